@@ -1,0 +1,1 @@
+"""A deep-research workstation for the terminal."""

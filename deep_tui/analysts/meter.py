@@ -1,0 +1,31 @@
+"""What the model client reports to, and asks of, the step that uses it."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from deep_tui.settings.model import Role
+
+
+@dataclass(frozen=True)
+class Spend:
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+    """US dollars; None when the model's price is unknown."""
+
+
+class Meter(Protocol):
+    def recall(self, request_hash: str) -> str | None:
+        """The recorded reply to the same request, so that a resumed step doesn't pay twice."""
+
+    async def reserve(self, role: Role, most: Spend) -> None:
+        """Call before each request, with the most it can cost. Raises BudgetError."""
+
+    def settle(self, role: Role, model: str, spent: Spend, request_hash: str = "", reply: str | None = None) -> None:
+        """Call once after each reserve, whatever happened. Only a finished, usable reply is passed for recall."""
+
+    def stream(self, text: str) -> None:
+        """Prose as it is written."""
+
+    def notify(self, message: str) -> None:
+        """A wait, a retry or a fallback."""

@@ -1,0 +1,58 @@
+"""Where files live. DEEP_TUI_HOME moves them all into one folder."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+
+_NAME = "deep-tui"
+
+
+def _home() -> Path | None:
+    home = os.environ.get("DEEP_TUI_HOME")
+    return Path(home).expanduser().absolute() if home else None
+
+
+def config_dir() -> Path:
+    return _home() or platformdirs.user_config_path(_NAME)
+
+
+def data_dir() -> Path:
+    return _home() or platformdirs.user_data_path(_NAME)
+
+
+def cache_dir() -> Path:
+    home = _home()
+    return home / "cache" if home else platformdirs.user_cache_path(_NAME)
+
+
+def sessions_dir() -> Path:
+    return data_dir() / "sessions"
+
+
+def bundled_dir(name: Literal["prompts", "themes"]) -> Path:
+    """Data files are inside the package in a wheel, and beside it in a checkout."""
+    package = Path(__file__).parent
+    packed = package / "data" / name
+    return packed if packed.is_dir() else package.parent / name
+
+
+def private_dir(path: Path) -> Path:
+    """Create a folder, and its missing parents, that only the user can open."""
+    if not path.is_dir():
+        private_dir(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+    return path
+
+
+def write_private(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, so that a crash leaves the old content or the new."""
+    descriptor, temporary = tempfile.mkstemp(dir=private_dir(path.parent), prefix=".", suffix=".tmp")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+        Path(temporary).replace(path)
+    finally:
+        Path(temporary).unlink(missing_ok=True)

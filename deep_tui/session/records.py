@@ -1,0 +1,124 @@
+"""What research gathers: search hits, sources and evidence."""
+
+from bisect import bisect_right
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from deep_tui.text import digest
+
+TextHash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+"""It names a file in the session's folder, so it can be nothing but a hash."""
+SourceKind = Literal["web", "file", "paper", "tool", "calculation"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Imprint(Record):
+    """Who published a text, and when. Whatever is unknown is empty."""
+
+    published: str = ""
+    """An ISO date, or its beginning: "2024" or "2024-03"."""
+    version: str = ""
+    authors: list[str] = Field(default_factory=list)
+    venue: str = ""
+    doi: str = ""
+
+
+class Hit(Record):
+    url: str
+    """Normalised. A local file has a file: URL."""
+    title: str = ""
+    snippet: str = ""
+    imprint: Imprint = Field(default_factory=Imprint)
+    text_hash: TextHash | None = None
+    """Set when the provider supplied the text, which is then saved with the session."""
+    abstract_only: bool = False
+    """The supplied text is a paper's abstract."""
+    pdf_url: str = ""
+    """An open copy of the whole paper."""
+
+
+class Link(Record):
+    url: str
+    text: str
+
+
+class Source(Record):
+    id: str
+    url: str
+    """The address that was asked for."""
+    final_url: str = ""
+    """Where redirects led, if elsewhere."""
+    title: str
+    kind: SourceKind = "web"
+    text_hash: TextHash
+    words: int = 0
+    saved_at: float = 0
+    imprint: Imprint = Field(default_factory=Imprint)
+    abstract_only: bool = False
+    page_starts: list[int] = Field(default_factory=list)
+    """For a PDF, the offset in the text at which each page begins."""
+    links: list[Link] = Field(default_factory=list)
+    """Links in the main text."""
+    inputs: list[str] = Field(default_factory=list)
+    """For a calculation, the evidence that its figures came from."""
+
+    @property
+    def site(self) -> str:
+        return site_of(self.final_url or self.url)
+
+    def page_at(self, offset: int) -> int | None:
+        return bisect_right(self.page_starts, offset) or None
+
+
+class Evidence(Record):
+    """A span of a source's saved text: quote == text[start:end]."""
+
+    id: str
+    source_id: str
+    start: int
+    end: int
+    quote: str
+    headings: list[str] = Field(default_factory=list)
+    """The headings above it, outermost first."""
+    table_header: str = ""
+    """The header row, if the quote is rows of a table."""
+    page: int | None = None
+
+
+class Finding(Record):
+    """What a piece of evidence does for one topic."""
+
+    evidence_id: str
+    note: str = ""
+    """What the analyst says it shows."""
+    score: float = 0
+    """Relevance to the topic, from 0 to 1."""
+    copies: list[str] = Field(default_factory=list)
+    """Evidence that says the same in other sources."""
+
+
+def source_id(url: str) -> str:
+    return "s" + digest(url, length=10)
+
+
+def evidence_id(text_hash: str, start: int, end: int) -> str:
+    return "e" + digest(text_hash, start, end, length=10)
+
+
+def site_of(url: str) -> str:
+    """The host without "www.", or "" for a local file."""
+    try:
+        return (urlsplit(url).hostname or "").rstrip(".").removeprefix("www.")
+    except ValueError:
+        return ""
+
+
+def within(url: str, domains: list[str] | set[str]) -> bool:
+    """A domain covers its subdomains; an IP address covers only itself."""
+    site = site_of(url)
+    return any(site == domain or (site.endswith(f".{domain}") and not site[-1].isdigit()) for domain in domains)

@@ -1,0 +1,138 @@
+"""Reading and saving the settings. Flags win over the environment, and that over the file."""
+
+import io
+import os
+import tomllib
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from deep_tui import paths
+from deep_tui.errors import UsageError
+from deep_tui.settings.base import Section
+from deep_tui.settings.schema import Overrides, Settings
+from deep_tui.text import decode
+
+_PREFIX = "DEEP_TUI_"
+
+
+def settings_file(config_root: Path | None = None) -> Path:
+    return (config_root or paths.config_dir()) / "settings.toml"
+
+
+def load_settings(config_root: Path | None = None, flags: Overrides | None = None) -> Settings:
+    file = settings_file(config_root and config_root.expanduser().absolute())
+    if not file.exists():
+        with suppress(OSError):  # a read-only config folder still has the defaults
+            paths.write_private(file, _commented_defaults())
+    _load_env_file(file.with_name(".env"))
+    settings = override(Settings(config_root=file.parent), _read_toml(file), origin=str(file))
+    if gateway := os.environ.get("LLM_BASE_URL"):
+        settings = override(settings, {"model.api_base": gateway})
+    for variable, value in sorted(os.environ.items()):
+        if variable.startswith(_PREFIX) and "__" in variable and value:
+            name = variable.removeprefix(_PREFIX).lower().replace("__", ".")
+            settings = override(settings, {name: value}, origin=variable)
+    return override(settings, flags or {})
+
+
+def override(settings: Settings, values: Overrides, origin: str = "") -> Settings:
+    """A copy with some values changed. `origin` says, in an error, where they came from."""
+    data = settings.model_dump()
+    for name, value in values.items():
+        *sections, last = name.split(".")
+        for section in reversed(sections):
+            last, value = section, {last: value}
+        _merge(data, {last: value})
+    try:
+        return Settings.model_validate({**data, "config_root": settings.config_root})
+    except ValidationError as error:
+        problems = "; ".join(_explain(dict(problem)) for problem in error.errors())
+        raise UsageError(f"{origin}: {problems}" if origin else problems) from None
+
+
+def save_settings(changes: Overrides, config_root: Path | None = None) -> None:
+    """Write values into the file, keeping its comments. None removes a value."""
+    import tomlkit
+
+    file = settings_file(config_root)
+    _read_toml(file)
+    override(Settings(), {name: value for name, value in changes.items() if value is not None})
+    document = tomlkit.parse(_read_text(file) or _commented_defaults())
+    for name, value in changes.items():
+        *sections, key = name.split(".")
+        table: Any = document
+        for section in sections:
+            table = table.setdefault(section, tomlkit.table())
+        if value is None:
+            table.pop(key, None)
+        else:
+            table[key] = value
+    paths.write_private(file, tomlkit.dumps(document))
+
+
+def _merge(data: dict[str, Any], changes: dict[str, Any]) -> None:
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(data.get(key), dict):
+            _merge(data[key], value)
+        else:
+            data[key] = value
+
+
+def _explain(problem: dict[str, Any]) -> str:
+    name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] != "extra_forbidden":
+        return f"{name} can't be {problem['input']!r}: {problem['msg']}"
+    if isinstance(problem["input"], dict) and problem["input"]:
+        name += f".{next(iter(problem['input']))}"
+    known = [f"{section}.{key}" for section, values in Settings().model_dump().items() for key in values]
+    nearest = [other for other in known if other.endswith(f".{name}")] or get_close_matches(name, known, n=1)
+    return f"{name} is not a setting. " + (f"Did you mean {nearest[0]}?" if nearest else "Remove it.")
+
+
+def _read_text(file: Path) -> str:
+    try:
+        return decode(file.read_bytes()) if file.exists() else ""
+    except (OSError, ValueError) as error:
+        raise UsageError(f"{file} can't be read: {error}. Save it again as UTF-8 text, or delete it.") from None
+
+
+def _read_toml(file: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(_read_text(file))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{file} is not valid TOML: {error}. Mend it, or delete it to get the defaults.") from None
+
+
+def _load_env_file(file: Path) -> None:
+    if text := _read_text(file):
+        from dotenv import load_dotenv
+
+        load_dotenv(stream=io.StringIO(text))
+
+
+def _commented_defaults() -> str:
+    import tomlkit
+
+    def lines(name: str, section: Section) -> list[str]:
+        own, nested = [f"[{name}]"], []
+        for key, field in type(section).model_fields.items():
+            value = getattr(section, key)
+            if isinstance(value, Section):
+                nested += lines(f"{name}.{key}", value)
+            else:
+                shown = "" if value is None else " {}" if value == {} else f" {tomlkit.item(value).as_string()}"
+                own += [f"## {field.description}", f"# {key} ={shown}"]
+        return [*own, "", *nested]
+
+    heading = [
+        "## deep-tui's settings, shown with their defaults. Remove the # before one to change it.",
+        "## The environment wins over this file: DEEP_TUI_RESEARCH__DEPTH=deep. Keys never go here: set them in",
+        "## the environment, in a .env file in this folder, or on the settings screen.",
+        "",
+    ]
+    sections = [line for name, value in Settings() if isinstance(value, Section) for line in lines(name, value)]
+    return "\n".join(heading + sections)

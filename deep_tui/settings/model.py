@@ -1,0 +1,44 @@
+"""Which model does what."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from deep_tui.settings.base import Section
+
+Role = Literal["planner", "extractor", "compressor", "auditor", "writer", "checker"]
+NO_MODEL = "none"
+
+
+class RoleSettings(Section):
+    name: str | None = Field(None, description="Another model for this role.")
+    temperature: float | None = Field(None, ge=0, le=2, description="Another temperature for this role.")
+    max_tokens: int | None = Field(None, ge=16, description="The longest reply in this role.")
+
+
+class ModelSettings(Section):
+    name: str | None = Field(
+        None, description='A litellm model, such as "ollama_chat/qwen3", or "none" for the built-in analyst.'
+    )
+    api_base: str | None = Field(None, description="An OpenAI-compatible gateway or an Ollama. Also LLM_BASE_URL.")
+    num_ctx: int | None = Field(
+        None, ge=1024, description="The model's window in tokens. Unset: the known size, or else 8,192."
+    )
+    temperature: float = Field(0.2, ge=0, le=2, description="For every role that sets none of its own.")
+    timeout: float = Field(120, gt=0, description="Seconds of silence after which a call is given up.")
+    retries: int = Field(2, ge=0, le=10, description="Further tries after a passing failure.")
+    concurrency: int | None = Field(None, ge=1, description="Calls at once. Unset: 1 for Ollama, else 8.")
+    planner: RoleSettings = RoleSettings()
+    extractor: RoleSettings = RoleSettings()
+    compressor: RoleSettings = RoleSettings()
+    auditor: RoleSettings = RoleSettings()
+    writer: RoleSettings = RoleSettings()
+    checker: RoleSettings = RoleSettings()
+
+    @property
+    def in_use(self) -> bool:
+        return self.name not in (None, NO_MODEL)
+
+    @property
+    def slots(self) -> int:
+        return self.concurrency or (1 if (self.name or "").startswith("ollama") else 8)

@@ -1,0 +1,47 @@
+"""Small operations on text that every layer needs."""
+
+import hashlib
+import re
+
+# Terminals act on control characters, bidi overrides reorder what is shown, and lone surrogates can't be saved.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+"""The body of a character class: scripts written without spaces."""
+_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
+
+
+def clean(text: str) -> str:
+    """Text from outside, with Unix line ends and nothing that a terminal would obey."""
+    return _UNSAFE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = " ".join(clean(text).split())
+    return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def decode(data: bytes) -> str:
+    """A file's text, however it was saved. Raises ValueError if it holds none."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data).best()
+    if match is None:
+        raise ValueError("it is not text in any known encoding")
+    return clean(str(match))
+
+
+def digest(*parts: object, length: int = 12) -> str:
+    return hashlib.sha256("\x1f".join(map(str, parts)).encode()).hexdigest()[:length]
+
+
+def text_hash(text: str) -> str:
+    return digest(text, length=64)
+
+
+def count_words(text: str) -> int:
+    """Two characters count as a word in scripts without spaces."""
+    return len(_WORD.findall(text))
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
