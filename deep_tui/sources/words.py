@@ -1,0 +1,104 @@
+"""Text as comparable terms, in any language."""
+
+import re
+import threading
+import unicodedata
+from functools import cache, lru_cache
+
+import Stemmer
+
+from deep_tui.text import CJK
+
+# Python's \w leaves out the vowel marks of Indic scripts, Thai and Arabic, and would cut their words apart.
+_MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_UNSPACED = f"{CJK}\u0e00-\u0e7f\uac00-\ud7af"
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:\+\+|#)?")
+_UNSPACED_START = re.compile(f"[{_UNSPACED}]")
+_CHINESE_PARTICLES = re.compile("如何|什么|哪些|怎么|怎样|是否|以及|[的了吗呢和与及或是]")
+_SCRIPTS = {
+    "zh": "\u3400-\u9fff",
+    "ko": "\uac00-\ud7af",
+    "ru": "\u0400-\u04ff",
+    "el": "\u0370-\u03ff",
+    "he": "\u0590-\u05ff",
+    "ar": "\u0600-\u06ff",
+    "hi": "\u0900-\u097f",
+    "th": "\u0e00-\u0e7f",
+}
+_KANA = re.compile("[\u3040-\u30ff]")
+_SPACED_LANGUAGES = {
+    "en": "english",
+    "de": "german",
+    "fr": "french",
+    "es": "spanish",
+    "pt": "portuguese",
+    "it": "italian",
+    "nl": "dutch",
+    "sv": "swedish",
+    "da": "danish",
+    "tr": "turkish",
+    "ru": "russian",
+}
+_ENGLISH_EXTRAS = ("would", "could", "may", "might", "must", "shall", "also", "vs", "versus", "whose", "whether")
+_SAMPLE = 2000
+_stemming = threading.Lock()
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-cased words and numbers. A run of characters without spaces is one token."""
+    return _TOKEN.findall(unicodedata.normalize("NFKC", text).lower())
+
+
+def terms(text: str, language: str = "en") -> list[str]:
+    """Stems without stop words, and character pairs for scripts without spaces.
+
+    Texts that will be compared must be given the same `language`.
+    """
+    skipped = stop_words(language)
+    found: list[str] = []
+    for token in tokens(text):
+        if _UNSPACED_START.match(token):
+            for run in _CHINESE_PARTICLES.split(token):
+                found += [run[i : i + 2] for i in range(max(len(run) - 1, 1)) if run]
+        elif token not in skipped:
+            found.append(_stem(token, language))
+    return found
+
+
+def language_of(text: str) -> str:
+    """An ISO 639-1 code, judged by script and then by the commonest words. English when nothing tells."""
+    sample = text[:_SAMPLE]
+    words = tokens(sample)
+    if not sample.isascii():
+        latin = sum(word.isascii() and word.isalpha() for word in words)
+        letters = {code: len(re.findall(f"[{script}]", sample)) for code, script in _SCRIPTS.items()}
+        if len(_KANA.findall(sample)) > max(letters["zh"] / 10, latin):
+            return "ja"
+        code = max(letters, key=letters.__getitem__)
+        if letters[code] > latin * (1 if code in ("zh", "ko") else 3):
+            return code
+    common = {code: len(stop_words(code).intersection(words)) for code in _SPACED_LANGUAGES if code != "ru"}
+    code = max(common, key=common.__getitem__)
+    return code if common[code] > 1 or not sample.isascii() else "en"
+
+
+@cache
+def stop_words(language: str = "en") -> frozenset[str]:
+    from bm25s import stopwords
+
+    name = _SPACED_LANGUAGES.get(language, "english")
+    if name == "english":
+        return frozenset((*stopwords.STOPWORDS_EN_PLUS, *_ENGLISH_EXTRAS)) - {"won", "don", "haven", "ma"}
+    return frozenset(getattr(stopwords, f"STOPWORDS_{name.upper()}"))
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str, language: str) -> str:
+    name = "russian" if "\u0400" <= word[0] <= "\u04ff" else _SPACED_LANGUAGES.get(language, "english")
+    with _stemming:
+        return str(_stemmer(name).stemWord(word))
+
+
+@cache
+def _stemmer(name: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(name, 0)
