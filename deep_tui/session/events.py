@@ -1,0 +1,367 @@
+"""Everything that can happen to a session. Events are stored; signals only reach whoever is listening."""
+
+import time
+import uuid
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter
+
+from deep_tui.session.operations import Adjust, Brief, Operation, Question
+from deep_tui.session.records import Evidence, Finding, Hit, Record, Source
+from deep_tui.session.report import Cell, Report, Section, StopReason
+from deep_tui.settings.research import Budget, ResearchSettings
+
+FORMAT = 1
+
+Ending = Literal["completed", "stopped", "no_evidence", "failed", "interrupted"]
+
+
+def new_id() -> str:
+    return uuid.uuid4().hex[:8]
+
+
+class Stamped(Record):
+    at: float = Field(default_factory=time.time)
+
+
+class SessionCreated(Stamped):
+    type: Literal["session_created"] = "session_created"
+    format: int = FORMAT
+    question: str
+
+
+class Forked(Stamped):
+    """What precedes this event is shared with the parent."""
+
+    type: Literal["forked"] = "forked"
+    parent: str
+
+
+class RunStarted(Stamped):
+    """The settings that steer this run. Keys, endpoints and folders are never among them."""
+
+    type: Literal["run_started"] = "run_started"
+    research: ResearchSettings = Field(default_factory=ResearchSettings)
+    budget: Budget = Field(default_factory=Budget)
+    model: str = "none"
+    providers: list[str] = Field(default_factory=list)
+    allowed_domains: list[str] = Field(default_factory=list)
+    blocked_domains: list[str] = Field(default_factory=list)
+    trusted_domains: list[str] = Field(default_factory=list)
+    interactive: bool = False
+    """Whether anyone is there to answer."""
+    resumed: bool = False
+    """The user asked to go on, so pauses, stops and passing failures are cleared."""
+    flags: Adjust | None = None
+    """What the user typed for this run, which wins over earlier steers."""
+
+
+class RunEnded(Stamped):
+    type: Literal["run_ended"] = "run_ended"
+    status: Ending
+    stop_reason: StopReason | None = None
+    message: str = ""
+
+
+class UserAct(Stamped):
+    """Its id lets another process send it, and see it arrive, exactly once."""
+
+    id: str = Field(default_factory=new_id)
+
+
+class Steered(UserAct):
+    type: Literal["steered"] = "steered"
+    text: str
+    scope: str | None = None
+    operations: list[Operation] | None = None
+    """None for free text, which the analyst interprets."""
+
+
+class Undone(UserAct):
+    type: Literal["undone"] = "undone"
+    steer_id: str
+
+
+class Answered(UserAct):
+    type: Literal["answered"] = "answered"
+    question_id: str
+    text: str
+    """Empty when the question was skipped."""
+
+
+class Asked(UserAct):
+    """A follow-up question, to be answered from the saved pages."""
+
+    type: Literal["asked"] = "asked"
+    question: str
+
+
+class Renamed(UserAct):
+    type: Literal["renamed"] = "renamed"
+    title: str
+
+
+class Interpreted(Stamped):
+    type: Literal["interpreted"] = "interpreted"
+    steer_id: str
+    operations: list[Operation]
+    remark: str = ""
+
+
+class Receipt(Stamped):
+    type: Literal["receipt"] = "receipt"
+    command_id: str
+    text: str
+
+
+class Replied(Stamped):
+    type: Literal["replied"] = "replied"
+    asked_id: str
+    evidence: list[Evidence]
+    section: Section | None
+    """None when the saved pages hold no answer."""
+
+
+class DocumentsListed(Stamped):
+    type: Literal["documents_listed"] = "documents_listed"
+    count: int
+    urls: list[str]
+    """Given only for a review, which must account for each."""
+    unreadable: dict[str, str]
+
+
+class Scoped(Stamped):
+    type: Literal["scoped"] = "scoped"
+    basis: str
+    """A digest of the goal and answers that the brief was written from."""
+    brief: Brief
+    simple: bool = False
+    questions: list[Question] = Field(default_factory=list)
+
+
+class PlanChanged(Stamped):
+    type: Literal["plan_changed"] = "plan_changed"
+    step: str
+    operations: list[Operation]
+    reason: str = ""
+    cause: str = ""
+    """The steer that asked for it. Undoing that steer undoes this."""
+
+
+class RoundOpened(Stamped):
+    type: Literal["round_opened"] = "round_opened"
+    id: str
+    topic_id: str
+    queries: list[str]
+    links: list[str] = Field(default_factory=list)
+    reason: str = ""
+    cause: str = ""
+
+
+class Searched(Stamped):
+    type: Literal["searched"] = "searched"
+    provider: str
+    query: str
+    hits: list[Hit]
+
+
+class PagesChosen(Stamped):
+    type: Literal["pages_chosen"] = "pages_chosen"
+    round_id: str
+    urls: list[str]
+    skipped: dict[str, str] = Field(default_factory=dict)
+    """Hits that were passed over, with the reason."""
+
+
+class PageRead(Stamped):
+    type: Literal["page_read"] = "page_read"
+    source: Source
+
+
+class EvidenceFound(Stamped):
+    type: Literal["evidence_found"] = "evidence_found"
+    round_id: str
+    evidence: list[Evidence]
+    findings: list[Finding]
+    gap: str = ""
+    next_queries: list[str] = Field(default_factory=list)
+    next_links: list[str] = Field(default_factory=list)
+    salvaged: bool = False
+    """Taken from a round that was cut short. If the round goes on, its proper findings replace these."""
+
+
+class CoverageJudged(Stamped):
+    type: Literal["coverage_judged"] = "coverage_judged"
+    step: str
+    round_id: str
+    verdict: Literal["more", "covered", "exhausted"]
+    reason: str
+    limit: StopReason | None = None
+    """What ended an exhausted topic."""
+    cause: str = ""
+
+
+class Audited(Stamped):
+    type: Literal["audited"] = "audited"
+    chapter_id: str
+    doubts: list[str]
+    operations: list[Operation]
+    """Topics that would settle the doubts. None approves the chapter."""
+
+
+class Appraised(Stamped):
+    type: Literal["appraised"] = "appraised"
+    source_id: str
+    evidence: list[Evidence]
+    cells: list[Cell]
+    unused: str = ""
+
+
+class Drafted(Stamped):
+    type: Literal["drafted"] = "drafted"
+    id: str = Field(default_factory=new_id)
+    part: str
+    """A chapter's id, or SYNTHESIS."""
+    instructions: str
+    """A digest of what the writer was told."""
+    offered: list[str]
+    """The evidence that it could cite."""
+    sections: list[Section]
+    by: str
+    means: str
+    """A digest of the model and budget at hand. Quotes that stood in are redone when these change."""
+
+
+class Checked(Stamped):
+    type: Literal["checked"] = "checked"
+    draft_id: str
+    sections: list[Section]
+
+
+class ReportPublished(Stamped):
+    type: Literal["report_published"] = "report_published"
+    basis: str
+    report: Report
+
+
+class Reserved(Stamped):
+    """Under a cap, the most that a call may cost. A crash leaves it charged in full."""
+
+    type: Literal["reserved"] = "reserved"
+    step: str
+    tokens: int
+    cost: float | None
+
+
+class ModelCalled(Stamped):
+    type: Literal["model_called"] = "model_called"
+    step: str
+    chapter_id: str = ""
+    role: str
+    model: str
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float | None
+    request_hash: str = ""
+    reply: str | None = None
+
+
+class BudgetReached(Stamped):
+    type: Literal["budget_reached"] = "budget_reached"
+    budget: Budget
+    """It holds only while this is still the budget."""
+    what: Literal["spend", "research_time", "time"]
+    chapter_id: str = ""
+
+
+class StoodIn(Stamped):
+    """The built-in analyst did a step that the model could not."""
+
+    type: Literal["stood_in"] = "stood_in"
+    step: str
+    label: str
+    reason: str
+
+
+class StepFailed(Stamped):
+    type: Literal["step_failed"] = "step_failed"
+    step: str
+    label: str
+    message: str
+    passing: bool
+
+
+class Remarked(Stamped):
+    """Something that the user should know, shown in the dialogue."""
+
+    type: Literal["remarked"] = "remarked"
+    text: str
+
+
+Command = Steered | Undone | Answered | Asked | Renamed
+Event = (
+    Command
+    | SessionCreated
+    | Forked
+    | RunStarted
+    | RunEnded
+    | Interpreted
+    | Receipt
+    | Replied
+    | DocumentsListed
+    | Scoped
+    | PlanChanged
+    | RoundOpened
+    | Searched
+    | PagesChosen
+    | PageRead
+    | EvidenceFound
+    | CoverageJudged
+    | Audited
+    | Appraised
+    | Drafted
+    | Checked
+    | ReportPublished
+    | Reserved
+    | ModelCalled
+    | BudgetReached
+    | StoodIn
+    | StepFailed
+    | Remarked
+)
+
+
+@cache
+def _adapter() -> TypeAdapter[Event]:
+    return TypeAdapter(Annotated[Event, Field(discriminator="type")])
+
+
+def parse_event(line: str | bytes) -> Event:
+    return _adapter().validate_json(line)
+
+
+@dataclass(frozen=True)
+class Token:
+    """Prose as the model writes it."""
+
+    step: str
+    node_id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A wait, a retry or a download."""
+
+    step: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Tick:
+    """Steps started or ended, or the run did."""
+
+
+Signal = Token | Notice | Tick

@@ -1,0 +1,129 @@
+"""Events in words, for the Activity pane and for headless progress."""
+
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import unquote
+
+from deep_tui.session import events as ev
+from deep_tui.session.operations import AddNode
+from deep_tui.session.state import FIRST_LOOK, SYNTHESIS, Session
+from deep_tui.text import counted, one_line
+
+Kind = Literal["phase", "search", "empty", "page", "evidence", "decision", "model", "wait", "failure", "steer"]
+VERBOSITY: dict[Kind, int] = {
+    "failure": 1, "phase": 1, "steer": 1, "wait": 1,
+    "search": 2, "empty": 2, "page": 2, "evidence": 2, "decision": 2,
+    "model": 3,
+}  # fmt: skip
+"""The least --verbosity that shows each kind. What ends a run is shown at 0 as well."""
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: Kind
+    text: str
+
+
+def place(url: str) -> str:
+    """A URL as people would write it: a local file by its path."""
+    return one_line(unquote(url.removeprefix("file://"))) if url.startswith("file:") else url
+
+
+def money(cost: float | None) -> str:
+    if cost is None:
+        return "cost unknown"
+    return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.2f}"
+
+
+def narrate(event: ev.Event | ev.Signal, session: Session) -> Line | None:
+    """`session` has the event applied, and may be further on. None for what is not worth a line."""
+    return _course(event, session) or _gathering(event, session) or _writing(event, session)
+
+
+def _title(node_id: str, session: Session) -> str:
+    if node_id in (FIRST_LOOK, *session.direction.nodes):
+        return session.node(node_id).title
+    return "The whole report" if node_id == SYNTHESIS else "An undone topic"
+
+
+def _course(event: ev.Event | ev.Signal, session: Session) -> Line | None:
+    match event:
+        case ev.RunStarted():
+            analyst = "the built-in analyst" if event.model == "none" else event.model
+            return Line("phase", f"Researching with {analyst}, searching {', '.join(event.providers) or 'nothing'}")
+        case ev.RunEnded():
+            return Line("failure" if event.status == "failed" else "phase", event.message)
+        case ev.Scoped():
+            return Line("phase", f"Brief: {event.brief.title}")
+        case ev.PlanChanged() if event.operations:
+            added = [operation for operation in event.operations if isinstance(operation, AddNode)]
+            titles = [node.title for node in added if node.parent is None] or [node.title for node in added]
+            return Line(
+                "phase", "Plan: " + " · ".join([*titles, event.reason] if event.reason else titles or ["revised"])
+            )
+        case ev.Steered():
+            return Line("steer", f"> {event.text}")
+        case ev.Receipt() | ev.Remarked():
+            return Line("steer", event.text)
+        case ev.BudgetReached():
+            whose = (
+                f"{_title(event.chapter_id, session)} has used its share of" if event.chapter_id else "Near the end of"
+            )
+            return Line("phase", f"{whose} the budget: finishing from what there is")
+        case ev.StepFailed():
+            return Line("failure", f"{event.label} failed: {event.message}")
+        case ev.StoodIn():
+            return Line("failure", f"{event.label}: the built-in analyst stood in. {event.reason}")
+        case ev.Notice():
+            return Line("wait", event.text)
+    return None
+
+
+def _gathering(event: ev.Event | ev.Signal, session: Session) -> Line | None:
+    def topic(round_id: str) -> str:
+        return _title(session.rounds[round_id].opened.topic_id, session)
+
+    match event:
+        case ev.DocumentsListed():
+            unreadable = [f"{place(url)} ({cause})" for url, cause in list(event.unreadable.items())[:5]]
+            skipped = f"; {len(event.unreadable)} can't be read: {'; '.join(unreadable)}" if unreadable else ""
+            return Line("phase", f"Found {counted(event.count, 'document')}{skipped}")
+        case ev.RoundOpened() if event.reason:
+            return Line("decision", f"{topic(event.id)}: {event.reason}")
+        case ev.Searched():
+            outcome = counted(len(event.hits), "result") if event.hits else "no results"
+            return Line("search" if event.hits else "empty", f"{event.provider}: “{one_line(event.query)}”, {outcome}")
+        case ev.PageRead():
+            source = event.source
+            return Line("page", f"Read {source.title} ({place(source.url)}, {counted(source.words, 'word')})")
+        case ev.EvidenceFound():
+            quotes = counted(len(event.findings), "quote")
+            return Line("evidence" if event.findings else "empty", f"{topic(event.round_id)}: {quotes}")
+        case ev.CoverageJudged():
+            verdict = "another round" if event.verdict == "more" else event.verdict
+            return Line("decision", f"{topic(event.round_id)}: {verdict}. {event.reason}")
+        case ev.Appraised():
+            title = session.sources[event.source_id].title
+            return Line("evidence", f"Left out {title}: {event.unused}" if event.unused else f"Reviewed {title}")
+    return None
+
+
+def _writing(event: ev.Event | ev.Signal, session: Session) -> Line | None:
+    match event:
+        case ev.Audited():
+            outcome = f"sent back for {counted(len(event.operations), 'topic')}" if event.operations else "approved"
+            return Line(
+                "decision", " ".join([f"Audit of {_title(event.chapter_id, session)}: {outcome}.", *event.doubts])
+            )
+        case ev.Drafted():
+            return Line("phase", f"Drafted: {_title(event.part, session)}")
+        case ev.Checked():
+            sentences = [sentence for section in event.sections for sentence in section.sentences()]
+            doubtful = sum(sentence.verdict.doubtful for sentence in sentences)
+            return Line("decision", f"Checked {counted(len(sentences), 'sentence')}, {doubtful} doubtful")
+        case ev.ReportPublished():
+            return Line("phase", f"Report written (version {event.report.version})")
+        case ev.ModelCalled():
+            tokens = f"{event.prompt_tokens:,} + {event.completion_tokens:,} tokens"
+            return Line("model", f"{event.model} as {event.role}: {tokens}, {money(event.cost)}")
+    return None

@@ -1,0 +1,44 @@
+"""What a list of sessions shows, kept in `session.json` so that listing reads no log."""
+
+from deep_tui.session.events import FORMAT
+from deep_tui.session.records import Record
+from deep_tui.session.state import Session
+from deep_tui.text import one_line
+
+
+class Summary(Record):
+    format: int = FORMAT
+    id: str
+    title: str
+    question: str = ""
+    status: str
+    """A session's status, or "damaged", with the cause in `preview`."""
+    stop_reason: str = ""
+    created_at: float = 0
+    updated_at: float = 0
+    model: str = ""
+    sources: int = 0
+    quotes: int = 0
+    cost: float | None = None
+    parent: str = ""
+    preview: str = ""
+
+
+def summarise(session: Session) -> Summary:
+    ending = session.ending
+    preview = session.damage or (session.report.answer() if session.report else ending.message if ending else "")
+    return Summary(
+        id=session.id,
+        title=session.title,
+        question=one_line(session.question, 1000),
+        status="damaged" if session.damage else session.status,
+        stop_reason=(ending and ending.stop_reason) or "",
+        created_at=session.created_at,
+        updated_at=session.events[-1].at,
+        model=session.model,
+        sources=len(session.sources),
+        quotes=len(session.standing_evidence()),
+        cost=session.usage.cost,
+        parent=session.parent,
+        preview=one_line(preview, 600),
+    )
