@@ -1,0 +1,118 @@
+"""Whether a claim turns its source around, by a negation or by a word's opposite."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from deep_tui.sources.words import terms
+
+NEGATION = re.compile(
+    r"\b(?:not(?! (?:only|just|merely|least)\b)|no(?!\.? ?\d| (?:more|less|fewer|later) than| matter| doubt)(?: longer)?"
+    r"|never|cannot|neither|none|nobody|nothing|\w+n't|nicht|kein\w*|nie|ne|nunca|não|не|нет)\b(?<! or not)(?!-)"
+    r"|没有|无法|并非|未能|尚未|从未|不(?![仅但同断少过久到足])",
+    re.IGNORECASE,
+)
+_NEGATIVE_SENSE = re.compile(
+    rf"{NEGATION.pattern}|[无未非没]|\b(?:nor|without|lack\w*|fail\w*|un(?!der|i[tqvof])\w{{4,}}|non\b|non\w{{4,}}|\w{{3,}}less"
+    r"|impossible|in(?:suff|eff|compat|valid|abil|correct|depend)\w+|rarely|hardly|little|avoid\w*|prevent\w*|refus\w+"
+    r"|den(?:y|ie[sd])|instead of|rather than|absen\w+|prohibit\w*|forbid\w*|disabl\w+|illegal|free (?:of|from))\b",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;:.!?()](?!\w)|[,;。—\n]|\b(?:but|while|whereas|although|because|and)\b|但")
+_OPPOSITES = (
+    (
+        "increase rise rose risen grow grew grown 增加 增长 上升",
+        "decrease fall fell decline drop reduce 减少 下降 降低",
+    ),
+    ("higher larger greater bigger 高于", "lower smaller 低于"),
+    ("faster", "slower"),
+    ("longer", "shorter"),
+    ("cheaper", "dearer costlier"),
+    ("better improve", "worse worsen"),
+    ("enabled 启用", "disabled 禁用"),
+    ("allowed permitted 允许", "forbidden prohibited banned 禁止"),
+    ("won win", "lost lose"),
+    ("accepted approved", "rejected"),
+    ("succeeded 成功", "failed 失败"),
+    ("maximum", "minimum"),
+    ("possible", "impossible"),
+    ("safe", "unsafe"),
+    ("supported", "unsupported"),
+    ("compatible", "incompatible"),
+    ("effective", "ineffective"),
+    ("synchronous", "asynchronous"),
+    ("required mandatory", "optional"),
+)
+_REACH = 3
+"""How many terms a negation surely governs."""
+
+
+@dataclass(frozen=True)
+class _Denial:
+    cue: str
+    before: list[str]
+    after: list[str]
+    """The terms on each side of the cue, within its clause."""
+
+
+def reversal(claim: str, sentences: list[str]) -> str:
+    """How the claim reverses the cited sentences, the closest of which comes first. Empty if it doesn't."""
+    return _added_negation(claim, sentences) or _dropped_negation(claim, sentences) or _opposite(claim, sentences)
+
+
+def _denials(text: str, cues: re.Pattern[str]) -> Iterator[_Denial]:
+    for cue in cues.finditer(text):
+        before = _CLAUSE_END.split(text[: cue.start()])[-1]
+        after = _CLAUSE_END.split(text[cue.end() :], maxsplit=1)[0]
+        yield _Denial(cue[0], terms(before), terms(after))
+
+
+def _added_negation(claim: str, sentences: list[str]) -> str:
+    for denial in _denials(claim, NEGATION):
+        denied = set(denial.after[:_REACH] or denial.before[-_REACH:])
+        echoed = any(
+            denied & {*other.after[: 2 * _REACH], *other.before[-1:]} or any(term in other.cue for term in denied)
+            for sentence in sentences
+            for other in _denials(sentence, _NEGATIVE_SENSE)
+        )
+        reworded = _NEGATIVE_SENSE.search(sentences[0]) and not denied & set(terms(sentences[0]))
+        if denied and not echoed and not reworded:
+            return f'The cited text has nothing to match its "{denial.cue}".'
+    return ""
+
+
+def _dropped_negation(claim: str, sentences: list[str]) -> str:
+    claimed = terms(claim)
+    denied_too = {term for denial in _denials(claim, _NEGATIVE_SENSE) for term in (*denial.after, *denial.before[-1:])}
+    for denial in _denials(sentences[0], NEGATION):
+        phrase = denial.after[:2] if len(denial.after) > 1 else [*denial.before[-1:], *denial.after]
+        if not denial.after or not set(phrase) <= set(claimed) or denied_too & set(phrase):
+            continue
+        if _NEGATIVE_SENSE.search(claim) and not _in_order(phrase, claimed):
+            continue
+        wanted = {*phrase, *denial.before} & set(claimed)
+        clauses = (clause for sentence in sentences for clause in _CLAUSE_END.split(sentence))
+        if not any(wanted <= set(terms(clause)) and not NEGATION.search(clause) for clause in clauses):
+            return f'The cited text says "{denial.cue}" where this sentence does not.'
+    return ""
+
+
+def _in_order(phrase: list[str], claimed: list[str]) -> bool:
+    return f" {' '.join(phrase)} " in f" {' '.join(claimed)} "
+
+
+def _opposite(claim: str, sentences: list[str]) -> str:
+    claimed, closest = set(terms(claim)), set(terms(sentences[0]))
+    if len(claimed & closest) < len(claimed) / 2 or NEGATION.search(f"{claim} {sentences[0]}"):
+        return ""
+    for one, other in _opposite_stems():
+        if claimed & one and closest & other and not claimed & other and not closest & one:
+            return "The cited text says the opposite."
+    return ""
+
+
+@cache
+def _opposite_stems() -> list[tuple[set[str], set[str]]]:
+    pairs = [(set(terms(one)), set(terms(other))) for one, other in _OPPOSITES]
+    return pairs + [(other, one) for one, other in pairs]
