@@ -1,0 +1,1 @@
+"""Web search: one file for each provider, each with a function `search(client, query)`."""
