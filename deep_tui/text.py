@@ -8,6 +8,8 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 """The body of a character class: scripts written without spaces."""
 _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
+# As in browsers, an old name stands for the larger character set that replaced it.
+_WIDER_CHARSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949"}
 
 
 def clean(text: str) -> str:
@@ -20,14 +22,20 @@ def one_line(text: str, limit: int | None = None) -> str:
     return line if limit is None or len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
-def decode(data: bytes) -> str:
-    """A file's text, however it was saved. Raises ValueError if it holds none."""
-    from charset_normalizer import from_bytes
+def decode(data: bytes, charset: str = "", *, html: bool = False) -> str:
+    """A file's text, however it was saved. Raises ValueError if it holds none.
 
-    match = from_bytes(data).best()
-    if match is None:
+    A byte-order mark or valid UTF-8 settles it. After those comes what a server or the page declares, then a guess.
+    """
+    from bs4.dammit import UnicodeDammit
+
+    class Decoder(UnicodeDammit):
+        CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | _WIDER_CHARSETS
+
+    text = Decoder(data, user_encodings=["utf-8", charset or "utf-8"], is_html=html).unicode_markup
+    if text is None:
         raise ValueError("it is not text in any known encoding")
-    return clean(str(match))
+    return clean(text)
 
 
 def digest(*parts: object, length: int = 12) -> str:

@@ -1,38 +1,32 @@
 """Turning the bytes of a page or a file into a Document. The content decides the format, never the suffix."""
 
-import asyncio
+from contextlib import suppress
+from dataclasses import replace
 
 from deep_tui.errors import SourceError
 from deep_tui.settings.reading import ReadingSettings
 from deep_tui.sources.documents import Document
-from deep_tui.text import clean, decode, one_line
+from deep_tui.sources.readers import pool
+from deep_tui.sources.readers.formats import Job, check_size, read_text
+from deep_tui.text import clean, one_line
+
+__all__ = ["document_from_text", "read_bytes", "warm_up"]
 
 
 async def read_bytes(data: bytes, *, url: str, settings: ReadingSettings, content_type: str = "") -> Document:
-    return await asyncio.to_thread(_read, data, url)
+    """Raises a SourceError that names the cause."""
+    check_size(len(data), settings)
+    return await pool.parse(Job(data, url, settings, content_type))
 
 
 async def warm_up() -> None:
-    """Start a parser early."""
+    """Start a parser early, so that the first page doesn't wait for its imports."""
+    page = b"<!doctype html><p>A parser is ready once it has read one page, however short it is.</p>"
+    with suppress(SourceError):
+        await read_bytes(page, url="", settings=ReadingSettings())
 
 
 def document_from_text(title: str, text: str) -> Document:
-    return Document(one_line(title), clean(text).strip())
-
-
-def _read(data: bytes, url: str) -> Document:
-    try:
-        text = decode(data)
-    except ValueError as error:
-        raise SourceError(str(error)) from error
-    if not text.lstrip().startswith("<"):
-        return document_from_text(url.rsplit("/", 1)[-1], text)
-    import re
-
-    import trafilatura
-
-    main = trafilatura.extract(text, output_format="markdown", favor_recall=True, include_comments=False)
-    if not main:
-        raise SourceError("the page has no text")
-    title = re.search(r"<title>(.*?)</title>", text, re.DOTALL)
-    return document_from_text(title[1] if title else url, main)
+    """For plain text or Markdown that a provider supplies. It blocks, so long texts belong in a thread."""
+    document = read_text(clean(text))
+    return replace(document, title=one_line(title, 300) or document.title, text=clean(document.text))

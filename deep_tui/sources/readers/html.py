@@ -1,0 +1,85 @@
+"""Web pages: the main text, and what the page says about itself."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from deep_tui.errors import SourceError
+from deep_tui.session.records import Imprint
+from deep_tui.settings.reading import ReadingSettings
+from deep_tui.sources.blocks import joined
+from deep_tui.sources.documents import Document
+from deep_tui.sources.readers.html_main import main_parts
+from deep_tui.sources.readers.html_parts import Element, links_of, parse_html, parts_of
+from deep_tui.sources.readers.imprint import doi_in, iso_date, stated_date, version_in
+from deep_tui.text import one_line
+
+_DATE_FIELDS = (
+    "citation_publication_date citation_date citation_online_date article:published_time datepublished dc.date.issued "
+    "dcterms.issued dc.date dcterms.date date pubdate publishdate article:modified_time datemodified"
+).split()
+_LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
+_ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bloading\b", re.IGNORECASE)
+_SHELL_CHARACTERS = 200
+
+
+def read_html(text: str, url: str, settings: ReadingSettings) -> Document:
+    root = parse_html(text)
+    _check_nesting(root, settings.max_nesting)
+    meta = _meta(root)
+    scripted = root.find(".//script") is not None
+    everything = parts_of(root)
+    parts = main_parts(root, everything)
+    main = joined(part.markdown for part in parts)
+    if scripted and len(main) < _SHELL_CHARACTERS and (not main or _ASKS_FOR_SCRIPTS.search(main)):
+        raise SourceError("The page is only a script: its text appears when a browser runs its JavaScript.")
+
+    def first(*names: str) -> str:
+        return next((value for name in names for value in meta[name]), "")
+
+    headings = (part.text for part in parts if part.kind == "heading")
+    page_title = one_line(root.findtext(".//title") or "")
+    dates = (iso_date(value) for name in _DATE_FIELDS for value in meta[name])
+    notices = (stated_date(part.text) for part in parts[:5] + everything[-5:] if len(part.text) < 100)
+    imprint = Imprint(
+        published=next(filter(None, dates), "") or next(filter(None, notices), ""),
+        version=version_in(page_title) or first("docsearch:version"),
+        authors=[" ".join(reversed(name.split(", ", 1))) for name in meta["citation_author"]]
+        or [name for name in meta["author"][:1] if len(name) < 60 and "/" not in name],
+        venue=first("citation_journal_title", "citation_conference_title"),
+        doi=doi_in(first("citation_doi", "prism.doi", "dc.identifier")),
+    )
+    with suppress(ValueError):
+        url = urljoin(url, root.xpath("string(//base/@href)"))
+    return Document(
+        first("citation_title") or page_title or first("og:title") or next(headings, ""),
+        main,
+        kind="paper" if meta["citation_title"] else "web",
+        imprint=imprint,
+        links=links_of(parts, url),
+    )
+
+
+def _check_nesting(root: Element, limit: int) -> None:
+    depth = 0
+    for event, _ in etree.iterwalk(root, events=("start", "end")):
+        depth += 1 if event == "start" else -1
+        if depth > limit:
+            raise SourceError(f"Its elements nest over {limit:,} deep (reading.max_nesting).")
+
+
+def _meta(root: Element) -> defaultdict[str, list[str]]:
+    fields: defaultdict[str, list[str]] = defaultdict(list)
+    for element in root.iter("meta", "time"):
+        name = element.get("name") or element.get("property") or element.get("itemprop") or ""
+        if value := one_line(element.get("content") or element.get("datetime") or "", 300):
+            fields[name.lower()].append(value)
+    for script in root.xpath("//script[@type='application/ld+json']/text()"):
+        fields["datepublished"] += _LINKED_DATA_DATE.findall(script)
+    # Several articles, each with its date, are a list, and none of those dates is the page's.
+    if root.xpath("count(//article) = 1"):
+        fields["date"] += [str(value) for value in root.xpath("(//article//time/@datetime)[1]")]
+    return fields

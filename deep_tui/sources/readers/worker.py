@@ -1,0 +1,64 @@
+"""A parser's process: it reads jobs from stdin and answers on stdout, within each job's limits."""
+
+import faulthandler
+import os
+import pickle
+import sys
+import threading
+from contextlib import suppress
+from queue import SimpleQueue
+
+from deep_tui.errors import SourceError
+from deep_tui.sources.documents import Document
+from deep_tui.sources.readers.formats import Job, read
+from deep_tui.text import one_line
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must not reach the replies
+    sys.setrecursionlimit(20_000)  # reading.max_nesting is the limit that counts
+    sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load it, and needs none of it
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
+    while True:
+        pickle.dump(_answer(jobs.get()), replies)
+        replies.flush()
+
+
+def _receive(jobs: SimpleQueue[Job]) -> None:
+    """The pipe closes however the app ends, and this process ends with it, even in the middle of a job."""
+    try:
+        while True:
+            jobs.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
+def _answer(job: Job) -> Document | SourceError:
+    # This watchdog needs no interpreter lock, so it also ends a parser that is stuck in C.
+    faulthandler.dump_traceback_later(job.settings.timeout, exit=True)
+    _limit_memory(job.settings.max_memory_megabytes)
+    try:
+        return read(job)
+    except SourceError as error:
+        return error
+    except MemoryError:
+        limit = job.settings.max_memory_megabytes
+        return SourceError(f"Reading it needs over {limit:,} MB of memory (reading.max_memory_megabytes).")
+    except Exception as error:
+        return SourceError(f"It is damaged: {one_line(str(error) or type(error).__name__, 200)}")
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _limit_memory(megabytes: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # a lower limit is in force already
+            resource.setrlimit(resource.RLIMIT_DATA, (megabytes * 2**20, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+
+
+if __name__ == "__main__":
+    main()
