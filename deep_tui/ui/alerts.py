@@ -1,0 +1,27 @@
+"""A toast and the bell when a run ends or needs an answer, whichever screen is showing."""
+
+from typing import TYPE_CHECKING
+
+from deep_tui.session import events as ev
+from deep_tui.text import one_line
+
+if TYPE_CHECKING:
+    from deep_tui.research.run import Run
+    from deep_tui.ui.app import DeepTuiApp
+
+
+def alert(app: "DeepTuiApp", run: "Run", event: ev.Event | ev.Signal) -> None:
+    session = run.session
+    match event:
+        case ev.RunEnded() if event.status != "interrupted":
+            message = event.message or "The research has ended."
+        case ev.Scoped() if event.questions and session.open_questions:
+            message = "The research needs an answer from you."
+        case ev.PlanChanged() if session.held:
+            message = "The plan is ready for your review."
+        case _:
+            return
+    app.bell()
+    failed = session.status in ("failed", "no_evidence")
+    title = one_line(session.title, 50)
+    app.notify(message, title=title, severity="warning" if failed else "information", timeout=4, markup=False)

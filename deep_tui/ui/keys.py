@@ -1,0 +1,78 @@
+"""How actions are declared. The footer, the palette and help all read these declarations."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
+
+_NO_KEY = "unbound-"
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    """With its group, the id by which the setting ui.keys remaps it: "report.find"."""
+    keys: str
+    """Textual's key names, with commas between. With none, it is reached through the palette."""
+    label: str
+    help: str
+    show: bool = False
+    """Whether the footer offers it."""
+    call: str = ""
+    """The Textual action to run, if not `action_<name>` of the widget that has the binding."""
+    priority: bool = False
+    """Whether it wins over the focused widget's own keys."""
+
+
+ACTIONS: dict[str, Action] = {}
+"""All that has been declared, by id."""
+
+
+def declare(group: str, *actions: Action) -> list[BindingType]:
+    """The BINDINGS of a widget or a screen. Its `check_action` hides whatever doesn't apply at the moment."""
+    bindings: list[BindingType] = []
+    for action in actions:
+        key = f"{group}.{action.name}"
+        ACTIONS[key] = action
+        bindings.append(
+            Binding(
+                action.keys or _NO_KEY + key,
+                action.call or action.name,
+                action.label,
+                show=action.show,
+                priority=action.priority,
+                tooltip=action.help,
+                id=key,
+            )
+        )
+    return bindings
+
+
+def declared_by(node: DOMNode) -> Iterator[tuple[str, Action]]:
+    for owner in type(node).__mro__:
+        for binding in vars(owner).get("BINDINGS", ()):
+            if isinstance(binding, Binding) and binding.id in ACTIONS:
+                yield binding.id, ACTIONS[binding.id]
+
+
+def shown_keys(node: DOMNode, action_id: str) -> list[str]:
+    """As the user would type them, after remapping."""
+    remapped: Mapping[str, str] = getattr(node.app, "remapped", {})
+    keys = remapped.get(action_id, ACTIONS[action_id].keys).split(",")
+    return [node.app.get_key_display(Binding(key.strip(), "")) for key in keys if key.strip()]
+
+
+def key_for(node: DOMNode, action_id: str) -> str:
+    return next(iter(shown_keys(node, action_id)), "the palette")
+
+
+def problems_in(remapped: Mapping[str, str]) -> list[str]:
+    """Every screen must have been imported, so that its actions are declared."""
+    problems = []
+    for action_id in remapped.keys() - ACTIONS.keys():
+        nearest = get_close_matches(action_id, ACTIONS, n=1)
+        remedy = f"Did you mean {nearest[0]}?" if nearest else "Help lists the ids."
+        problems.append(f'The setting ui.keys names "{action_id}", which is no action. {remedy}')
+    return problems

@@ -1,0 +1,97 @@
+"""A box to type or paste into, which grows with its text and remembers what was sent."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+from textual import events
+from textual.binding import BindingType
+from textual.content import Content
+from textual.message import Message
+from textual.widgets import TextArea
+
+from deep_tui import paths
+from deep_tui.text import clean
+from deep_tui.ui.keys import Action, declare
+
+_REMEMBERED = 200
+
+
+class Entry(TextArea):
+    """Enter posts `Submitted` and empties the box. After a failure, `give_back` restores the text."""
+
+    DEFAULT_CSS = """
+    Entry, Entry:focus { height: auto; max-height: 12; background: transparent; scrollbar-size-vertical: 1; }
+    Entry { border: round $border-blurred; border-title-color: $text-muted; }
+    Entry:focus { border: round $border; border-title-color: $primary; border-title-style: bold; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = declare(
+        "entry",
+        Action("send", "enter", "Send", "Send what is in the box.", show=True, priority=True),
+        Action("new_line", "ctrl+j,shift+enter,alt+enter", "New line", "Start another line."),
+        Action("earlier", "up", "Earlier", "From the first line, recall what you sent before."),
+        Action("later", "down", "Later", "From the last line, come back towards what you were typing."),
+    )
+
+    @dataclass
+    class Submitted(Message):
+        entry: "Entry"
+        text: str
+
+        @property
+        def control(self) -> "Entry":
+            return self.entry
+
+    def __init__(self, history: str, placeholder: str = "", **options: Any) -> None:
+        """`history` names the list of earlier entries, which outlasts the app."""
+        super().__init__(placeholder=Content(placeholder), highlight_cursor_line=False, **options)
+        self._file = paths.data_dir() / "history" / f"{history}.json"
+        self._steps_back = 0
+        self._unsent = ""
+
+    @cached_property
+    def sent(self) -> list[str]:
+        try:
+            return [clean(text) for text in json.loads(self._file.read_bytes())]
+        except (OSError, ValueError, TypeError, AttributeError):
+            return []
+
+    def give_back(self, text: str) -> None:
+        self.text = text
+        self.move_cursor(self.document.end)
+
+    def action_send(self) -> None:
+        if not (text := clean(self.text).strip()):
+            return
+        self.sent = [*(earlier for earlier in self.sent if earlier != text), text][-_REMEMBERED:]
+        with suppress(OSError):  # a full disk must not stop a steer
+            paths.write_private(self._file, json.dumps(self.sent))
+        self._steps_back = 0
+        self.text = ""
+        self.post_message(self.Submitted(self, text))
+
+    def action_new_line(self) -> None:
+        self.insert("\n")
+
+    def action_earlier(self) -> None:
+        if not self.navigator.is_first_wrapped_line(self.cursor_location):
+            self.action_cursor_up()
+        elif self._steps_back < len(self.sent):
+            self._recall(self._steps_back + 1)
+
+    def action_later(self) -> None:
+        if not self.navigator.is_last_wrapped_line(self.cursor_location):
+            self.action_cursor_down()
+        elif self._steps_back:
+            self._recall(self._steps_back - 1)
+
+    def _recall(self, steps_back: int) -> None:
+        if not self._steps_back:
+            self._unsent = self.text
+        self._steps_back = steps_back
+        self.give_back(self.sent[-steps_back] if steps_back else self._unsent)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = clean(event.text)
