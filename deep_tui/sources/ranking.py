@@ -1,19 +1,62 @@
-"""Ranking the passages of saved pages for a topic."""
+"""Ranking the passages of saved pages for a topic: by words first, then the best of those by meaning."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from deep_tui.session.records import Source
+from deep_tui.session.records import Source, within
 from deep_tui.settings import Settings
 from deep_tui.sources.documents import Candidate, Notify
-from deep_tui.sources.duplicates import overlap
-from deep_tui.sources.passages import split_passages
-from deep_tui.sources.words import terms
+from deep_tui.sources.duplicates import overlap, says_the_same
+from deep_tui.sources.embedding import load_embedder
+from deep_tui.sources.indexing import Entry, PageIndex, index_page
+from deep_tui.sources.standing import freshness, is_primary, predates
+from deep_tui.sources.words import language_of, names_in, shared_terms, terms
+
+_SHORTLIST = 48
+"""Passages that are embedded, unless more are asked for. Embedding is nearly all of ranking's cost."""
+_MEANING = 0.6
+"""Its share of the score, where there is an embedding."""
+_NEAR_THE_BEST = 0.5
+
+
+@dataclass(slots=True)
+class _Match:
+    source: Source
+    page: PageIndex
+    entry: Entry
+    coverage: float
+    """The share of the topic's terms, the rare ones counting more, in the passage and the headings above it."""
+    page_coverage: float
+    named: bool
+    """The topic names the very thing that the page is about."""
+    standing: float
+    """A factor for what is known of the page."""
+    by_words: float = 0
+    closeness: float | None = None
+    """The cosine between passage and topic."""
+    score: float = 0
+
+    @property
+    def answers(self) -> bool:
+        """It shows that these pages do treat the topic."""
+        if self.closeness is None:
+            return self.named or self.coverage >= 0.5 or (self.coverage >= 0.3 and self.page_coverage >= 0.6)
+        return self.named or (self.closeness >= 0.3 and self.closeness + self.coverage / 2 >= 0.66)
+
+    @property
+    def relevant(self) -> bool:
+        if self.closeness is None:
+            return self.named or self.coverage + self.page_coverage >= 0.55
+        return self.named or self.closeness + self.coverage / 2 >= 0.36
 
 
 class Ranker:
-    def __init__(self, settings: Settings, notify: Notify) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, notify: Notify, *, download: bool = True) -> None:
+        self._embeddings = settings.ranking.embeddings
         self._notify = notify
+        self._download = download
 
     def rank(
         self,
@@ -24,20 +67,138 @@ class Ranker:
         seen: Sequence[str] = (),
         trusted: Sequence[str] = (),
         since: str = "",
+        question: str = "",
         hurry: bool = False,
+        strict: bool = True,
     ) -> list[Candidate]:
-        """The relevant passages, best first. `queries` begins with the topic; the rest is context. Blocks."""
-        import bm25s
+        """The passages that bear on a topic, best first: none if the pages are about something else. Blocks.
 
-        passages = [(source, passage) for source, text in documents for passage in split_passages(text)]
-        wanted = terms(" ".join([queries[0], *queries]))
-        if not passages or not wanted:
+        `queries` begins with the topic, and the rest is context. `question` is the user's own, and `seen` the quotes
+        already kept. `hurry` does without the embedding. Unless `strict`, a few shared words are enough.
+        """
+        language = language_of(question or queries[0])
+        documents = [(source, text) for source, text in documents if not predates(source.imprint, since)]
+        matches = _matches(queries[0], question, documents, language, trusted)
+        if not matches:
             return []
-        index = bm25s.BM25()
-        index.index(
-            [terms(" ".join([s.title, *p.headings, p.text])) or ["_"] for s, p in passages], show_progress=False
-        )
-        scores = index.get_scores(wanted)
-        best = [i for i in scores.argsort()[::-1][: limit * 2] if scores[i] > 0]
-        found = [Candidate(*passages[i], float(scores[i] / scores.max())) for i in best]
-        return [c for c in found if all(overlap(c.passage.text, quote) < 0.9 for quote in seen)][:limit]
+        _score_by_words(matches, queries, language)
+        matches = sorted(matches, key=lambda match: -match.score)[: max(_SHORTLIST, limit * 3 // 2)]
+        if not hurry and language == "en":
+            self._score_by_meaning([match for match in matches if match.page.language == "en"], queries[0], question)
+        if strict:
+            best = max((match.score for match in matches if match.answers), default=math.inf)
+            matches = [match for match in matches if match.relevant and match.score >= best * _NEAR_THE_BEST]
+        return _varied(matches, seen, limit)
+
+    def _score_by_meaning(self, matches: list[_Match], topic: str, question: str) -> None:
+        embedder = load_embedder(self._embeddings and bool(matches), self._notify, self._download)
+        if embedder is None:
+            return
+        texts = [
+            " > ".join([match.source.title, *match.entry.passage.headings[-1:]]) + f": {match.entry.passage.text}"
+            for match in matches
+        ]
+        asked = embedder.embed([topic, question or topic])
+        # A topic is often bare key words, and the question says in which sense they are meant, if it is related.
+        lean = 0.7 * min(max(float(asked[0] @ asked[1]), 0) / 0.6, 1)
+        for match, (to_topic, to_question) in zip(matches, (embedder.embed(texts) @ asked.T).tolist(), strict=True):
+            match.closeness = to_topic
+            meaning = min(max(((1 - lean) * to_topic + lean * to_question - 0.1) / 0.65, 0), 1)
+            match.score = (_MEANING * meaning + (1 - _MEANING) * match.by_words) * match.standing
+
+
+def _matches(
+    topic: str, question: str, documents: Sequence[tuple[Source, str]], language: str, trusted: Sequence[str]
+) -> list[_Match]:
+    wanted = frozenset(terms(topic, language))
+    pages = [(source, index_page(source.title, text, language)) for source, text in documents]
+    holders = Counter(term for _, page in pages for entry in page.entries for term in wanted.intersection(entry.terms))
+    total = sum(len(page.entries) for _, page in pages)
+    rarity = {term: 1 + math.log((total + 2) / (holders[term] + 2)) / 2 for term in wanted}
+    names = [frozenset(terms(name, language)) for name in names_in(topic) + names_in(question)]
+    names = [name for name in dict.fromkeys(names) if name and name <= wanted]
+    matches = []
+    for source, page in pages:
+        # A page in another language can match only the words that languages share.
+        sought = wanted if page.language == language else shared_terms(topic, language) or wanted
+        weights = {term: rarity.get(term, 1) for term in sought}
+        whole = sum(weights.values()) or 1
+        present = sum(weight for term, weight in weights.items() if page.counts[term]) / whole
+        title = frozenset(terms(source.title.split(" (")[0], language))
+        named = len(title) > 1 and title in names
+        standing = _standing(source, page, names, trusted, question or topic)
+        for entry in page.entries:
+            own = sought.intersection(entry.terms)
+            if own or entry.place < 2 or not sought.isdisjoint(entry.heading_terms - page.title_terms):
+                covered = own | sought & (entry.heading_terms | page.title_terms)
+                if coverage := sum(weights[term] for term in covered) / whole:
+                    matches.append(_Match(source, page, entry, coverage, present, named, standing))
+    return matches
+
+
+def _standing(
+    source: Source, page: PageIndex, names: list[frozenset[str]], trusted: Sequence[str], question: str
+) -> float:
+    """Preferences tip a close call. A page that lacks the topic's names is likely about a namesake or a neighbour."""
+    mentioned = [all(page.counts[term] for term in name) for name in names]
+    factor = 0.7 if names and not any(mentioned) else 1
+    if within(source.final_url or source.url, list(trusted)):
+        factor *= 1.1
+    elif is_primary(source, question):
+        factor *= 1.05
+    return factor * freshness(source, question) / 1.1
+
+
+def _score_by_words(matches: list[_Match], queries: Sequence[str], language: str) -> None:
+    wanted = list(dict.fromkeys(terms(queries[0], language)))
+    context = [term for term in dict.fromkeys(terms(" ".join(queries[1:]), language)) if term not in wanted]
+    asked = {*wanted, *context}
+    focus = {id(page): _focus(page, wanted, asked) for page in {id(m.page): m.page for m in matches}.values()}
+    for match, bm25 in zip(matches, _bm25(matches, wanted, context), strict=True):
+        entry = match.entry
+        # Writers say first what matters most.
+        opening = 1 / (1 + entry.place / 5)
+        on_topic = focus[id(match.page)]
+        fit = 0.25 * bm25 + 0.2 * match.coverage + on_topic * (0.3 + 0.25 * opening)
+        match.by_words = fit * (0.55 + 0.45 * entry.substance)
+        match.score = match.by_words * match.standing
+
+
+def _focus(page: PageIndex, wanted: list[str], asked: set[str]) -> float:
+    """How far the whole page is about the topic, by how often it uses the topic's terms and by its title."""
+    usual = 1 + page.counts.total() / 300
+    dwelling = sum(page.counts[term] / (page.counts[term] + usual) for term in wanted) / len(wanted)
+    title = [term for term in page.title_terms if not term[0].isdigit()]
+    titled = sum(1 if term in wanted else 0.5 for term in title if term in asked) / max(len(title), 1)
+    return min(0.9 * dwelling + 0.45 * titled, 1)
+
+
+def _bm25(matches: list[_Match], wanted: list[str], context: list[str]) -> list[float]:
+    """As a share of the best score."""
+    import bm25s
+
+    asked = {*wanted, *context}
+    index = bm25s.BM25(k1=1.2, b=0.5)
+    # Other terms count only toward a passage's length, and indexing them as one is several times faster.
+    corpus = [["", *(term if term in asked else "" for term in match.entry.terms)] for match in matches]
+    index.index(corpus, show_progress=False)
+    scores = index.get_scores(wanted)
+    if context:
+        scores += index.get_scores(context) * min(0.4, len(wanted) / len(context) / 2)
+    return list((scores / (scores.max() or 1)).tolist())
+
+
+def _varied(matches: list[_Match], seen: Sequence[str], limit: int) -> list[Candidate]:
+    """Best first, where what mostly repeats an earlier passage counts for less, and a kept quote for nothing."""
+    earlier = list(seen)
+    ranked = []
+    for match in sorted(matches, key=lambda match: -match.score):
+        text = match.entry.passage.text
+        if text in seen:
+            continue
+        # A copy keeps its score: it isn't news, but it is a second witness, and the caller merges the two.
+        repeated = max((overlap(text, other) for other in earlier if not says_the_same(text, other)), default=0)
+        earlier.append(text)
+        score = min(match.score * (1 - max(repeated - 0.6, 0)), 1)
+        ranked.append(Candidate(match.source, match.entry.passage, round(score, 4)))
+    return sorted(ranked, key=lambda candidate: -candidate.score)[:limit]

@@ -40,6 +40,11 @@ _SPACED_LANGUAGES = {
     "ru": "russian",
 }
 _ENGLISH_EXTRAS = ("would", "could", "may", "might", "must", "shall", "also", "vs", "versus", "whose", "whether")
+_CAPITALISED = rf"(?:[a-z]*[A-ZÀ-ÞĀ-ſА-Я][^\W{CJK}]*(?:[-.'’&][^\W{CJK}]{{2,}})*[+#]*)"
+_NAME = re.compile(
+    rf"(?<![^\W{CJK}]){_CAPITALISED}(?: (?:(?:of|the|de|del|la|van|von|der|da|of the|[A-Z]\.) )?{_CAPITALISED})*"
+)
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"“(*-]*$")
 _SAMPLE = 2000
 _stemming = threading.Lock()
 
@@ -63,6 +68,29 @@ def terms(text: str, language: str = "en") -> list[str]:
         elif token not in skipped:
             found.append(_stem(token, language))
     return found
+
+
+def names_in(text: str) -> list[str]:
+    """Runs of capitalised words. An ordinary word that only opens a sentence is no name."""
+    names = []
+    for match in _NAME.finditer(text):
+        words = match[0].split()
+        opens = _SENTENCE_START.search(text[max(match.start() - 4, 0) : match.start()])
+        if opens and len(words) == 1 and words[0].istitle():
+            continue
+        while words and words[0].lower() in stop_words() and (len(words[0]) == 1 or not words[0].isupper()):
+            del words[0]
+        if words:
+            names.append(" ".join(words))
+    return list(dict.fromkeys(names))
+
+
+def shared_terms(text: str, language: str) -> frozenset[str]:
+    """The terms that a translation would keep: names and codes, or all Latin words in text of another script."""
+    words = re.findall(r"[A-Za-z][A-Za-z\d+#]+", text)
+    if language not in (*_SCRIPTS, "ja"):
+        words = [word for word in words if not word[1:].islower() or not word.isalpha()]
+    return frozenset(terms(" ".join(words), language))
 
 
 def language_of(text: str) -> str:

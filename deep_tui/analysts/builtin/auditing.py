@@ -1,0 +1,46 @@
+"""The devil's advocate: a search for what speaks against, and the doubts that can be told without understanding."""
+
+import re
+
+from deep_tui.analysts.builtin.leads import unmentioned
+from deep_tui.analysts.builtin.phrases import phrases_for
+from deep_tui.analysts.builtin.question import read_question
+from deep_tui.analysts.builtin.wording import keywords, query_of
+from deep_tui.analysts.protocol import Assignment, Audit, Quote, Topic
+from deep_tui.sources.words import names_in
+
+OBJECTION = re.compile(
+    r"\b(?:limitations?|drawbacks?|disadvantages?|downsides?|caveats?|pitfalls?|criticis\w+|critics|controvers\w+"
+    r"|risks?|dangers?|dangerous|weakness\w*|trade-?offs?|unsuitable|not (?:suitable|recommended|supported|safe)"
+    r"|no evidence|nachteil\w*|grenzen|inconvénients?|limites|límites|desventajas?)\b"
+    r"|局限|争议|缺点|不足|风险|限界|欠点|недостат|ограничени",
+    re.IGNORECASE,
+)
+
+
+def audit(assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> Audit:
+    """Counter-evidence is sought once for the whole question, in its first chapter, unless it was asked for anyway."""
+    reading = read_question(assignment.question)
+    title = phrases_for(reading.language).objections
+    first = not assignment.outline or assignment.outline[0].id == chapter.id
+    sought = OBJECTION.search(assignment.question) or title in (*assignment.dropped, *(t.title for t in chapter.topics))
+    topics: tuple[Topic, ...] = ()
+    if quotes and first and not sought and not reading.wants_fact:
+        against = keywords(title.lower(), reading.language)
+        things = reading.things.items[:3] if reading.things else ("",)
+        queries = tuple(query_of(thing, reading.subject, against) for thing in things)
+        topics = (Topic(title, query_of(reading.subject, against), queries, scholarly=chapter.scholarly),)
+    return Audit(tuple(_doubts(chapter, quotes, reading.language)), topics)
+
+
+def _doubts(chapter: Topic, quotes: list[Quote], language: str) -> list[str]:
+    said = " ".join(
+        f"{q.source.title} {q.source.site} {' '.join(q.evidence.headings)} {q.evidence.quote}" for q in quotes
+    )
+    asked = chapter.intent or chapter.title
+    absent = [name for name in names_in(asked) if unmentioned(name, said, language) == name.split()]
+    doubts = [f"No quote under “{chapter.title}” mentions {', '.join(absent)}."] if absent and quotes else []
+    sites = {quote.source.site for quote in quotes}
+    if len(sites) == 1 and all(sites) and not any(quote.copies for quote in quotes):
+        doubts.append(f"Every quote under “{chapter.title}” comes from one site, {sites.pop()}.")
+    return doubts

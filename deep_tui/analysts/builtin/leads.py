@@ -1,0 +1,123 @@
+"""What to search for next, judging by what was read."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from deep_tui.analysts.builtin.chains import Step, chain
+from deep_tui.analysts.builtin.phrases import phrases_for
+from deep_tui.analysts.builtin.question import read_question
+from deep_tui.analysts.builtin.wording import keywords, page_title, query_of, unasked
+from deep_tui.analysts.protocol import Assignment, Leads, Trail
+from deep_tui.sources.words import language_of, names_in, terms
+
+_BRIDGES = 6
+_QUERIES = 2
+_LINKS = 3
+
+
+def next_leads(assignment: Assignment, trail: Trail) -> Leads:
+    topic = trail.topic
+    language = language_of(assignment.question)
+    words = keywords(topic.intent or topic.title, language) or topic.title
+    if not trail.kept:
+        return _first_leads(words, trail, language)
+    if read_question(assignment.question).wants_fact:
+        return _bridges(topic.intent or topic.title, trail, language)
+    return _gaps(words, trail, language)
+
+
+def unmentioned(words: str, trail_text: str, language: str) -> list[str]:
+    said = set(terms(trail_text, language))
+    return [word for word in words.split() if not said.issuperset(terms(word, language))]
+
+
+def _first_leads(words: str, trail: Trail, language: str) -> Leads:
+    """The topic in its own words, then in fewer and fewer of them."""
+    names = " ".join(names_in(f"of {words}"))
+    longest = sorted(words.split(), key=len, reverse=True)
+    wordings = [words, query_of(names, *longest[:3]), query_of(names, *longest[:1]), names]
+    wordings.append(query_of(words, phrases_for(language).overview))
+    queries = unasked(map(query_of, wordings), trail.asked)[:_QUERIES]
+    return Leads("Nothing is kept for it yet, so it is put in other words.", queries) if queries else Leads()
+
+
+def _bridges(question: str, trail: Trail, language: str) -> Leads:
+    """A name that a good quote brings in, with the part of the question that this quote leaves open."""
+    words = keywords(question, language)
+    steps = chain(question, trail.kept, language, 3)
+    by_step = [
+        [(name, _open_part(words, step, language)) for name in _nearest(step, words, language)] for step in steps
+    ]
+    by_step[:1] = [by_step[0][::2], by_step[0][1::2]]  # the best quote has two turns
+    pairs = [pair for turn in zip_longest(*by_step) for pair in turn if pair]
+    bridges = {query_of(name, rest): name for name, rest in pairs}
+    everything = " ".join(f"{quote.source.title} {quote.evidence.quote}" for quote in trail.kept)
+    absent = {name: name for name in names_in(question) if unmentioned(name, everything, language)}
+    queries = unasked(absent | bridges, trail.asked)[:_BRIDGES]
+    if not queries:
+        return Leads()
+    names = dict.fromkeys((absent | bridges)[query] for query in queries)
+    return Leads(f"Following up {', '.join(names)}.", queries)
+
+
+def _open_part(words: str, step: Step, language: str) -> str:
+    return " ".join(word for word in words.split() if not step.terms.issuperset(terms(word, language)))
+
+
+def _nearest(step: Step, words: str, language: str) -> list[str]:
+    """Its new names, those first that closely follow words of the question."""
+    wanted = set(terms(words, language))
+    text = step.quote.evidence.quote
+
+    def nearness(name: str) -> float:
+        before = terms(text[: max(text.find(name), 0)], language)
+        near = sum(0.8**distance for distance, term in enumerate(reversed(before)) if term in wanted)
+        return near + 0.5 * (" " in name) + 2 * (step.names[name] == step.title)
+
+    return sorted(step.names, key=nearness, reverse=True)
+
+
+def _gaps(words: str, trail: Trail, language: str) -> Leads:
+    kept = trail.kept[:8]
+    subject = query_of(" ".join(names_in(f"of {words}")) or " ".join(words.split()[:2]))
+    reasons, queries = [], []
+    everything = " ".join(f"{quote.source.title} {quote.evidence.quote}" for quote in kept)
+    if absent := " ".join(unmentioned(words, everything, language)):
+        if fresh := unasked([query_of(subject, absent)], trail.asked):
+            reasons.append(f"No quote mentions “{absent}” yet.")
+            queries += fresh
+    for term in _new_terms(words, trail, language):
+        if len(queries) < _QUERIES and (fresh := unasked([query_of(term, subject)], [*trail.asked, *queries])):
+            reasons.append(f"The pages bring up “{term}”.")
+            queries += fresh
+    links = _promising_links(words, trail, language)
+    if links:
+        reasons.append("They link to more on it.")
+    return Leads(" ".join(reasons), tuple(queries), links)
+
+
+def _new_terms(words: str, trail: Trail, language: str) -> Iterator[str]:
+    """Names that several of the best quotes use, and then headings that narrow the topic."""
+    wanted = set(terms(words, language))
+    kept = trail.kept[:8]
+    names = Counter(name for quote in kept for name in names_in(quote.evidence.quote))
+    yield from (name for name, count in names.most_common() if count > 1 and set(terms(name, language)) - wanted)
+    for quote in kept:
+        for heading in map(page_title, quote.evidence.headings[-1:]):
+            own = set(terms(heading, language))
+            if own & wanted and own - wanted and len(own) <= 6:
+                yield keywords(heading, language)
+
+
+def _promising_links(words: str, trail: Trail, language: str) -> tuple[str, ...]:
+    """Those whose text is in the topic's words, best of all if a kept quote holds the link."""
+    wanted = set(terms(words, language))
+    quoted = " ".join(quote.evidence.quote for quote in trail.kept[:8])
+    promise: dict[str, float] = {}
+    for link in trail.links:
+        if own := set(terms(page_title(link.text), language)):
+            shared = len(own & wanted)
+            fit = shared / len(own) * (0.5 + shared / len(wanted or own))
+            promise[link.url] = max(fit + 0.3 * (link.text in quoted), promise.get(link.url, 0))
+    return tuple(url for url in sorted(promise, key=promise.__getitem__, reverse=True)[:_LINKS] if promise[url] >= 0.6)

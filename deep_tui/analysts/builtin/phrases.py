@@ -1,0 +1,30 @@
+"""The few words that the built-in analyst adds of its own, in the languages that it has them in."""
+
+from typing import NamedTuple
+
+
+class Phrases(NamedTuple):
+    names: tuple[str, ...]
+    answer: str
+    related: str
+    objections: str
+    """A title, and also the words that a search for counter-evidence adds."""
+    overview: str
+
+
+_PHRASES = {
+    "en": Phrases(("english",), "Closest passages", "Related passages", "Limitations and drawbacks", "overview"),
+    "zh": Phrases(("chinese", "中文"), "最相关的段落", "相关段落", "局限与争议", "综述"),
+    "ja": Phrases(("japanese", "日本語"), "最も関連する箇所", "関連する箇所", "限界と欠点", "概要"),
+    "de": Phrases(("german", "deutsch"), "Wichtigste Stellen", "Weitere Stellen", "Grenzen und Nachteile", "Überblick"),
+    "fr": Phrases(("french", "français"), "Passages clés", "Autres passages", "Limites et inconvénients", "aperçu"),
+    "es": Phrases(("spanish", "español"), "Pasajes clave", "Otros pasajes", "Límites y desventajas", "resumen"),
+    "ru": Phrases(("russian", "русский"), "Главные фрагменты", "Другие фрагменты", "Ограничения и недостатки", "обзор"),
+}
+
+
+def phrases_for(language: str) -> Phrases:
+    """By ISO code or by name. English where there are none."""
+    language = language.casefold()
+    known = (phrases for code, phrases in _PHRASES.items() if language in (code, *phrases.names))
+    return next(known, _PHRASES["en"])
