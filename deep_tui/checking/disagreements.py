@@ -111,9 +111,9 @@ def _names_its_subject(sentence: str, common_words: set[str]) -> bool:
     if len(re.findall(f"[{CJK}]", sentence)) >= 7 and not _DEFAULT.search(sentence):
         return True
     return any(
-        name.certain or (name.word.lower() not in common_words and not _DEFAULT.search(sentence))
+        name.certain or (name.text.lower() not in common_words and not _DEFAULT.search(sentence))
         for name in find_names(sentence)
-        if not name.word.isupper() and "_" not in name.word and not _DEFAULT.match(name.word)
+        if not name.text.isupper() and "_" not in name.text and not _DEFAULT.match(name.text)
     )
 
 
@@ -135,14 +135,8 @@ def _conflict(first: _Statement, second: _Statement) -> bool:
     if len(ours) != 1 or len(theirs) != 1:
         return False
     one, other = ours[0], theirs[0]
-    if _is_date(one) or _is_date(other):
-        return _is_date(one) and _is_date(other) and first.happens_once
-    return (one.unit and one.unit.dimension) == (other.unit and other.unit.dimension)
+    return one.kind == other.kind and (first.happens_once or not (one.is_year or one.unit == MONTH))
 
 
 def _unmatched(figures: Sequence[Figure], others: Sequence[Figure]) -> list[Figure]:
     return [one for one in figures if not any(one.follows_from(other) or other.follows_from(one) for other in others)]
-
-
-def _is_date(figure: Figure) -> bool:
-    return figure.is_year or figure.unit == MONTH

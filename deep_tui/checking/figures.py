@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from deep_tui.checking.units import CARDINALS, IMPLIED, MONEY_SCALES, MONTH, MONTHS, PERCENT, SCALES, UNITS, Unit
+from deep_tui.sources.words import stop_words
 
 
 def _any_of(words: Iterable[str]) -> str:
@@ -19,7 +20,7 @@ _END = r"(?![a-zà-ÿа-я])"
 _CARDINAL = rf"(?:{_any_of(CARDINALS)})\b"
 _ENGLISH_SCALE = r"(?:hundred|thousand|million|billion|trillion)\b"
 _FIGURE = re.compile(
-    rf"""(?P<iso>(?<!\d)\d{{4}}-(?:0\d|1[0-2])(?:-[0-3]\d)?(?!\d))
+    rf"""(?P<iso>(?<!\d)(?:19|20)\d\d[-./](?:0\d|1[0-2])[-./][0-3]\d(?!\d))
     | \b(?P<month>(?=(?-i:[A-Z]))(?:{_any_of(MONTHS)}))\b
     | \b(?P<implied>{_any_of(IMPLIED)})\b
     | (?P<prefix>[$€£]\ ?|百分之)?
@@ -36,6 +37,7 @@ _ABOUT = re.compile(r"(?:\b(?:about|around|roughly|approximately|some|nearly|alm
 _OVER = re.compile(r"(?:\b(?:over|more than|above|at least|exceed\w*|über)|超过)\W?$")
 _UNDER = re.compile(r"(?:\b(?:under|less than|fewer than|below)|不到|不足)\W?$")
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|and|or) ?")
+_SWAP_SEPARATORS = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
 
 
@@ -56,27 +58,31 @@ class Figure:
     """One of "about", "over" and "under", or none."""
     idiom: bool = False
     """It may be no number at all ("one of", "May"), so it bears out claims but isn't held against one."""
+    counts: bool = False
+    """A noun follows it, so it has no unspoken unit."""
 
     @property
     def is_year(self) -> bool:
         return len(self.digits) == 4 and self.unit is None and self.scale == 1 and 1000 <= self.value <= 2100
 
     @property
-    def amount(self) -> float:
-        return self.value * (self.unit.size if self.unit else 1)
+    def kind(self) -> str:
+        return self.unit.dimension if self.unit else "year" if self.is_year else "number"
 
-    def follows_from(self, other: "Figure", any_notation: bool = False) -> bool:
-        """Whether `other` bears this out. With `any_notation`, a comma and a full stop may have swapped roles."""
+    def follows_from(self, other: "Figure", translated: bool = False) -> bool:
+        """Whether `other` bears this out. In a translation, a comma and a full stop may have swapped roles."""
         if MONTH in (self.unit, other.unit):
-            return self.value == other.value and (self.unit == other.unit or self.digits != "" or any_notation)
+            return self.value == other.value and self.unit == other.unit
+        if self.unit and not other.unit and (other.idiom or other.counts) and not translated:
+            return False
         if self.unit and other.unit:
             if self.unit.dimension != other.unit.dimension:
                 return False
             if self.unit != other.unit:
-                return self._rounds(other.amount / self.unit.size, loosely=True)
-        if any_notation and self.digits and self.scale == other.scale and self.value * other.value >= 0:
-            if self.digits.translate({44: 46, 46: 44}) == other.digits:
-                return True
+                return self._rounds(other.value * other.unit.size / self.unit.size, loosely=True)
+        swapped = self.digits.translate(_SWAP_SEPARATORS)
+        if translated and swapped != self.digits and swapped == other.digits and self.scale == other.scale:
+            return True
         if self._is_version or other._is_version:
             return bool(self.digits) and f"{other.digits}.".startswith(f"{self.digits}.") and "." in self.digits
         if not (self.unit or self.scale > 1) and "." in self.digits and other.digits == f"{self.digits}0":
@@ -131,7 +137,7 @@ def _read(match: re.Match[str]) -> Iterator[Figure]:
     start, end = match.span()
     found = Figure(match[0], start, end, 0)
     if match["iso"]:
-        for part, unit in zip(match["iso"].split("-"), (None, MONTH, None), strict=False):
+        for part, unit in zip(re.split("[-./]", match["iso"]), (None, MONTH, None), strict=True):
             yield replace(found, value=int(part), digits=part, unit=unit)
     elif match["month"]:
         dated = re.search(r"\d(?:st|nd|rd|th|\.)? (?:of )?$|\b(?:[Ii]n|since|until) $", _before(match))
@@ -151,6 +157,8 @@ def _read_amount(match: re.Match[str], found: Figure) -> Iterator[Figure]:
     before = _before(match).lower()
     hedges = (("about", _ABOUT), ("over", _OVER), ("under", _UNDER))
     found = replace(found, unit=unit, scale=scale, hedge=next((h for h, cue in hedges if cue.search(before)), ""))
+    noun = re.match(r" ([a-z]{4,})", match.string[found.end : found.end + 20])
+    found = replace(found, counts=bool(noun and noun[1] not in stop_words()))
     if match["words"]:
         value = _spelled(
             [CARDINALS.get(w, SCALES.get(w, 1)) for w in re.findall(r"(?!and)\b\w+", match["words"].lower())]

@@ -8,80 +8,111 @@ from deep_tui.sources.words import stop_words, terms
 from deep_tui.text import CJK
 
 _WORD = re.compile(rf"[^\W\d{CJK}][^\W{CJK}]*")
-_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:\n|•*-] |[\"“(\n]| ')[\"“'(]?$")
-_SHORTEST_ROOT = 5
+_OPENS_SENTENCE = re.compile(r"(?:^|[.!?:\n|•*-] |[\"“(\n]| ')[\"“'(*]*$")
+_ENDINGS = re.compile(r"(?:[aeoy]?n|ian|ese|ish|ic|ism|ern|[aeioy])?s?$")
+"""They tell a place from its people, as in Italy and Italian."""
+_SHORTEST_ROOT = 4
 
 
 @dataclass(frozen=True)
 class Name:
-    word: str
+    """A run of words that have a capital or an underscore in them."""
+
+    text: str
     start: int
     end: int
-    certain: bool
-    """False if it may owe its capital to its place in the sentence."""
+    opens_sentence: bool
+
+    @property
+    def words(self) -> list[str]:
+        return self.text.split()
+
+    @property
+    def certain(self) -> bool:
+        """False if it may owe its capital to its place."""
+        return not (self.opens_sentence and self.text.isalpha() and self.text.istitle())
 
 
 def find_names(text: str) -> list[Name]:
-    """Each word that has a capital or an underscore in it."""
-    names = []
+    names: list[Name] = []
     for match in _WORD.finditer(text):
-        word, lower = match[0], match[0].lower()
+        word, lower, (start, end) = match[0], match[0].lower(), match.span()
         if len(word) < 2 or (word == lower and "_" not in word):
             continue
         if any(lower in ordinary for ordinary in (stop_words(), MONTHS, UNITS, CARDINALS)):
             continue
-        opens = _OPENS_SENTENCE.search(text[max(0, match.start() - 4) : match.start()] if match.start() else "")
-        before_name = text[match.end() : match.end() + 1] == " " and text[match.end() + 1 : match.end() + 2].isupper()
-        names.append(Name(word, *match.span(), certain=not opens or not word.istitle() or "_" in word or before_name))
+        if names and text[names[-1].end : start] == " ":
+            first = names.pop()
+            names.append(Name(text[first.start : end], first.start, end, first.opens_sentence))
+        else:
+            names.append(Name(word, start, end, bool(_OPENS_SENTENCE.search(text[max(0, start - 5) : start]))))
     return names
 
 
-def missing_names(claim: str, text: str) -> list[Name]:
-    """Those that the text has in no form: not inflected, abbreviated or spelled out."""
-    words = _WORD.findall(text)
-    spellings = {word.lower() for word in words}
-    roots = {word[:_SHORTEST_ROOT] for word in spellings}
-    stems, initials = set(terms(text)), _initials(words)
-    names = find_names(claim)
-    abbreviated = _abbreviated(names, {word for word in _WORD.findall(text.replace(".", "")) if word.isupper()})
+def missing_names(claim: str, text: str, nouns_have_capitals: bool = False) -> list[str]:
+    """The claim's names that the text has in no form: not inflected, shortened, abbreviated or spelled out."""
+    vocabulary = _Vocabulary(text)
+    missing = []
+    for name in find_names(claim):
+        absent = [word for word in name.words if not vocabulary.has(word)]
+        if not absent or vocabulary.abbreviates(name):
+            continue
+        if len(absent) < len(name.words):
+            wrong = any(_is_namesake(name, other) and other.text not in claim for other in vocabulary.names)
+        elif name.certain and not (nouns_have_capitals and name.text.istitle()):
+            wrong = True
+        else:
+            wrong = _takes_anothers_place(name, claim, vocabulary)
+        if wrong:
+            missing.append(name.text)
+    return missing
 
-    def present(name: Name) -> bool:
-        lower = name.word.lower()
-        if lower in spellings or name in abbreviated:
+
+class _Vocabulary:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.names = find_names(text)
+        # Pages often lose the space between a heading and its text.
+        words = _WORD.findall(text) + _WORD.findall(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", " ", text))
+        self._spellings = {word.lower() for word in words}
+        self._roots = {_root(word) for word in self._spellings} | set(terms(text))
+        self._initials = "".join(word[0].upper() for word in words if word.lower() not in stop_words())
+        self._acronyms = {word for word in _WORD.findall(text.replace(".", "")) if len(word) > 1 and word.isupper()}
+
+    def has(self, word: str) -> bool:
+        lower = word.lower()
+        if lower in self._spellings:
             return True
-        if name.word.removesuffix("s").isupper():
-            return name.word.removesuffix("s") in initials or lower.removesuffix("s") in spellings
-        if "_" in lower or not name.word.istitle():
-            return False
-        return stems.issuperset(terms(lower)) or (lower[:_SHORTEST_ROOT] in roots and _derived(lower, spellings))
+        if (acronym := word.removesuffix("s")).isupper():
+            return acronym in self._acronyms or acronym in self._initials
+        return word.isalpha() and not self._roots.isdisjoint([_root(lower), *terms(lower)])
 
-    return [name for name in names if not present(name)]
+    def abbreviates(self, name: Name) -> bool:
+        initials = "".join(word[0] for word in name.words)
+        return len(initials) > 1 and any(acronym.startswith(initials) for acronym in self._acronyms)
 
 
-def takes_another_names_place(name: Name, claim: str, text: str) -> bool:
+def _root(word: str) -> str:
+    root = _ENDINGS.sub("", word, count=1)
+    return root if len(root) >= _SHORTEST_ROOT else word
+
+
+def _is_namesake(name: Name, other: Name) -> bool:
+    """Marie Curie is Curie, but is not Pierre Curie."""
+    ours, theirs = set(name.words), set(other.words)
+    unexplained = theirs - ours - ({other.words[0]} if other.opens_sentence and len(theirs) > len(ours) else set())
+    aligned = name.words[0] == other.words[0] or name.words[-1] == other.words[-1]
+    return aligned and bool(unexplained)
+
+
+def _takes_anothers_place(name: Name, claim: str, vocabulary: _Vocabulary) -> bool:
     """Whether the text goes on as the claim does, but from another name."""
     following = terms(claim[name.end :])[:2]
-    return len(following) == 2 and any(
-        other.word not in claim and terms(text[other.end : other.end + 80])[:2] == following
-        for other in find_names(text)
+    return (
+        len(following) == 2
+        and not claim.startswith(",", name.end)
+        and any(
+            other.text not in claim and terms(vocabulary.text[other.end : other.end + 80])[:2] == following
+            for other in vocabulary.names
+        )
     )
-
-
-def _derived(word: str, spellings: set[str]) -> bool:
-    """As Italian is from Italy: one is the other with an ending."""
-    pairs = (sorted((word, other), key=len) for other in spellings if len(other) >= _SHORTEST_ROOT)
-    return any(re.fullmatch(rf"{short.rstrip('aeoy')}(?:[aeoy]?n?|ian|ese|ish|ic|i)s?", long) for short, long in pairs)
-
-
-def _initials(words: list[str]) -> str:
-    return "".join(word[0].upper() for word in words if word.lower() not in stop_words())
-
-
-def _abbreviated(names: list[Name], acronyms: set[str]) -> set[Name]:
-    """Runs of names whose initials are among the acronyms."""
-    initials = "".join(name.word[0] for name in names)
-    found: set[Name] = set()
-    for acronym in acronyms:
-        if len(acronym) > 1 and (start := initials.find(acronym)) >= 0:
-            found.update(names[start : start + len(acronym)])
-    return found

@@ -1,0 +1,64 @@
+"""Particular things wrong with a claim, which no likeness of wording makes up for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deep_tui.checking.figures import Figure, find_figures
+from deep_tui.checking.names import missing_names
+from deep_tui.checking.negation import reversal
+from deep_tui.checking.units import MONTH
+from deep_tui.sources.words import terms
+
+_NEIGHBOURS = 2
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: Literal["reference", "number", "misplaced number", "reversal", "name"]
+    reason: str
+
+
+def figure_faults(claim: str, text: str, language: str, translated: bool) -> list[Fault]:
+    given = find_figures(text)
+    claimed = [figure for figure in find_figures(claim) if not figure.idiom]
+    for figure in claimed:
+        if not any(figure.follows_from(other, translated) for other in given):
+            return [Fault("number", _absence(figure, given))]
+    for figure in [] if translated else claimed:
+        if rival := _rival(figure, claim, given, text, language):
+            return [Fault("misplaced number", f"The cited text has {rival.text} where this has {figure.text}.")]
+    return []
+
+
+def word_faults(claim: str, text: str, closest: list[str], language: str) -> list[Fault]:
+    faults = []
+    if reason := reversal(claim, closest):
+        faults.append(Fault("reversal", reason))
+    if names := missing_names(claim, text, nouns_have_capitals=language == "de"):
+        faults.append(Fault("name", f"The name {names[0]} is not in the cited text."))
+    return faults
+
+
+def _absence(figure: Figure, given: list[Figure]) -> str:
+    if figure.unit == MONTH:
+        return f"The date {figure.text} is not in the cited text."
+    for other in given:
+        if other.value == figure.value and other.unit not in (None, MONTH, figure.unit):
+            return f"The cited text has {other.text}, not {figure.text}."
+    return f"The number {figure.text} is not in the cited text."
+
+
+def _rival(figure: Figure, claim: str, given: list[Figure], text: str, language: str) -> Figure | None:
+    """Another figure of its kind that stands among the claim's words, when this one stands elsewhere."""
+    place = _place(figure, claim, language)
+    fits = [(len(place & _place(other, text, language)), other) for other in given]
+    own_fit = max(fit for fit, other in fits if figure.follows_from(other))
+    rivals = (other for fit, other in fits if fit >= own_fit + _NEIGHBOURS and not other.idiom)
+    return next((other for other in rivals if other.kind == figure.kind), None)
+
+
+def _place(figure: Figure, text: str, language: str) -> set[tuple[str, str]]:
+    """The words on each side of it."""
+    before = [term for term in terms(text[max(0, figure.start - 60) : figure.start], language) if term.isalpha()]
+    after = [term for term in terms(text[figure.end : figure.end + 60].partition(". ")[0], language) if term.isalpha()]
+    return {("before", term) for term in before[-_NEIGHBOURS:]} | {("after", term) for term in after[:_NEIGHBOURS]}
