@@ -23,14 +23,14 @@ class Action:
     call: str = ""
     """The Textual action to run, if not `action_<name>` of the widget that has the binding."""
     priority: bool = False
-    """Whether it wins over the focused widget's own keys."""
+    """Whether it runs at once, before the focused widget hears the key."""
 
 
 ACTIONS: dict[str, Action] = {}
 """All that has been declared, by id."""
 
 
-def declare(group: str, *actions: Action) -> list[BindingType]:
+def declare(group: str, *actions: Action, priority: bool = False) -> list[BindingType]:
     """The BINDINGS of a widget or a screen. Its `check_action` hides whatever doesn't apply at the moment."""
     bindings: list[BindingType] = []
     for action in actions:
@@ -42,7 +42,7 @@ def declare(group: str, *actions: Action) -> list[BindingType]:
                 action.call or action.name,
                 action.label,
                 show=action.show,
-                priority=action.priority,
+                priority=priority or action.priority,
                 tooltip=action.help,
                 id=key,
             )
@@ -55,6 +55,14 @@ def declared_by(node: DOMNode) -> Iterator[tuple[str, Action]]:
         for binding in vars(owner).get("BINDINGS", ()):
             if isinstance(binding, Binding) and binding.id in ACTIONS:
                 yield binding.id, ACTIONS[binding.id]
+
+
+class Guarded(DOMNode):
+    """`action_x` is offered, and heard, only while `can_x` holds, if there is one."""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        guard = getattr(self, f"can_{action}", None)
+        return guard is None or bool(guard(*parameters))
 
 
 def shown_keys(node: DOMNode, action_id: str) -> list[str]:

@@ -29,7 +29,7 @@ class Entry(TextArea):
     """
     BINDINGS: ClassVar[list[BindingType]] = declare(
         "entry",
-        Action("send", "enter", "Send", "Send what is in the box.", show=True, priority=True),
+        Action("send", "enter", "Send", "Send what is in the box.", show=True),
         Action("new_line", "ctrl+j,shift+enter,alt+enter", "New line", "Start another line."),
         Action("earlier", "up", "Earlier", "From the first line, recall what you sent before."),
         Action("later", "down", "Later", "From the last line, come back towards what you were typing."),
@@ -92,6 +92,13 @@ class Entry(TextArea):
             self._unsent = self.text
         self._steps_back = steps_back
         self.give_back(self.sent[-steps_back] if steps_back else self._unsent)
+
+    async def on_key(self, event: events.Key) -> None:
+        # A binding runs only once its key has bubbled up to the app, and by then fast typing has changed the text.
+        for binding in self._bindings.key_to_bindings.get(event.key, ()):
+            if binding.id and await self.app.run_action(binding.action, self):
+                event.stop().prevent_default()
+                return
 
     def on_paste(self, event: events.Paste) -> None:
         event.text = clean(event.text)
