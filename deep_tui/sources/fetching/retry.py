@@ -3,7 +3,14 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt, wait_exponential_jitter
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential,
+    wait_random,
+)
 
 from deep_tui.settings.web import FetchSettings, SearchSettings
 from deep_tui.sources.documents import Notify
@@ -18,7 +25,7 @@ T = TypeVar("T")
 async def with_retries(
     call: Callable[[], Awaitable[T]], settings: SearchSettings | FetchSettings, notify: Notify, *, after_silence: bool
 ) -> T:
-    backoff = wait_exponential_jitter(settings.retry_wait, max=LONGEST_WAIT, jitter=settings.retry_wait / 2)
+    backoff = wait_exponential(settings.retry_wait, max=LONGEST_WAIT) + wait_random(0, settings.retry_wait / 2)
 
     def worth_retrying(error: BaseException) -> bool:
         if isinstance(error, SilenceError):
