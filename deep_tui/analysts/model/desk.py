@@ -1,0 +1,71 @@
+"""What all the roles share: the client, the step's meter, and how much a prompt may spend."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+
+from deep_tui.analysts.meter import Meter
+from deep_tui.analysts.model.client import ModelClient
+from deep_tui.analysts.model.material import Item
+from deep_tui.analysts.model.prompts import Prompt
+from deep_tui.analysts.model.replies import T
+from deep_tui.analysts.model.routes import DEFAULT_WINDOW
+from deep_tui.analysts.protocol import Assignment
+from deep_tui.settings.model import Role
+
+# Prompt tokens at standard depth in the default window. Together they keep a run under 60,000.
+_SIZES = {
+    "scope": 1000,
+    "plan": 1200,
+    "pick": 1500,
+    "follow_up": 800,
+    "audit": 1200,
+    "supervise": 1500,
+    "draft": 3200,
+    "answer": 3200,
+    "synthesise": 4200,
+    "appraise": 2500,
+}
+# A quick run makes so few calls that each may read more.
+_DEPTH_FACTORS = {"quick": 1.5, "standard": 1, "deep": 2}
+_LARGEST_WINDOW_FACTOR = 4
+_BATCH = 12
+
+
+class Desk:
+    def __init__(self, client: ModelClient, meter: Meter) -> None:
+        self._client = client
+        self._meter = meter
+
+    async def _prompt(
+        self,
+        task: str,
+        role: Role,
+        assignment: Assignment,
+        items: Sequence[Item] = (),
+        *,
+        reply_tokens: int = 600,
+        **values: object,
+    ) -> Prompt:
+        await self._client.warm_up()
+        growth = min(max(1, self._client.window(role) / DEFAULT_WINDOW) ** 0.5, _LARGEST_WINDOW_FACTOR)
+        size = round(_SIZES[task] * growth * _DEPTH_FACTORS[assignment.limits.depth]) if task in _SIZES else None
+        values = {"assignment": assignment, **values}
+        # However long the user's own instructions are, some material comes with them.
+        least = min(len(items), self._client.window(role) // 2048) or 1
+        return Prompt(task, role, values, items, size, least, reply_tokens)
+
+    async def _ask(self, prompt: Prompt, reply: type[T]) -> T:
+        return (await self._client.ask(self._meter, prompt, reply))[0]
+
+    async def _ask_in_parts(
+        self, prompt: Prompt, reply: type[T], most: int = _BATCH
+    ) -> AsyncIterator[tuple[T, dict[int, int]]]:
+        """Go through all the items. With each reply come its items' numbers, mapped to their indexes."""
+        done = 0
+        while True:
+            part = [replace(item, number=number) for number, item in enumerate(prompt.items[done : done + most], 1)]
+            answer, shown = await self._client.ask(self._meter, replace(prompt, items=part, least=1), reply)
+            yield answer, {number: done + number - 1 for number in range(1, shown + 1)}
+            done += shown
+            if done >= len(prompt.items):
+                return

@@ -1,0 +1,156 @@
+"""The editor: one argument out of the chapters, with no citation lost or moved."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+from typing import Annotated
+
+from deep_tui.analysts.model.citations import DISAGREEMENT, Citable
+from deep_tui.analysts.model.material import Item, describe, in_turns, quote_items
+from deep_tui.analysts.model.prose import without_empty
+from deep_tui.analysts.model.replies import Line, Number, Reply, at_most
+from deep_tui.analysts.model.tokens import tokens_for_words
+from deep_tui.analysts.model.writer import Writer
+from deep_tui.analysts.protocol import Assignment, Quote, Synthesis
+from deep_tui.errors import BudgetError, UnusableReplyError
+from deep_tui.session.report import Block, Section, Sentence, Verdict
+from deep_tui.text import one_line
+
+_LEAD_SHARE = 0.25
+_SHORTEST_LEAD = 60
+_EDITED_AT_ONCE = 40
+_GAPS_SHOWN = 8
+_UNFOUNDED = (Verdict.UNSUPPORTED, Verdict.UNCITED)
+
+Place = tuple[int, int]
+"""A chapter's index, and a sentence's index in it."""
+
+
+class EditReply(Reply):
+    order: Annotated[tuple[Line, ...], at_most(20)] = ()
+    cut: Annotated[tuple[Number, ...], at_most(_EDITED_AT_ONCE // 2)]
+
+
+class Editor(Writer):
+    async def synthesise(
+        self, assignment: Assignment, chapters: list[Section], quotes: list[Quote], gaps: list[str]
+    ) -> Synthesis:
+        lead = await self._lead(assignment, chapters, quotes, gaps)
+        try:
+            chapters = await self._edit(assignment, chapters)
+        except (BudgetError, UnusableReplyError) as error:
+            self._meter.notify(f"{error} The chapters stay as they were drafted.")
+        return Synthesis(lead, tuple(chapters))
+
+    async def _lead(
+        self, assignment: Assignment, chapters: list[Section], quotes: list[Quote], gaps: list[str]
+    ) -> tuple[Section, ...]:
+        known = {quote.evidence.id: quote for quote in quotes}
+        cited = [known[key] for key in dict.fromkeys(k for each in chapters for k in each.cited()) if key in known]
+        numbers = {quote.evidence.id: number for number, quote in enumerate(cited, 1)}
+        sources: dict[str, list[int]] = {}
+        for number, quote in enumerate(cited, 1):
+            sources.setdefault(describe(quote.source, quote.trusted), []).append(number)
+        findings = in_turns((item for each in chapters for item in _findings(each, numbers)), lambda item: item.group)
+        words = max(_SHORTEST_LEAD, round(assignment.limits.length * _LEAD_SHARE))
+        prompt = await self._prompt(
+            "synthesise",
+            "writer",
+            assignment,
+            [*findings, *quote_items(cited)],
+            reply_tokens=tokens_for_words(words),
+            words=words,
+            gaps=[one_line(gap, 240) for gap in gaps[:_GAPS_SHOWN]],
+            sources=sources,
+        )
+        citable = Citable.of([quote.evidence for quote in cited])
+        lead = _sections(await self._write(prompt, lambda _: citable))
+        if not any(section.cited() for section in lead):
+            raise UnusableReplyError("The model's summary cited nothing.")
+        return lead
+
+    async def _edit(self, assignment: Assignment, chapters: list[Section]) -> list[Section]:
+        if len(chapters) < 2:
+            return chapters
+        labels = {chr(ord("A") + index): index for index in range(len(chapters))}
+        sentences = [chapter.sentences() for chapter in chapters]
+        places = _sharing_evidence(chapters)
+        items = [Item(0, sentences[at][index].text, remarks=chr(ord("A") + at)) for at, index in places]
+        titles = {label: chapters[index].title for label, index in labels.items()}
+        prompt = await self._prompt("edit", "writer", assignment, items, reply_tokens=250, chapters=titles)
+        order: list[int] = []
+        cuts: list[Place] = []
+        parts = self._ask_in_parts(replace(prompt, choices={"order": list(labels)}), EditReply, _EDITED_AT_ONCE)
+        async for reply, indexes in parts:
+            order += [labels[label] for label in reply.order if label in labels]
+            cuts += [places[indexes[number]] for number in reply.cut if number in indexes]
+        edited = _without(chapters, cuts)
+        return [edited[index] for index in dict.fromkeys([*order, *range(len(chapters))])]
+
+
+def _findings(chapter: Section, numbers: dict[str, int]) -> list[Item]:
+    """The chapter's sentences that passed their check. Each paragraph's first comes before any second."""
+    lines: list[tuple[int, str, Sentence]] = []
+    for index, block in enumerate(chapter.blocks):
+        lines += [(index, "", sentence) for sentence in block.sentences]
+        for row in block.rows:
+            for column, cell in zip(block.header[1:], row.cells, strict=False):
+                lines += [(index, f"{row.label}, {column}: ", sentence) for sentence in cell]
+    items = []
+    for position, (_, context, sentence) in in_turns(enumerate(lines), lambda line: line[1][0]):
+        marks = "".join(f"[{numbers[key]}]" for key in sentence.evidence_ids if key in numbers)
+        if marks and sentence.verdict not in _UNFOUNDED:
+            doubt = sentence.verdict.label if sentence.verdict in (Verdict.INFERENCE, Verdict.PARTLY_SUPPORTED) else ""
+            items.append(Item(position, f"{context}{sentence.text} {marks}", chapter.title, doubt, is_finding=True))
+    return items
+
+
+def _sections(blocks: list[Block]) -> tuple[Section, ...]:
+    parts: list[tuple[str, list[Block]]] = [("Answer", [])]
+    for block in blocks:
+        if block.kind == "heading":
+            parts.append((block.text, []))
+        else:
+            parts[-1][1].append(block)
+    return tuple(
+        Section(
+            kind="answer" if not index else "disagreements" if title.endswith(DISAGREEMENT) else "findings",
+            title=title.removesuffix(DISAGREEMENT),
+            blocks=body,
+        )
+        for index, (title, body) in enumerate(part for part in parts if part[1])
+    )
+
+
+def _sharing_evidence(chapters: list[Section]) -> list[Place]:
+    """The only sentences that may be cut, next to those they may repeat: all their evidence is cited elsewhere.
+
+    A table keeps its cells, since an empty one would say that nothing was found.
+    """
+    by_evidence: dict[str, list[Place]] = {}
+    for at, chapter in enumerate(chapters):
+        in_table = [block.kind == "table" for block in chapter.blocks for _ in block.all_sentences()]
+        for index, sentence in enumerate(chapter.sentences()):
+            for key in () if in_table[index] else sentence.evidence_ids:
+                by_evidence.setdefault(key, []).append((at, index))
+    shared = (places for places in by_evidence.values() if len({at for at, _ in places}) > 1)
+    return list(dict.fromkeys(place for places in shared for place in places))
+
+
+def _without(chapters: list[Section], cuts: Iterable[Place]) -> list[Section]:
+    sentences = [chapter.sentences() for chapter in chapters]
+    uses = Counter(key for each in sentences for sentence in each for key in set(sentence.evidence_ids))
+    gone: list[set[int]] = [set() for _ in chapters]
+    for at, index in dict.fromkeys(cuts):
+        keys = set(sentences[at][index].evidence_ids)
+        if all(uses[key] > 1 for key in keys) and len(gone[at]) + 1 < len(sentences[at]):
+            uses.subtract(keys)
+            gone[at].add(index)
+    return [_cut(chapter, indexes) if indexes else chapter for chapter, indexes in zip(chapters, gone, strict=True)]
+
+
+def _cut(chapter: Section, indexes: set[int]) -> Section:
+    position = count()
+    blocks = [block.map_sentences(lambda s: None if next(position) in indexes else s) for block in chapter.blocks]
+    return chapter.model_copy(update={"blocks": without_empty(blocks)})

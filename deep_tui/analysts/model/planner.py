@@ -1,0 +1,197 @@
+"""The planner and the auditor: what to research, and whether it was enough."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Annotated
+
+from deep_tui.analysts.model.desk import Desk
+from deep_tui.analysts.model.grounding import is_stated_date, names
+from deep_tui.analysts.model.material import Item, digest_items, numbered_outline, quote_items
+from deep_tui.analysts.model.replies import Line, Reply, at_most
+from deep_tui.analysts.protocol import Assignment, Audit, Quote, Revision, Scope, Topic
+from deep_tui.errors import UnusableReplyError
+from deep_tui.session.operations import Brief, Question
+from deep_tui.session.records import Hit, site_of
+from deep_tui.settings.research import PRESETS
+from deep_tui.text import clean, digest, one_line
+
+_TITLE = 100
+
+
+class PlannedTopic(Reply):
+    title: Line
+    intent: Line = ""
+    queries: Annotated[tuple[Line, ...], at_most(3)] = ()
+    scholarly: bool = False
+    tools: bool = False
+
+
+class PlannedChapter(Reply):
+    title: Line
+    intent: Line = ""
+    topics: Annotated[tuple[PlannedTopic, ...], at_most(10)] = ()
+
+
+class Asked(Reply):
+    text: Line
+    options: Annotated[tuple[Line, ...], at_most(4)] = ()
+
+
+class ScopeReply(Reply):
+    title: Line
+    brief: str = ""
+    form: Line = ""
+    language: Line = ""
+    since: Line = ""
+    simple: bool = False
+    questions: Annotated[tuple[Asked, ...], at_most(3)] = ()
+    topics: Annotated[tuple[PlannedTopic, ...], at_most(3)] = ()
+
+
+class PlanReply(Reply):
+    chapters: Annotated[tuple[PlannedChapter, ...], at_most(20)]
+
+
+class AuditReply(Reply):
+    doubts: Annotated[tuple[Line, ...], at_most(3)]
+    topics: Annotated[tuple[PlannedTopic, ...], at_most(2)] = ()
+
+
+class Merger(Reply):
+    chapter: Line
+    into: Line
+
+
+class RevisionReply(Reply):
+    reason: Line
+    add: Annotated[tuple[PlannedChapter, ...], at_most(1)] = ()
+    drop: Annotated[tuple[Line, ...], at_most(1)] = ()
+    merge: Annotated[tuple[Merger, ...], at_most(1)] = ()
+
+
+class Planner(Desk):
+    async def scope(self, assignment: Assignment, hits: list[Hit], may_ask: bool) -> Scope:
+        items = [
+            Item(number, one_line(f"{hit.title}: {hit.snippet}", 200), remarks=site_of(hit.url))
+            for number, hit in enumerate(hits[:8], 1)
+        ]
+        prompt = await self._prompt("scope", "planner", assignment, items, reply_tokens=900, may_ask=may_ask)
+        reply = await self._ask(prompt, ScopeReply)
+        said = " ".join([assignment.question, *(answer for _, answer in assignment.answers), *assignment.constraints])
+        brief = Brief(
+            title=one_line(reply.title or assignment.question, _TITLE),
+            text=clean(reply.brief).strip() or assignment.question,
+            form=reply.form,
+            language=reply.language if names(reply.language, said) else "",
+            since=reply.since if is_stated_date(reply.since, said) else "",
+        )
+        settled = {question for question, _ in assignment.answers}
+        questions = tuple(
+            Question(id="q" + digest(asked.text, length=8), text=asked.text, options=distinct(asked.options))
+            for asked in {asked.text: asked for asked in reply.questions}.values()
+            if may_ask and asked.text and asked.text not in settled
+        )
+        chapters: tuple[Topic, ...] = ()
+        if (quick := assignment.limits.depth == "quick") or reply.simple:
+            most = (assignment.limits if quick else PRESETS["quick"]).max_topics
+            topics = _topics(reply.topics, assignment)[:most] or (_topic_of(brief.title, assignment.question),)
+            chapters = (Topic(brief.title, one_line(assignment.question, 400), topics=topics),)
+        return Scope(brief, reply.simple and not questions, questions, chapters)
+
+    async def plan(self, assignment: Assignment, glimpses: list[Quote]) -> list[Topic]:
+        limits = assignment.limits
+        items = [replace(item, text=one_line(item.text, 240)) for item in quote_items(glimpses)]
+        tokens = 300 + limits.max_chapters * (60 + limits.max_topics * 110)
+        reply = await self._ask(
+            await self._prompt("plan", "planner", assignment, items, reply_tokens=tokens), PlanReply
+        )
+        if not (chapters := _chapters(reply.chapters, assignment)[: limits.max_chapters]):
+            raise UnusableReplyError("The model's plan had no chapter.")
+        return list(_with_ids(chapters, assignment.outline))
+
+    async def audit(self, assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> Audit:
+        outline = numbered_outline([chapter]).values()
+        titles = {topic.id: topic.title for topic in outline}
+        by_topic: dict[str, list[Quote]] = {}
+        for quote in quotes:
+            by_topic.setdefault(titles.get(quote.topic_id, chapter.title), []).append(quote)
+        prompt = await self._prompt("audit", "auditor", assignment, digest_items(by_topic), chapter=chapter)
+        reply = await self._ask(prompt, AuditReply)
+        return Audit(tuple(distinct(reply.doubts)), _topics(reply.topics, assignment, known=titles.values()))
+
+    async def supervise(self, assignment: Assignment, dossiers: dict[str, list[Quote]]) -> Revision:
+        chapters = {str(number): chapter for number, chapter in enumerate(assignment.outline, 1)}
+        items = digest_items({f"Chapter {label}": dossiers.get(chapter.id, []) for label, chapter in chapters.items()})
+        prompt = await self._prompt("supervise", "planner", assignment, items)
+        choices = dict.fromkeys(("drop", "chapter", "into"), tuple(chapters))
+        reply = await self._ask(replace(prompt, choices=choices), RevisionReply)
+        # The user's chapters, and those that have not reported yet, are not the supervisor's to remove.
+        free = {label: each.id for label, each in chapters.items() if each.id in dossiers and not each.by_user}
+        merge = tuple(
+            (free[pair.chapter], chapters[pair.into].id)
+            for pair in reply.merge
+            if pair.chapter in free and pair.into in chapters and pair.chapter != pair.into
+        )
+        merging = {key for pair in merge for key in pair}
+        drop = tuple(free[label] for label in reply.drop if label in free and free[label] not in merging)
+        drop = drop if len(chapters) > 1 else ()
+        room = assignment.limits.max_chapters - len(chapters) + len(drop) + len(merge)
+        add = _chapters(reply.add, assignment, known=[chapter.title for chapter in chapters.values()])
+        return Revision(reply.reason, add[: max(0, room)], drop, merge)
+
+
+def distinct(texts: Iterable[str], known: Iterable[str] = ()) -> list[str]:
+    """Those that say something, once each, and are not among the known ones."""
+    seen, kept = {_key(text) for text in known}, []
+    for text in texts:
+        if _key(text) not in seen and any(character.isalnum() for character in text):
+            seen.add(_key(text))
+            kept.append(text)
+    return kept
+
+
+def _key(text: str) -> str:
+    return one_line(text).casefold().strip(".?")
+
+
+def _topic_of(title: str, query: str) -> Topic:
+    return Topic(one_line(title, _TITLE), queries=(one_line(query, 400),))
+
+
+def _topics(planned: Sequence[PlannedTopic], assignment: Assignment, known: Iterable[str] = ()) -> tuple[Topic, ...]:
+    by_title = {topic.title: topic for topic in reversed(planned)}
+    return tuple(
+        Topic(
+            one_line(topic.title, _TITLE),
+            topic.intent,
+            tuple(distinct(topic.queries)) or (topic.title,),
+            scholarly=topic.scholarly and assignment.scholarly_search,
+            tools=topic.tools and bool(assignment.tools),
+        )
+        for topic in map(by_title.__getitem__, distinct((t.title for t in planned), [*assignment.dropped, *known]))
+    )
+
+
+def _chapters(
+    planned: Sequence[PlannedChapter], assignment: Assignment, known: Iterable[str] = ()
+) -> tuple[Topic, ...]:
+    by_title = {chapter.title: chapter for chapter in reversed(planned)}
+    return tuple(
+        Topic(
+            one_line(chapter.title, _TITLE),
+            chapter.intent,
+            topics=_topics(chapter.topics, assignment)[: assignment.limits.max_topics]
+            or (_topic_of(chapter.title, chapter.title),),
+        )
+        for chapter in map(by_title.__getitem__, distinct((c.title for c in planned), [*assignment.dropped, *known]))
+    )
+
+
+def _with_ids(proposed: Sequence[Topic], existing: Sequence[Topic]) -> tuple[Topic, ...]:
+    """What kept its title is the same node, and so keeps its work."""
+    unclaimed = {_key(topic.title): topic for topic in existing}
+    matches = [(topic, unclaimed.pop(_key(topic.title), None)) for topic in proposed]
+    return tuple(
+        replace(topic, id=old.id, by_user=old.by_user, topics=_with_ids(topic.topics, old.topics)) if old else topic
+        for topic, old in matches
+    )

@@ -1,0 +1,100 @@
+"""One streamed request: the reply without its thoughts, cut off if it runs away."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from deep_tui.sources.documents import Notify
+from deep_tui.text import clean
+
+LONG_WAIT_SECONDS = 15.0
+_TAG = "(?:think|thinking|reasoning)"
+# A tag in backticks is being written about. A lone closing one ends a thought that the chat template opened.
+_THOUGHT = re.compile(rf"(?<!`)<{_TAG}>.*?(?:</{_TAG}>|\Z)", re.DOTALL | re.IGNORECASE)
+_OPENING_THOUGHT = re.compile(rf"\A.*?(?<!`)</{_TAG}>", re.DOTALL | re.IGNORECASE)
+_HALF_TAG = re.compile(r"</?[a-zA-Z]{0,9}\Z")
+_LOOP_CHARACTERS = 300
+_LOOP_REPEATS = 4
+_MOST_CHARACTERS_A_TOKEN = 10
+
+
+@dataclass
+class Received:
+    """Filled in as chunks arrive, so that whatever came before a failure can be charged and kept."""
+
+    raw: str = ""
+    thought: str = ""
+    ending: Literal["stop", "length", "runaway"] | None = None
+    usage: tuple[int, int] | None = None
+    """Prompt and reply tokens, as the server counted them."""
+
+    @property
+    def text(self) -> str:
+        visible = _OPENING_THOUGHT.sub("", _THOUGHT.sub("", self.raw))
+        return clean(_HALF_TAG.sub("", visible)).lstrip()
+
+
+async def receive(
+    litellm: Any, request: dict[str, Any], into: Received, *, silence: float, notify: Notify, show: Callable[[], None]
+) -> None:
+    """Raises TimeoutError after `silence` seconds of silence, and whatever litellm raises."""
+
+    @asynccontextmanager
+    async def patience() -> AsyncIterator[None]:
+        notice = f"Still waiting for {request['model']}, for up to {silence:g} s."
+        reminder = asyncio.get_running_loop().call_later(min(LONG_WAIT_SECONDS, silence / 2), notify, notice)
+        try:
+            async with asyncio.timeout(silence):
+                yield
+        finally:
+            reminder.cancel()
+
+    async with patience():
+        stream = await litellm.acompletion(**request, stream=True, max_retries=0, timeout=silence + 5)
+    try:
+        while True:
+            async with patience():
+                chunk = await anext(stream, None)
+            if chunk is None:
+                break
+            if _take(chunk, into):
+                if _runs_away(into, request["max_tokens"]):
+                    into.ending = "runaway"
+                    return
+                show()
+    except Exception as error:
+        if "repeating the same chunk" not in str(error):  # litellm's own guard against a runaway
+            raise
+        into.ending = "runaway"
+    finally:
+        await stream.aclose()
+
+
+def _take(chunk: Any, into: Received) -> bool:
+    """Whether the chunk held text."""
+    if (usage := getattr(chunk, "usage", None)) and usage.prompt_tokens:
+        into.usage = (usage.prompt_tokens, usage.completion_tokens or 0)
+    if not chunk.choices:
+        return False
+    choice = chunk.choices[0]
+    if choice.finish_reason:
+        into.ending = "length" if choice.finish_reason in ("length", "content_filter") else "stop"
+    content, thought = choice.delta.content or "", getattr(choice.delta, "reasoning_content", None) or ""
+    into.raw += content
+    into.thought += thought
+    return bool(content or thought)
+
+
+def _runs_away(received: Received, max_tokens: int) -> bool:
+    """If the reply ends in a loop, one turn of the loop is kept."""
+    text = received.raw
+    if len(text) >= _LOOP_CHARACTERS and (earlier := text.rfind(text[-60:], 0, -1)) >= 0:
+        turn = text[earlier + 60 :]
+        repeats = max(_LOOP_REPEATS, _LOOP_CHARACTERS // len(turn))
+        if text.endswith(turn * repeats):
+            received.raw = text[: -len(turn) * (repeats - 1)]
+            return True
+    return len(text) + len(received.thought) > max_tokens * _MOST_CHARACTERS_A_TOKEN

@@ -1,0 +1,101 @@
+"""What the model analyst's tests share: a meter that records, some evidence, and fixtures."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import pytest
+
+from deep_tui.analysts.meter import Spend
+from deep_tui.analysts.model import ModelAnalyst, ModelClient
+from deep_tui.analysts.protocol import Assignment, Quote, Topic, Trail
+from deep_tui.errors import BudgetError
+from deep_tui.session.records import Imprint, Source
+from deep_tui.settings import Settings, override
+from deep_tui.settings.research import PRESETS
+from deep_tui.sources.documents import Candidate, Passage
+from deep_tui.text import text_hash
+from tests.support.model import ScriptedModel
+
+OUTLINE = (
+    Topic("Capacity", id="c1", topics=(Topic("Passengers", id="t1"), Topic("Cargo", id="t2"))),
+    Topic("Fares", id="c2", topics=(Topic("Season tickets", id="t3"),)),
+    Topic("Winter service", id="c3", by_user=True),
+)
+ASSIGNMENT = Assignment("Which ferry should I take?", PRESETS["standard"], "2025-06-01", outline=OUTLINE)
+TRAIL = Trail(OUTLINE[0].topics[0], kept=(), asked=("ferry capacity",))
+
+
+def candidate(text: str, site: str = "harbour.example") -> Candidate:
+    imprint = Imprint(published="2024-03", version="2.1")
+    source = Source(id=site, url=f"https://{site}/", title="Timetable", text_hash=text_hash(text), imprint=imprint)
+    return Candidate(source, Passage(0, len(text), text), 0.5)
+
+
+def quote(text: str, **details) -> Quote:
+    return Quote(candidate(text).as_evidence(), candidate(text).source, **details)
+
+
+def facts(count: int) -> list[str]:
+    return [f"Ferry {number} carries {100 + number} passengers across the strait." for number in range(1, count + 1)]
+
+
+QUOTES = [quote(text) for text in facts(6)]
+IDS = [each.evidence.id for each in QUOTES]
+
+
+@dataclass
+class RecordingMeter:
+    reserved: list[Spend] = field(default_factory=list)
+    spent: list[Spend] = field(default_factory=list)
+    replies: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    streamed: str = ""
+    calls_allowed: int = 1000
+
+    def recall(self, request_hash):
+        return self.replies.get(request_hash)
+
+    async def reserve(self, role, most):
+        if len(self.reserved) >= self.calls_allowed:
+            raise BudgetError("The budget is spent.")
+        self.reserved.append(most)
+
+    def settle(self, role, model, spent, request_hash="", reply=None):
+        self.spent.append(spent)
+        if reply is not None:
+            self.replies[request_hash] = reply
+
+    def stream(self, text):
+        self.streamed += text
+
+    def notify(self, message):
+        self.notices.append(message)
+
+
+class Desk:
+    """A scripted server and a meter. `analyst(num_ctx=2048)` is an analyst with those model settings."""
+
+    def __init__(self, model: ScriptedModel) -> None:
+        self.model = model
+        self.meter = RecordingMeter()
+        self.clients: list[ModelClient] = []
+
+    def analyst(self, ollama: bool = False, **changes) -> ModelAnalyst:
+        settings = override(Settings(), self.model.ollama_overrides if ollama else self.model.overrides)
+        self.clients.append(ModelClient(override(settings, {"model": changes})))
+        return ModelAnalyst(self.clients[-1], self.meter)
+
+
+@pytest.fixture
+async def desk():
+    with ScriptedModel() as model:
+        yield (made := Desk(model))
+        for client in made.clients:
+            await client.aclose()
+        assert len(made.meter.spent) == len(made.meter.reserved)
+
+
+async def until(condition) -> None:
+    async with asyncio.timeout(20):
+        while not condition():
+            await asyncio.sleep(0.005)
