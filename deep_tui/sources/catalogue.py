@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from deep_tui.settings import Settings, find_key
+from deep_tui.sources.urls import normalise_url
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,14 @@ class Service:
 
     def problem(self, settings: Settings) -> str | None:
         """What must be set before it can be used, if anything. Contacts nothing, but call it from a thread."""
-        if self.url_setting and not self.url(settings).startswith(("http://", "https://")):
+        try:
+            if self.url_setting:
+                normalise_url(self.url(settings))
+        except ValueError:
             variable = "DEEP_TUI_" + self.url_setting.upper().replace(".", "__")
-            return f"{self.label} needs an address that starts with http(s)://. Set {self.url_setting} or {variable}."
+            return (
+                f"{self.label} needs a whole address, with http:// or https://. Set {self.url_setting} or {variable}."
+            )
         key = self.key()
         if self.key_variable and not key and not self.key_optional:
             return (

@@ -188,7 +188,7 @@ async def test_a_key_does_not_follow_a_redirect(site):
     assert len(site.requests) == 1
 
 
-@pytest.mark.parametrize("address", [None, "localhost", "http://", "http://[x"])
+@pytest.mark.parametrize("address", [None, "localhost", "http://", "http://[x", "http://127.0.0.1:99999"])
 async def test_a_wrong_address_names_its_setting(site, address):
     with pytest.raises(SourceError, match=r"search\.searxng_url"):
         await Visitor(site, search__searxng_url=address).search("searxng")

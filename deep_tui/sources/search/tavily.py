@@ -27,7 +27,7 @@ async def search(client: ServiceClient, query: Query) -> list[Found | None]:
             answer = await AsyncTavilyClient(client.key, client=http).search(
                 query.text,
                 max_results=query.limit,
-                include_raw_content="text",
+                include_raw_content="markdown",  # it keeps headings and tables
                 include_domains=query.domains or None,
                 start_date=query.since and query.since.isoformat(),
                 timeout=client.settings.search.timeout,
