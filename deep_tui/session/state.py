@@ -10,7 +10,7 @@ from deep_tui.session.records import Evidence, Finding, Hit, Source, within
 from deep_tui.session.report import Report, Section
 from deep_tui.session.usage import Usage
 from deep_tui.settings.model import NO_MODEL
-from deep_tui.settings.research import Budget, Limits
+from deep_tui.settings.research import Budget, CitationStyle, Limits
 from deep_tui.text import digest, one_line
 
 FIRST_LOOK = "first-look"
@@ -146,7 +146,12 @@ class Session:
 
     @property
     def since(self) -> str:
-        return self.direction.chosen.since or (self.brief.since if self.brief else "")
+        chosen = self.direction.chosen.since
+        return chosen if chosen is not None else self.brief.since if self.brief else ""
+
+    @property
+    def citation_style(self) -> CitationStyle:
+        return self.direction.chosen.citation_style or self.run.research.citation_style
 
     @property
     def trusted_domains(self) -> list[str]:
@@ -240,11 +245,14 @@ class Session:
             return False
         return self.admits(self.sources[evidence.source_id])
 
-    def findings(self, top: str | None = None) -> list[Finding]:
-        """What stands under a node, or in the whole plan: topic by topic, best first, each piece once."""
+    def findings(self, top: str | None = None, *, alone: bool = False) -> list[Finding]:
+        """What stands under a node, or in the whole plan: topic by topic, best first, each piece once.
+
+        `alone` leaves out the topics below the node.
+        """
         unique: dict[str, Finding] = {}
-        for topic in self.topics(top):
-            for finding in self._own_findings(topic.id):
+        for topic_id in [top] if top and alone else [topic.id for topic in self.topics(top)]:
+            for finding in self._own_findings(topic_id):
                 unique.setdefault(finding.evidence_id, finding)
         return list(unique.values())
 

@@ -30,13 +30,18 @@ def load_settings(config_root: Path | None = None, flags: Overrides | None = Non
             paths.write_private(file, _commented_defaults())
     _load_env_file(file.with_name(".env"))
     settings = override(Settings(config_root=file.parent), _read_toml(file), origin=str(file))
-    if gateway := os.environ.get("LLM_BASE_URL"):
-        settings = override(settings, {"model.api_base": gateway})
-    for variable, value in sorted(os.environ.items()):
-        if variable.startswith(_PREFIX) and "__" in variable and value:
-            name = variable.removeprefix(_PREFIX).lower().replace("__", ".")
-            settings = override(settings, {name: value}, origin=variable)
+    for name, value in environment_overrides().items():
+        settings = override(settings, {name: value}, origin=_PREFIX + name.upper().replace(".", "__"))
     return override(settings, flags or {})
+
+
+def environment_overrides() -> dict[str, str]:
+    named = {
+        variable.removeprefix(_PREFIX).lower().replace("__", "."): value
+        for variable, value in sorted(os.environ.items())
+        if variable.startswith(_PREFIX) and "__" in variable
+    }
+    return {name: value for name, value in {"model.api_base": os.environ.get("LLM_BASE_URL"), **named}.items() if value}
 
 
 def override(settings: Settings, values: Overrides, origin: str = "") -> Settings:

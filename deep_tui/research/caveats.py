@@ -1,0 +1,104 @@
+"""What a report must admit: where the research fell short, and why it stopped."""
+
+from collections import Counter
+
+from deep_tui.research.gathering import coverage_of, failure_of, needed_steps, searches_of
+from deep_tui.research.step import step_key
+from deep_tui.session.direction import Node
+from deep_tui.session.narration import place
+from deep_tui.session.report import StopReason
+from deep_tui.session.state import Session
+from deep_tui.text import counted, one_line
+
+_LISTED = 12
+
+
+def stop_reason(session: Session) -> StopReason:
+    if session.direction.cut:
+        return StopReason.STOPPED_BY_USER
+    if any(mark.budget == session.budget for mark in session.budgets_reached):
+        return StopReason.BUDGET_REACHED
+    chapters = session.direction.children(None)
+    if not chapters or not all(session.findings(chapter.id) for chapter in chapters):
+        return StopReason.STUCK_NO_SOURCES
+    limits = {verdict.limit for topic in session.topics() if (verdict := coverage_of(session, topic))}
+    if any(failure_of(session, topic) for topic in session.topics()):
+        limits.add(StopReason.STUCK_NO_SOURCES)
+    order = (StopReason.CONTEXT_SATURATION, StopReason.STUCK_NO_SOURCES, StopReason.MAX_ITERATIONS_REACHED)
+    return next((reason for reason in order if reason in limits), StopReason.PLAN_COMPLETED)
+
+
+def gaps(session: Session) -> list[str]:
+    """Searching and finding nothing, not looking, and a failed search are three different findings."""
+    notes = [note for topic in session.topics() if (note := _gap(session, topic))]
+    dropped = [node.title for node in session.direction.nodes.values() if node.dropped == "user"]
+    return [*notes, *([f"Left out on request: {'; '.join(dropped)}."] if dropped else [])]
+
+
+def _gap(session: Session, topic: Node) -> str:
+    name, found = f"“{topic.title}”", session.findings(topic.id, alone=True)
+    if failure := failure_of(session, topic):
+        return f"Research on {name} failed{' part of the way' if found else ''}: {failure}"
+    if needed_steps(session, topic):
+        return f"Research on {name} was cut short." if found else f"Did not look into {name}: the run ended first."
+    if not found:
+        rounds = session.rounds_of(topic.id)
+        searched = {pair for each in rounds for pair in searches_of(session, each)} & session.searches.keys()
+        queries = [f"“{one_line(query, 100)}”" for query in sorted({query for _, query in searched})]
+        return f"Searched for {name} and found nothing usable." + (
+            f" Queries: {'; '.join(queries)}." if queries else ""
+        )
+    verdict = coverage_of(session, topic)
+    return f"{name} is thinly covered. {verdict.reason}" if verdict and verdict.limit else ""
+
+
+def doubts(session: Session) -> list[str]:
+    """What the auditor left open. Approval by running out of tries is shown as such."""
+    notes = []
+    for chapter in session.direction.children(None):
+        last = session.audits.get(chapter.id, [None])[-1]
+        if last and last.doubts and last.operations:
+            notes.append(
+                f"The audit of “{chapter.title}” prompted further searches, but ran out of tries before it could "
+                f"confirm that they settle this: {' '.join(last.doubts)}"
+            )
+        elif last and last.doubts:
+            notes.append(f"The audit of “{chapter.title}” left this open: {' '.join(last.doubts)}")
+    return notes
+
+
+def unread(session: Session) -> dict[str, str]:
+    """Sources that could not be read, by URL, with the cause."""
+    prefix = step_key("read", "")
+    pages = {
+        key.removeprefix(prefix): failed.message for key, failed in session.failures.items() if key.startswith(prefix)
+    }
+    causes = {**(session.documents.unreadable if session.documents else {}), **pages}
+    return {url: cause for url, cause in causes.items() if session.permits(url)}
+
+
+def _mishaps(session: Session) -> list[str]:
+    failures = session.failures.items()
+    searches = Counter(failed.message for key, failed in failures if key.startswith("search:"))
+    notes = [f"{counted(number, 'search', 'searches')} failed: {message}" for message, number in searches.items()]
+    others = ("audit:", "supervise", "draft:", "synthesise:", "check:", "list_documents")
+    notes += [f"{failed.label} failed: {failed.message}" for key, failed in failures if key.startswith(others)]
+    causes = list(unread(session).items())
+    notes += [f"Could not read {place(url)}: {cause}" for url, cause in causes[:_LISTED]]
+    if len(causes) > _LISTED:
+        notes.append(f"{counted(len(causes) - _LISTED, 'more source')} could not be read. The JSON export lists them.")
+    stand_ins = [each for key, each in session.stand_ins.items() if not key.startswith(("interpret:", "reply:"))]
+    for reason in dict.fromkeys(each.reason for each in stand_ins):
+        labels = dict.fromkeys(each.label for each in stand_ins if each.reason == reason)
+        notes.append(f"The built-in analyst stood in for the model ({'; '.join(labels)}). {reason}")
+    return notes
+
+
+def caveats(session: Session) -> list[str]:
+    reason = stop_reason(session)
+    stopped = [] if reason == StopReason.PLAN_COMPLETED else [reason.explanation]
+    banned = [domain for domain, rule in session.direction.domains.items() if rule == "ban"]
+    rules = [f"{counted(len(banned), 'site')} excluded on request."] if banned else []
+    if session.since:
+        rules.append(f"Sources dated before {session.since} were excluded. Those that state no date were kept.")
+    return [*stopped, *gaps(session), *doubts(session), *rules, *_mishaps(session)]

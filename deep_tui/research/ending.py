@@ -1,0 +1,58 @@
+"""How a run ends once nothing more is due."""
+
+from deep_tui.research.caveats import stop_reason, unread
+from deep_tui.research.due import planning_steps
+from deep_tui.research.gathering import failure_of
+from deep_tui.research.writing import chapter_parts
+from deep_tui.session.events import RunEnded
+from deep_tui.session.narration import place
+from deep_tui.session.state import FIRST_LOOK, Session
+from deep_tui.text import counted
+
+
+def failed(session: Session, cause: str) -> RunEnded:
+    advice = "" if "deep-tui resume" in cause else f" What was gathered is kept: deep-tui resume {session.id}"
+    return RunEnded(status="failed", message=cause + advice)
+
+
+def interrupted(session: Session) -> RunEnded:
+    return RunEnded(
+        status="interrupted", message=f"Interrupted. Nothing finished is lost: deep-tui resume {session.id}"
+    )
+
+
+def conclude(session: Session) -> RunEnded:
+    vital = [step.key for step in planning_steps(session, looking=False) or [] if not session.cut]
+    vital += [key for key in session.failures if key.startswith("report:")]
+    if failure := next((session.failures[key] for key in vital if key in session.failures), None):
+        return failed(session, f"{failure.label} failed: {failure.message}")
+    reason = stop_reason(session)
+    if chapter_parts(session):
+        return RunEnded(
+            status="stopped" if session.cut == "stop" else "completed", stop_reason=reason, message=reason.explanation
+        )
+    topics = [session.node(FIRST_LOOK), *session.topics()]
+    if not session.cut and (cause := next(filter(None, (failure_of(session, topic) for topic in topics)), "")):
+        return failed(session, f"No evidence could be gathered. {cause}")
+    return RunEnded(
+        status="no_evidence", stop_reason=reason, message=f"No evidence, so no report. {_why_empty(session)}"
+    )
+
+
+def _why_empty(session: Session) -> str:
+    if any(not session.stands(key) for key in session.evidence) or any(
+        node.dropped == "user" for node in session.direction.nodes.values()
+    ):
+        return "Your steers removed all that was found: /undo brings it back."
+    if session.cut:
+        return f"The run ended before any was found: deep-tui resume {session.id}"
+    if not session.run.providers:
+        return "There was nowhere to look: choose a provider with --search, or give --docs."
+    if session.sources:
+        return f"Nothing in the {counted(len(session.sources), 'source')} read answers the question. Try other words or sources."
+    if causes := unread(session):
+        url, cause = next(iter(causes.items()))
+        return f"{counted(len(causes), 'source')} could not be read, such as {place(url)}: {cause}"
+    if any(session.searches.values()):
+        return "The domain policy ruled out every result. See search.allowed_domains and search.blocked_domains."
+    return f"{counted(len(session.searches), 'search', 'searches')} found nothing. Try other words or sources."

@@ -1,0 +1,28 @@
+"""A unit of work, and the keys that name work."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal[
+    "interpret", "reply", "list_documents", "scope", "plan", "supervise", "follow_up", "search", "choose", "read",
+    "extract", "salvage", "coverage", "audit", "appraise", "draft", "synthesise", "check", "report",
+]  # fmt: skip
+Lane = Literal["user", "model", "search", "page", "local"]
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Kind
+    subject: tuple[str, ...]
+    """What names the work: never a prompt, a model or a constraint, or one new constraint would redo everything."""
+    label: str
+    node_id: str = ""
+    lane: Lane = "local"
+
+    @property
+    def key(self) -> str:
+        return step_key(self.kind, *self.subject)
+
+
+def step_key(kind: Kind, *subject: str) -> str:
+    return ":".join((kind, *subject))
