@@ -1,6 +1,7 @@
 """Ranking the passages of saved pages for a topic: by words first, then the best of those by meaning."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,12 +14,14 @@ from deep_tui.sources.embedding import load_embedder
 from deep_tui.sources.indexing import Entry, PageIndex, index_page
 from deep_tui.sources.standing import freshness, is_primary, predates
 from deep_tui.sources.words import language_of, names_in, shared_terms, terms
+from deep_tui.text import CJK
 
 _SHORTLIST = 48
 """Passages that are embedded, unless more are asked for. Embedding is nearly all of ranking's cost."""
 _MEANING = 0.6
 """Its share of the score, where there is an embedding."""
 _NEAR_THE_BEST = 0.5
+_USUAL_TERMS = 7
 
 
 @dataclass(slots=True)
@@ -41,9 +44,11 @@ class _Match:
     @property
     def answers(self) -> bool:
         """It shows that these pages do treat the topic."""
+        if self.named or self.coverage < 0.28:
+            return self.named
         if self.closeness is None:
-            return self.named or self.coverage >= 0.5 or (self.coverage >= 0.3 and self.page_coverage >= 0.6)
-        return self.named or (self.closeness >= 0.3 and self.closeness + self.coverage / 2 >= 0.66)
+            return self.coverage >= 0.5 or self.page_coverage >= 0.6
+        return self.closeness >= (0.28 if self.page_coverage >= 0.62 else 0.45)
 
     @property
     def relevant(self) -> bool:
@@ -115,6 +120,8 @@ def _matches(
     holders = Counter(term for _, page in pages for entry in page.entries for term in wanted.intersection(entry.terms))
     total = sum(len(page.entries) for _, page in pages)
     rarity = {term: 1 + math.log((total + 2) / (holders[term] + 2)) / 2 for term in wanted}
+    # A pair of characters that no page has is most often the end of one word and the start of the next.
+    rarity.update({term: 0.4 for term in wanted if not holders[term] and re.match(f"[{CJK}]", term)})
     names = [frozenset(terms(name, language)) for name in names_in(topic) + names_in(question)]
     names = [name for name in dict.fromkeys(names) if name and name <= wanted]
     matches = []
@@ -122,7 +129,8 @@ def _matches(
         # A page in another language can match only the words that languages share.
         sought = wanted if page.language == language else shared_terms(topic, language) or wanted
         weights = {term: rarity.get(term, 1) for term in sought}
-        whole = sum(weights.values()) or 1
+        # No passage holds every word of a long request.
+        whole = sum(weights.values()) * min(_USUAL_TERMS / max(len(sought), 1), 1) ** 0.5 or 1
         present = sum(weight for term, weight in weights.items() if page.counts[term]) / whole
         title = frozenset(terms(source.title.split(" (")[0], language))
         named = len(title) > 1 and title in names
@@ -132,7 +140,7 @@ def _matches(
             if own or entry.place < 2 or not sought.isdisjoint(entry.heading_terms - page.title_terms):
                 covered = own | sought & (entry.heading_terms | page.title_terms)
                 if coverage := sum(weights[term] for term in covered) / whole:
-                    matches.append(_Match(source, page, entry, coverage, present, named, standing))
+                    matches.append(_Match(source, page, entry, min(coverage, 1), present, named, standing))
     return matches
 
 

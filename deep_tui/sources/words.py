@@ -14,7 +14,7 @@ _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _UNSPACED = f"{CJK}\u0e00-\u0e7f\uac00-\ud7af"
 _TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:\+\+|#)?")
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
-_CHINESE_PARTICLES = re.compile("如何|什么|哪些|怎么|怎样|是否|以及|[的了吗呢和与及或是]")
+_CHINESE_PARTICLES = re.compile("如何|什么时候|为什么|什么|哪些|怎么|怎样|是否|以及|[的了吗呢和与及或是]")
 _SCRIPTS = {
     "zh": "\u3400-\u9fff",
     "ko": "\uac00-\ud7af",

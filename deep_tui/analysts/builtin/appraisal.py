@@ -18,7 +18,8 @@ _CUES = (
     ),
     (
         r"sample|participants|subjects|data|样本",
-        rf"\bn ?= ?\d|\d (?:[\w-]+ ){{0,3}}(?:{_PEOPLE})\b|sample (?:of|size)|data ?set|recruited|enrolled|样本|\d+ ?[名例]",
+        rf"\bn ?= ?\d|\d (?:[\w-]+ ){{0,3}}(?:{_PEOPLE})\b|sample (?:of|size)|data ?set"
+        r"|recruited|enrolled|样本|\d+ ?[名例]",
     ),
     (
         r"result|finding|conclusion|结果|结论",

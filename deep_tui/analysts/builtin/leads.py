@@ -83,10 +83,10 @@ def _gaps(words: str, trail: Trail, language: str) -> Leads:
     subject = query_of(" ".join(names_in(f"of {words}")) or " ".join(words.split()[:2]))
     reasons, queries = [], []
     everything = " ".join(f"{quote.source.title} {quote.evidence.quote}" for quote in kept)
-    if absent := " ".join(unmentioned(words, everything, language)):
-        if fresh := unasked([query_of(subject, absent)], trail.asked):
-            reasons.append(f"No quote mentions “{absent}” yet.")
-            queries += fresh
+    absent = " ".join(unmentioned(words, everything, language))
+    if absent and (fresh := unasked([query_of(subject, absent)], trail.asked)):
+        reasons.append(f"No quote mentions “{absent}” yet.")
+        queries += fresh
     for term in _new_terms(words, trail, language):
         if len(queries) < _QUERIES and (fresh := unasked([query_of(term, subject)], [*trail.asked, *queries])):
             reasons.append(f"The pages bring up “{term}”.")

@@ -25,7 +25,7 @@ _ABOUT_DATES = frozenset(terms("only use sources pages papers results published 
 
 
 def interpret(assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
-    """Words that open with "skip" or the like drop a subject, a year limits the sources, and the rest is a new focus."""
+    """An opening such as "skip" drops a subject, a year limits the sources, and the rest is a new focus."""
     language = language_of(assignment.question)
     if unwanted := left_out(text, language):
         drops = [DropNode(id=topic.id) for topic in _titled(assignment.outline, unwanted, language)]

@@ -24,7 +24,8 @@ _COURTESY = re.compile(
     r"|(?:conduct|write|prepare|create|provide|give me) an? (?:[\w-]+ ){0,5}?"
     r"(?:report|paper|study|overview|analysis|explanation|summary) (?:on|of|about|to discuss|exploring)\b"
     r"|(?:research|investigate|analy[sz]e|summari[sz]e|explain|describe|discuss)(?: and \w+)?(?= (?:the|how|why|what)\b)"
-    r"|请问|请你?|能不能|能否|帮我|为我|给我|我想要?(?:知道|了解)?|收集整理|收集|整理|调研|(?:详细)?分析|一下|此外|另外|同时|最后))+",
+    r"|请问|请你?|能不能|能否|帮我|为我|给我|我想要?(?:知道|了解)?|收集整理|收集|整理|调研|(?:详细)?分析"
+    r"|一下|此外|另外|同时|最后))+",
     re.IGNORECASE,
 )
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix) )?(?:[A-Z]|\d{1,3})(?:\.\d+)*\. +|^\d+(?:\.\d+)+ +")
@@ -63,13 +64,17 @@ def query_of(*pieces: str) -> str:
 
 def unasked(queries: Iterable[str], asked: Iterable[str]) -> tuple[str, ...]:
     """Those that differ from every earlier query by more than order, inflection or small words."""
-    known = {frozenset(), *(frozenset(terms(query)) for query in asked)}
+    known = {frozenset(), *map(_essence, asked)}
     fresh = []
     for query in queries:
-        if (key := frozenset(terms(query))) not in known:
+        if (key := _essence(query)) not in known:
             known.add(key)
             fresh.append(query)
     return tuple(fresh)
+
+
+def _essence(query: str) -> frozenset[str]:
+    return frozenset(terms(query) or query.lower().split())
 
 
 def without_courtesy(text: str) -> str:

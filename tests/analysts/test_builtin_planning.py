@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import pytest
+
+from deep_tui.analysts.builtin import BuiltinAnalyst
+from deep_tui.analysts.protocol import Assignment, Topic, Trail
+from deep_tui.session.operations import AddNode, Adjust, DropNode
+from deep_tui.session.records import Hit, Link
+from deep_tui.settings import Settings
+from deep_tui.settings.research import PRESETS
+from deep_tui.sources.words import language_of
+from tests.support.passages import candidate, quote
+
+analyst = BuiltinAnalyst(Settings())
+COMPARISON = "How do Postfix and Exim differ in how they queue mail for speed and safety?"
+
+
+def asked(question, depth="standard", **more):
+    return Assignment(question, PRESETS[depth], "2026-01-01", **more)
+
+
+def queries_of(chapters):
+    return [query for chapter in chapters for topic in chapter.topics for query in topic.queries]
+
+
+async def test_a_comparison_is_planned_as_aspects_by_things():
+    chapters = await analyst.plan(asked(COMPARISON), [])
+    assert [(chapter.title, [topic.title for topic in chapter.topics]) for chapter in chapters] == [
+        ("Speed", ["Postfix", "Exim"]),
+        ("Safety", ["Postfix", "Exim"]),
+    ]
+    assert chapters[1].topics[1].queries[0] == "Exim queue mail safety"
+
+
+async def test_a_later_part_is_searched_with_its_subject():
+    chapters = await analyst.plan(asked("How does a heat pump work, and what does it cost?"), [])
+    assert "heat pump" in chapters[1].topics[0].queries[0]
+
+
+async def test_the_first_results_suggest_topics():
+    glimpses = [quote("It draws warmth from soil.", heading=heading) for heading in ("Notes", "2.1. Ground heat pumps")]
+    (chapter,) = await analyst.plan(asked("How does a heat pump work?"), glimpses)
+    assert [topic.title for topic in chapter.topics[1:]] == ["Ground heat pumps"]
+
+
+@pytest.mark.parametrize("depth", PRESETS)
+@pytest.mark.parametrize(
+    "question",
+    [
+        "请帮我比较风能、太阳能和水电的成本。它们各自有哪些缺点？",
+        "Как работает тепловой насос, и почему он экономит энергию?",
+        "Explain " + " ".join(f"word{number}" for number in range(400)),
+        " ".join(f"How is alloy{number} cast?" for number in range(12)),
+        "why?",
+        "???",
+    ],
+)
+async def test_any_question_gets_a_plan_within_the_limits(question, depth):
+    chapters = await analyst.plan(asked(question, depth), [])
+    queries = queries_of(chapters)
+    assert 1 <= len(chapters) <= PRESETS[depth].max_chapters
+    assert all(chapter.title and len(chapter.topics) <= PRESETS[depth].max_topics for chapter in chapters)
+    assert len(set(queries)) == len(queries) > 0
+    assert all(0 < len(query) <= 400 and language_of(query) == language_of(question) for query in queries)
+
+
+async def test_a_new_plan_keeps_ids_and_leaves_out_what_was_dropped():
+    outline = (Topic("Speed", id="c1", topics=(Topic("Exim", id="t2"),)),)
+    (chapter,) = await analyst.plan(asked(COMPARISON, outline=outline, dropped=("Safety",)), [])
+    assert (chapter.id, [topic.id for topic in chapter.topics]) == ("c1", ["", "t2"])
+
+
+async def test_a_fact_is_simple_only_when_one_hit_holds_all_of_it():
+    hits = [Hit(url="https://a.example", title="Lake Orm", snippet="Lake Orm in Norland has a depth of 90 m.")]
+    simple = await analyst.scope(asked("What is the depth of Lake Orm?"), hits, True)
+    assert simple.simple
+    assert simple.chapters
+    assert not (await analyst.scope(asked("Who rules the country that holds Lake Orm?"), hits, True)).simple
+
+
+async def test_only_a_bare_subject_is_asked_about():
+    hits = [
+        Hit(url=f"https://{n}.example", title=t) for n, t in enumerate(["Mercury (planet) - Wiki", "Mercury poisoning"])
+    ]
+    (question,) = (await analyst.scope(asked("mercury"), hits, True)).questions
+    assert question.options == ["Mercury (planet)", "Mercury poisoning"]
+    assert not (await analyst.scope(asked("mercury"), hits, False)).questions
+    assert not (await analyst.scope(asked("Why is mercury toxic?"), hits, True)).questions
+    answered = asked("mercury", answers=((question.text, "poisoning"),))
+    assert queries_of(await analyst.plan(answered, [])) == ["mercury poisoning"]
+
+
+async def test_the_brief_holds_only_what_was_said():
+    question = "What has changed in battery recycling since 2024?"
+    brief = (await analyst.scope(asked(question), [], True)).brief
+    assert (brief.title, brief.text, brief.since) == (question, question, "2024")
+
+
+async def test_a_new_name_is_followed_with_what_is_still_open():
+    question = "Who rules the country that holds Lake Orm?"
+    trail = Trail(Topic(question, question), (), (question,))
+    picks = await analyst.pick(asked(question), trail, [candidate("Lake Orm is a lake in Norland.", "Lake Orm")])
+    assert picks.leads.queries[0] == "Norland rules country holds"
+    again = replace(trail, asked=(question, "country Norland holds rules"))
+    picks = await analyst.pick(asked(question), again, [candidate("Lake Orm is a lake in Norland.", "Lake Orm")])
+    assert picks.leads.queries == ()
+
+
+async def test_follow_ups_go_after_missing_words_and_promising_links():
+    links = (Link(url="https://a.example/privacy", text="Privacy"), Link(url="https://a.example/q", text="Mail queue"))
+    trail = Trail(Topic("Exim", "Exim queue mail safety"), (quote("Exim keeps mail in a queue."),), (), links)
+    leads = await analyst.follow_up(asked(COMPARISON), trail)
+    assert (leads.queries, leads.links) == (("Exim safety",), ("https://a.example/q",))
+
+
+async def test_a_steer_that_holds_a_keyword_is_only_a_new_focus():
+    (operation,) = await analyst.interpret(asked("How do I get to Lisbon?"), "focus on nonstop flights", "c1")
+    assert isinstance(operation, AddNode)
+    assert (operation.title, operation.parent) == ("Nonstop flights", "c1")
+    assert operation.queries[0] == "nonstop flights Lisbon"
+
+
+async def test_steers_can_drop_one_side_or_limit_the_dates():
+    sides = (Topic("Postfix", id="t1"), Topic("Exim", id="t2"))
+    assignment = asked(COMPARISON, outline=(Topic("How Postfix and Exim differ", id="c1", topics=sides),))
+    operations = await analyst.interpret(assignment, "Please skip Exim.", None)
+    assert [operation.id for operation in operations if isinstance(operation, DropNode)] == ["t2"]
+    assert await analyst.interpret(assignment, "only sources since 2024", None) == [Adjust(since="2024")]
