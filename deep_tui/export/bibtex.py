@@ -1,0 +1,67 @@
+"""The cited sources as BibTeX entries."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from itertools import chain, count
+
+from deep_tui.export.citations import letters, link_to, moment, short_author, title_of, year_of
+from deep_tui.session.records import Source
+from deep_tui.text import one_line
+
+# BibTeX counts braces even when they are escaped, so they are spelled out.
+_TEX = str.maketrans(
+    {char: f"\\{char}" for char in "#$%&_"}
+    | {
+        char: f"\\text{name}{{}}"
+        for char, name in zip(
+            "\\{}~^<>|",
+            ["backslash", "braceleft", "braceright", "asciitilde", "asciicircum", "less", "greater", "bar"],
+            strict=True,
+        )
+    }
+)
+_VERBATIM = str.maketrans({char: f"%{ord(char):02X}" for char in "\\{} "})
+
+
+def to_bibtex(sources: Iterable[Source]) -> str:
+    entries: dict[str, str] = {}
+    for source in sources:
+        stem = _key(source)
+        key = next(key for key in chain([stem], (stem + letters(index) for index in count(1))) if key not in entries)
+        kind = "article" if source.imprint.venue and source.kind == "paper" else "misc"
+        fields = "".join(f"  {name} = {{{value}}},\n" for name, value in _fields(source, kind).items() if value)
+        entries[key] = f"@{kind}{{{key},\n{fields}}}\n"
+    return "\n".join(entries.values())
+
+
+def _key(source: Source) -> str:
+    def words(text: str) -> list[str]:
+        return re.findall(r"[a-z0-9]+", unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower())
+
+    author = words(short_author(source))[:1] or ["source"]
+    return "".join([*author, year_of(source), *[word for word in words(source.title) if len(word) > 3][:1]])
+
+
+def _fields(source: Source, kind: str) -> dict[str, str]:
+    imprint = source.imprint
+    return {
+        "author": " and ".join(map(_author, imprint.authors)),
+        "title": f"{{{_tex(title_of(source))}}}",  # the inner braces keep its capitals
+        "journal" if kind == "article" else "howpublished": _tex(imprint.venue or source.site),
+        "year": year_of(source),
+        "version": _tex(imprint.version),
+        "doi": one_line(imprint.doi).translate(_VERBATIM),
+        "url": link_to(source) or one_line(source.url).translate(_VERBATIM),
+        "urldate": f"{moment(source.saved_at):%Y-%m-%d}" if source.saved_at else "",
+        "note": "Only the abstract was read" if source.abstract_only else "",
+    }
+
+
+def _author(name: str) -> str:
+    """Braces keep "Food and Drug Administration" one author."""
+    return f"{{{_tex(name)}}}" if " and " in name.lower() or name.count(",") > 1 else _tex(name)
+
+
+def _tex(text: str) -> str:
+    return one_line(text).translate(_TEX)

@@ -1,0 +1,148 @@
+"""A session as JSON, whatever its outcome."""
+
+import asyncio
+from collections.abc import Iterator
+from typing import Any
+
+from deep_tui.errors import SessionError
+from deep_tui.export.edition import choose_report
+from deep_tui.export.markdown import to_markdown
+from deep_tui.session.records import Evidence, Source
+from deep_tui.session.report import Report, Section, Sentence, Verdict
+from deep_tui.session.state import Session
+from deep_tui.session.store import Store
+from deep_tui.session.usage import Tally
+from deep_tui.settings import redact
+
+FORMAT = 1
+Json = dict[str, Any]
+
+
+async def to_json(session: Session, store: Store, version: int | None = None) -> Json:
+    """Every id in it resolves, and every quote is `text[start:end]` of its source."""
+    report = session.report if version is None else choose_report(session, version)
+    sources, skipped = [], dict(_skipped(session))
+    warnings = [session.damage] if session.damage else []
+    for source in list(session.sources.values()):
+        if not session.admits(source):
+            skipped[source.url] = "Left out by the rules on domains and dates."
+            continue
+        try:
+            sources.append(_source(source, await store.text(source.text_hash)))
+        except SessionError as error:
+            skipped[source.url] = str(error)
+            warnings.append(f"{error} It is left out, with its quotes.")
+    texts = {source["id"]: source["text"] for source in sources}
+    evidence = {}
+    for item in _wanted_evidence(session, report):
+        if item.source_id in texts and texts[item.source_id][item.start : item.end] == item.quote:
+            evidence[item.id] = item
+        elif item.source_id in texts:
+            warnings.append(
+                f"Quote {item.id} is not in its saved page and is left out. Run: deep-tui verify {store.id}"
+            )
+    read = {source["url"] for source in sources}
+    stop_reason = (session.ending and session.ending.stop_reason) or (report and report.stop_reason)
+    return {
+        "format": FORMAT,
+        "id": session.id,
+        "question": session.question,
+        "title": session.title,
+        "status": session.status,
+        "stop_reason": stop_reason.value if stop_reason else "",
+        "message": redact(session.ending.message) if session.ending else "",
+        "warnings": warnings,
+        "model": session.model,
+        "brief": session.brief.text if session.brief else "",
+        "plan": _plan(session, None),
+        "queries": [
+            {"provider": provider, "query": query, "results": len(hits)}
+            for (provider, query), hits in session.searches.items()
+        ],
+        "sources": sources,
+        "skipped": [{"url": url, "cause": redact(cause)} for url, cause in skipped.items() if url not in read],
+        "failures": [{"what": each.label, "cause": redact(each.message)} for each in session.failures.values()],
+        "evidence": [_evidence(session, item, evidence) for item in evidence.values()],
+        "follow_ups": list(_follow_ups(session, evidence)),
+        "usage": _usage(session.usage)
+        | {"seconds": round(session.elapsed, 1)}
+        | {"by_role": {role: _usage(tally) for role, tally in session.usage.by_role.items()}},
+        "report": await asyncio.to_thread(_report, session, report, evidence) if report else None,
+    }
+
+
+def _wanted_evidence(session: Session, report: Report | None) -> list[Evidence]:
+    keys = [*(item.id for item in session.standing_evidence()), *(report.citation_numbers() if report else ())]
+    keys += [key for cited in keys for key in session.sources[session.evidence[cited].source_id].inputs]
+    return [session.evidence[key] for key in dict.fromkeys(keys) if session.stands(key)]
+
+
+def _skipped(session: Session) -> Iterator[tuple[str, str]]:
+    for each in session.rounds.values():
+        yield from each.chosen.skipped.items() if each.chosen else ()
+    yield from session.documents.unreadable.items() if session.documents else ()
+    for failure in session.failures.values():
+        kind, _, url = failure.step.partition(":")
+        if kind == "read":
+            yield url, failure.message
+
+
+def _source(source: Source, text: str) -> Json:
+    fields = source.model_dump(exclude={"imprint", "links", "inputs"})
+    return fields | source.imprint.model_dump() | {"text": text}
+
+
+def _evidence(session: Session, item: Evidence, kept: dict[str, Evidence]) -> Json:
+    source = session.sources[item.source_id]
+    inputs = {"inputs": [key for key in source.inputs if key in kept]} if source.kind == "calculation" else {}
+    return item.model_dump() | inputs
+
+
+def _plan(session: Session, parent: str | None) -> list[Json]:
+    return [
+        {"id": node.id, "title": node.title, "intent": node.intent, "topics": _plan(session, node.id)}
+        for node in session.direction.children(parent)
+    ]
+
+
+def _report(session: Session, report: Report, kept: dict[str, Evidence]) -> Json:
+    report = report.model_copy(update={"sections": [_citing_only(kept, section) for section in report.sections]})
+    return {
+        "title": report.title,
+        "version": report.version,
+        "written_by": report.written_by,
+        "tally": {verdict.value: count for verdict, count in report.tally().items()},
+        "citation_numbers": report.citation_numbers(),
+        "markdown": to_markdown(session, report),
+        "sentences": [sentence for section in report.sections for sentence in _sentences(section)],
+    }
+
+
+def _citing_only(kept: dict[str, Evidence], section: Section) -> Section:
+    """A verdict doesn't outlive the evidence that it was given on, and a removed quote goes from the text too."""
+
+    def revised(sentence: Sentence) -> Sentence | None:
+        cited = [key for key in sentence.evidence_ids if key in kept]
+        if cited == sentence.evidence_ids:
+            return sentence
+        if not cited and sentence.verdict == Verdict.QUOTED:
+            return None
+        verdict = Verdict.UNCHECKED if cited else Verdict.UNCITED
+        return Sentence(text=sentence.text, evidence_ids=cited, verdict=verdict, reason="Its evidence was removed.")
+
+    blocks = [block.map_sentences(revised) for block in section.blocks]
+    return section.model_copy(update={"blocks": [each for each in blocks if each.sentences or each.rows or each.text]})
+
+
+def _sentences(section: Section) -> list[Json]:
+    return [sentence.model_dump(mode="json") | {"section": section.title} for sentence in section.sentences()]
+
+
+def _follow_ups(session: Session, kept: dict[str, Evidence]) -> Iterator[Json]:
+    for key, asked in session.asked.items():
+        section = session.replies[key].section if key in session.replies else None
+        yield {"question": asked.question, "sentences": _sentences(_citing_only(kept, section)) if section else []}
+
+
+def _usage(tally: Tally) -> Json:
+    return {name: getattr(tally, name) for name in ("model_calls", "prompt_tokens", "completion_tokens", "cost")}

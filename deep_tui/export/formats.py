@@ -1,0 +1,74 @@
+"""From a session and a format's name to a file."""
+
+import asyncio
+import json
+from pathlib import Path
+
+from deep_tui.errors import SessionError, UsageError, require_extra
+from deep_tui.export.data import to_json
+from deep_tui.export.edition import Edition, Rendered, choose_report
+from deep_tui.export.files import FORMATS, write_file
+from deep_tui.export.markdown import to_markdown
+from deep_tui.session.report import Report
+from deep_tui.session.state import Session
+from deep_tui.session.store import Store
+
+__all__ = ["FORMATS", "check_available", "export", "render"]
+
+
+def check_available(format: str) -> None:
+    """Call it before a run, so that a missing extra doesn't show only at the end."""
+    if format not in FORMATS:
+        raise UsageError(f'There is no format "{format}". Choose one of: {", ".join(FORMATS)}.')
+    if format == "pdf":
+        require_extra("typst", "pdf")
+
+
+async def export(
+    session: Session, store: Store, format: str, path: str | Path, version: int | None = None
+) -> list[str]:
+    """Write a version of the report, by default the latest, and return warnings. Only JSON needs no report."""
+    rendered = await render(session, store, format, version)
+    await asyncio.to_thread(write_file, Path(path), rendered.content)
+    return rendered.warnings
+
+
+async def render(session: Session, store: Store, format: str, version: int | None = None) -> Rendered:
+    check_available(format)
+    if format == "json":
+        data = await to_json(session, store, version)
+        text = await asyncio.to_thread(json.dumps, data, ensure_ascii=False, indent=2)
+        return Rendered(f"{text}\n".encode(), data["warnings"])
+    report = choose_report(session, version)
+    texts: dict[str, str] = {}
+    warnings = [session.damage] if session.damage else []
+    if format == "html":
+        for source_id in dict.fromkeys(session.evidence[key].source_id for key in report.citation_numbers()):
+            try:
+                texts[source_id] = await store.text(session.sources[source_id].text_hash)
+            except SessionError as error:
+                warnings.append(f"{error} Its quotes are shown without their context.")
+    rendered = await asyncio.to_thread(_render, session, report, format, texts)
+    return Rendered(rendered.content, warnings + rendered.warnings)
+
+
+def _render(session: Session, report: Report, format: str, texts: dict[str, str]) -> Rendered:
+    """A format's library is imported only when it is asked for."""
+    match format:
+        case "html":
+            from deep_tui.export.html import to_html
+
+            return Rendered(to_html(Edition(session, report), texts).encode())
+        case "pdf":
+            from deep_tui.export.pdf import to_pdf
+
+            return to_pdf(Edition(session, report))
+        case "docx":
+            from deep_tui.export.docx import to_docx
+
+            return Rendered(to_docx(Edition(session, report)))
+        case "bibtex":
+            from deep_tui.export.bibtex import to_bibtex
+
+            return Rendered(to_bibtex(Edition(session, report).citations.sources).encode())
+    return Rendered(to_markdown(session, report).encode())

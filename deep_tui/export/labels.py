@@ -1,0 +1,108 @@
+"""The product's own words in a report, by language. A missing language or key falls back to English."""
+
+import re
+
+from deep_tui.session.report import Report, StopReason, Verdict
+
+_LABELS: dict[str, dict[str, str]] = {
+    "en": {
+        "names": "en english",
+        "answer": "Answer",
+        "findings": "Key findings",
+        "documents": "Documents",
+        "disagreements": "Where sources disagree",
+        "limits": "Limits",
+        "contents": "Contents",
+        "quotes": "Quotes",
+        "sources": "Sources",
+        "question": "Question: {}",
+        "evidence_brief": "Evidence brief: the sources' own words, chosen and arranged without a language model",
+        "written_by": "Written by {}",
+        "version": "version {}",
+        "tally": "Sentences by verdict",
+        "page": "p. {}",
+        "undated": "n.d.",
+        "saved": "saved {}",
+        "abstract_only": "abstract only",
+        "quoted_above": "Quoted in full in the text",
+        "calculated_from": "calculated from {}",
+        "removed": "since removed from the evidence",
+        "open_source": "Open the source",
+        "close": "Close",
+        **{verdict.value: verdict.label for verdict in Verdict},
+        "quoted_means": "the source's own words",
+        "supported_means": "the cited quotes say so",
+        "inference_means": "reasoned from the cited quotes",
+        "partly_supported_means": "the cited quotes bear out only part",
+        "unsupported_means": "the cited quotes don't bear it out",
+        "uncited_means": "no source is given",
+        "unchecked_means": "it could not be checked",
+        **{reason.value: reason.explanation for reason in StopReason},
+    },
+    "zh": {
+        "names": "zh chinese mandarin 中文 简体中文 汉语",
+        "answer": "回答",
+        "findings": "主要发现",
+        "documents": "文献",
+        "disagreements": "来源之间的分歧",
+        "limits": "局限",
+        "contents": "目录",
+        "quotes": "引文",
+        "sources": "来源",
+        "question": "问题：{}",
+        "evidence_brief": "证据简报：内容均为来源原文，未经语言模型撰写",
+        "written_by": "由 {} 撰写",
+        "version": "第 {} 版",
+        "tally": "逐句核查结果",
+        "page": "第 {} 页",
+        "undated": "无日期",
+        "saved": "保存于 {}",
+        "abstract_only": "仅摘要",
+        "quoted_above": "正文已全文引用",
+        "calculated_from": "计算依据：{}",
+        "removed": "此后已从证据中移除",
+        "open_source": "打开来源",
+        "close": "关闭",
+        "quoted": "原文引用",
+        "supported": "有依据",
+        "inference": "推论",
+        "partly_supported": "部分有依据",
+        "unsupported": "无依据",
+        "uncited": "未注明来源",
+        "unchecked": "未核查",
+        "quoted_means": "来源的原话",
+        "supported_means": "引文支持此句",
+        "inference_means": "由引文推理得出",
+        "partly_supported_means": "引文只支持其中一部分",
+        "unsupported_means": "引文不支持此句",
+        "uncited_means": "没有给出来源",
+        "unchecked_means": "无法核查",
+        "plan_completed": "研究已按计划完成。",
+        "max_iterations_reached": "研究已达到轮数或页数上限。",
+        "stuck_no_sources": "计划中的部分内容未能搜索到更多来源。",
+        "context_saturation": "证据即使经过压缩，也已占满模型的上下文窗口。",
+        "budget_reached": "研究因预算用尽而提前结束。",
+        "stopped_by_user": "研究已应要求停止。",
+    },
+}
+"""By ISO 639-1 code. "names" lists what a user may call the language."""
+
+
+def label(key: str, language: str = "en") -> str:
+    """`language` is a code or a name. Some labels hold a {} to fill."""
+    return _LABELS[_code_named(language) or "en"].get(key) or _LABELS["en"][key]
+
+
+def language_code(report: Report) -> str:
+    """That of the language asked for if we have its labels, and otherwise of the report's text. It may block."""
+    if code := _code_named(report.language):
+        return code
+    from deep_tui.sources.words import language_of
+
+    # A brief's quotes are in their sources' languages, so only its title tells the reader's.
+    return language_of(report.title if report.written_by == "none" else f"{report.title} {report.answer()}")
+
+
+def _code_named(language: str) -> str | None:
+    words = set(re.split(r"[\W_]+", language.lower()))
+    return next((code for code, labels in _LABELS.items() if words.intersection(labels["names"].split())), None)

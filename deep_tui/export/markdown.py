@@ -1,0 +1,134 @@
+"""A report as Markdown that reads well both raw and rendered."""
+
+import re
+from collections.abc import Iterator
+
+from deep_tui.export.citations import Reference
+from deep_tui.export.edition import Edition, Note, block_runs, choose_report, spans, table_header
+from deep_tui.session.report import Block, Report, Sentence
+from deep_tui.session.state import Session
+
+# Only what could be markup where it stands: snake_case, "a < b", "R&D", "~5" and "$5" are left alone.
+_INLINE_MARKUP = re.compile(
+    r"""[`\[\]]
+    | \\(?![^\W_])
+    | (?<!\ )\* | \*(?!\ )
+    | (?<![^\W_])_ | _(?![^\W_])
+    | <(?!\ )
+    | &(?=\#?\w+;)
+    | (?<!\ )~
+    | \$(?![\d\ ])""",
+    re.VERBOSE,
+)
+_BLOCK_MARKUP = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[#>+=|:-]))")
+
+
+def to_markdown(session: Session, report: Report | None = None) -> str:
+    edition = Edition(session, report or choose_report(session))
+    return "\n\n".join(filter(None, _parts(edition))) + "\n"
+
+
+def escape(text: str) -> str:
+    return _INLINE_MARKUP.sub(r"\\\g<0>", text)
+
+
+def _parts(edition: Edition) -> Iterator[str]:
+    yield _heading(1, edition.title)
+    yield _inline(edition.question)
+    yield f"*{escape(edition.byline)}.* {edition.stop_reason}".rstrip()
+    if edition.tally:
+        yield f"**{edition.label('tally')}**"
+        yield "\n".join(f"- {line.verdict.symbol} {line.count} {line.name}: {line.meaning}" for line in edition.tally)
+    for section in edition.report.sections:
+        yield _heading(2, section.title)
+        for kind, blocks in block_runs(section):
+            separator = "\n" if kind in ("bullet", "numbered") else "\n\n"
+            yield separator.join(_block(edition, block, number) for number, block in enumerate(blocks, 1))
+    if not edition.notes:
+        return
+    yield _heading(2, edition.label("sources"))
+    yield "\n".join(f"- {_reference(reference)}" for reference in edition.references)
+    if edition.citations.style == "numbered":
+        yield _heading(2, edition.label("quotes"))
+        yield from (f"[{note.number}] {_note(note)}" for note in edition.notes)
+    else:
+        yield from (f"[^{note.number}]: {_note(note)}" for note in edition.notes)
+
+
+def _block(edition: Edition, block: Block, number: int) -> str:
+    match block.kind:
+        case "heading":
+            return _heading(3, block.text)
+        case "code":
+            fence = _fence(block.text, 3)
+            return f"{fence}\n{block.text.rstrip()}\n{fence}"
+        case "note":
+            return f"*{_inline(block.text)}*" if block.text.strip() else ""
+        case "table":
+            return _table(edition, block)
+    prefix = {"bullet": "- ", "numbered": f"{number}. ", "quote": "> "}.get(block.kind, "")
+    return prefix + _line(_sentences(edition, block.sentences))
+
+
+def _table(edition: Edition, block: Block) -> str:
+    header = table_header(block)
+    rows = [[_inline(name) for name in header], ["---"] * len(header)]
+    for row in block.rows:
+        cells = [_inline(row.label), *(_sentences(edition, cell) for cell in row.cells)]
+        rows.append(cells + [""] * (len(header) - len(cells)))
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
+
+
+def _sentences(edition: Edition, sentences: list[Sentence]) -> str:
+    return " ".join(_sentence(edition, sentence) for sentence in sentences)
+
+
+def _sentence(edition: Edition, sentence: Sentence) -> str:
+    citations, cited = edition.citations, sentence.evidence_ids
+    text = _inline(sentence.text)
+    if cited and citations.style != "footnotes":
+        label = citations.label(*cited)
+        text += f" {label if citations.style == 'numbered' else escape(label)}"
+    if citations.style != "numbered":
+        text += "".join(f"[^{number}]" for number in citations.numbers_of(cited))
+    mark = edition.mark(sentence.verdict)
+    return f"{text} **{mark}**" if sentence.verdict.doubtful else f"{text} {mark}"
+
+
+def _note(note: Note) -> str:
+    # The angle brackets let an address hold parentheses.
+    link = f"<{note.link}>" if re.search(r"[()]", note.link) else note.link
+    title = f"[{escape(note.title)}]({_escape_entities(link)})" if link else f"*{escape(note.title)}*"
+    return f"{_inline(note.quote)} — {title}{escape(note.details)}"
+
+
+def _escape_entities(link: str) -> str:
+    return re.sub(r"&(?=#?\w+;)", "&amp;", link)
+
+
+def _reference(reference: Reference) -> str:
+    address = f"<{reference.link}>" if reference.link else _code(reference.address)
+    before = _line(escape(reference.before))
+    return f"{before}*{escape(reference.title)}*{escape(reference.after)}{address}{escape(reference.remark)}"
+
+
+def _heading(level: int, text: str) -> str:
+    return f"{'#' * level} " + re.sub(r"(^| )(#+)$", r"\1\\\2", _inline(text))
+
+
+def _line(markdown: str) -> str:
+    """Keep its first characters from opening a heading, a list or a quotation."""
+    return _BLOCK_MARKUP.sub(r"\g<0>\\", markdown)
+
+
+def _inline(text: str) -> str:
+    return "".join(_code(span.text) if span.is_code else escape(span.text) for span in spans(text))
+
+
+def _code(text: str) -> str:
+    fence, padding = _fence(text, 1), " " if "`" in text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,41 @@
+"""The answer as plain text, for a terminal or a pipe."""
+
+from deep_tui.export.citations import Citations, address_of, title_of
+from deep_tui.export.edition import block_runs, table_header
+from deep_tui.export.labels import label, language_code
+from deep_tui.session.report import Block, Sentence
+from deep_tui.session.state import Session
+from deep_tui.text import clean, one_line
+
+
+def answer_text(session: Session) -> str:
+    """The report's first section with numbered citations, then their addresses. Empty when there is no report."""
+    report = session.report
+    if report is None or not report.sections:
+        return ""
+    answer, language = report.sections[0], language_code(report)
+    citations = Citations(session, report, "numbered", language)
+
+    def said(sentence: Sentence) -> str:
+        verdict = sentence.verdict
+        doubt = f"({verdict.symbol} {label(verdict, language)})" if verdict.doubtful else ""
+        return one_line(f"{sentence.text} {citations.label(*sentence.evidence_ids)} {doubt}")
+
+    def written(block: Block, number: int) -> str:
+        if block.kind == "table":
+            rows = [[row.label, *(" ".join(map(said, cell)) for cell in row.cells)] for row in block.rows]
+            return "\n".join(one_line(" | ".join(row)) for row in [table_header(block), *rows])
+        prefix = {"bullet": "- ", "numbered": f"{number}. "}.get(block.kind, "")
+        return prefix + (" ".join(map(said, block.sentences)) or clean(block.text))
+
+    parts = [
+        ("\n" if kind in ("bullet", "numbered") else "\n\n").join(map(written, blocks, range(1, len(blocks) + 1)))
+        for kind, blocks in block_runs(answer)
+    ]
+    places: dict[str, list[str]] = {}
+    for key in answer.cited():
+        source = citations.source_of(key)
+        title = ", ".join(filter(None, [title_of(source), citations.page(key)]))
+        places.setdefault(f"{title}: {address_of(source)}", []).append(key)
+    parts.append("\n".join(f"{citations.label(*keys)} {place}" for place, keys in places.items()))
+    return "\n\n".join(filter(None, parts))
