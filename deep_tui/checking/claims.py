@@ -16,10 +16,11 @@ from deep_tui.sources.sentences import sentence_spans
 from deep_tui.sources.words import language_of, tokens
 from deep_tui.text import clean
 
-# Log-odds of support, from a logistic regression on claims that people labelled (see docs/measurements.md).
+# Log-odds of support, rounded from a logistic regression on half of the claims in docs/measurements.md.
 _BASE, _COHESION, _GAP, _SIMILARITY = -0.5, 1.7, -0.8, 1.7
-_PENALTIES = {"reference": 3.0, "number": 1.7, "misplaced number": 0.7, "name": 0.7, "reversal": 0.7}
-_SUPPORTED_FROM, _PARTLY_FROM = 0.45, 0.3
+_DISCOUNTS = {"number": 0.25, "misplaced number": 0.5, "name": 0.55, "reversal": 0.5}
+_SUPPORTED_FROM, _PARTLY_FROM = 0.3, 0.2
+OWN_WORDS = "These are the source's own words."
 _MOSTLY = 0.8
 _LIST_MARK = re.compile(r"^\s*(?:\d{1,2}[.)]|[-*•]) ")
 
@@ -42,23 +43,25 @@ class Checker:
         self._embeddings = settings.ranking.embeddings
         self._download = download
 
-    def check(self, claim: str, passages: Sequence[str], addresses: Sequence[str] = ()) -> ClaimCheck:
-        """`addresses` are the URLs and DOIs that the claim may mention, besides those in the passages."""
+    def check(
+        self, claim: str, passages: Sequence[str], *, context: Sequence[str] = (), addresses: Sequence[str] = ()
+    ) -> ClaimCheck:
+        """`context` is what stands around the passages, such as titles. `addresses` may be mentioned in the claim."""
         claim = plain(clean(claim)).strip()
         passages = [plain(clean(passage)) for passage in passages if passage.strip()]
         if any(_is_verbatim(claim, passage) for passage in passages):
-            return ClaimCheck(1, Verdict.QUOTED, "These are the source's own words.")
-        if invented := unknown_references(claim, [*passages, *addresses]):
+            return ClaimCheck(1, Verdict.QUOTED, OWN_WORDS)
+        if invented := unknown_references(claim, [*passages, *context, *addresses]):
             fault = Fault("reference", f"The reference {invented[0]} is not among the sources.")
             return ClaimCheck(0, Verdict.UNSUPPORTED, fault.reason, (fault,))
         if not any(map(tokens, passages)):
             return ClaimCheck(0, Verdict.UNCITED, "It cites nothing.")
         if not tokens(claim):
             return ClaimCheck(0, Verdict.UNCHECKED, "It has no words to check.")
-        return self._weigh(without_references(_LIST_MARK.sub("", claim)), passages)
+        return self._weigh(without_references(_LIST_MARK.sub("", claim)), passages, context)
 
-    def _weigh(self, claim: str, passages: list[str]) -> ClaimCheck:
-        text = "\n\n".join(passages)
+    def _weigh(self, claim: str, passages: list[str], context: Sequence[str]) -> ClaimCheck:
+        text = "\n\n".join([*passages, *map(plain, context)])
         language = language_of(claim)
         closest = closest_sentences(claim, text, language)
         embedder = load_embedder(self._embeddings and language == "en", download=self._download)
@@ -82,9 +85,9 @@ def check_claim(claim: str, passages: Sequence[str]) -> ClaimCheck:
 
 def _conclude(wording: Wording, faults: list[Fault]) -> ClaimCheck:
     odds = _BASE + _COHESION * wording.cohesion + _GAP * math.log1p(wording.gap) + _SIMILARITY * wording.similarity
-    likeness = _probability(odds)
+    likeness = 1 / (1 + math.exp(-odds))
     if faults:
-        score = _probability(odds - sum(_PENALTIES[fault.kind] for fault in faults))
+        score = likeness * math.prod(_DISCOUNTS[fault.kind] for fault in faults)
         partly = likeness >= _SUPPORTED_FROM and faults[0].kind in ("name", "misplaced number")
         verdict = Verdict.PARTLY_SUPPORTED if partly else Verdict.UNSUPPORTED
         return ClaimCheck(score, verdict, faults[0].reason, tuple(faults))
@@ -94,10 +97,6 @@ def _conclude(wording: Wording, faults: list[Fault]) -> ClaimCheck:
     if likeness >= _PARTLY_FROM:
         return ClaimCheck(likeness, Verdict.PARTLY_SUPPORTED, "Part of it is not in the cited text.", settled=False)
     return ClaimCheck(likeness, Verdict.UNSUPPORTED, "Little of it is in the cited text.", settled=False)
-
-
-def _probability(odds: float) -> float:
-    return 1 / (1 + math.exp(-odds))
 
 
 def _is_verbatim(claim: str, passage: str) -> bool:

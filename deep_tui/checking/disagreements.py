@@ -19,8 +19,8 @@ from deep_tui.sources.words import terms, tokens
 from deep_tui.text import CJK
 
 _FILLER = re.compile(
-    r"\b(?:about|around|roughly|approximately|nearly|almost|stands?|measures?|total|officially|actually|in fact|however)\b"
-    r"|^according to [^,]{1,60},|大约|约",
+    r"\b(?:about|around|roughly|approximately|nearly|almost|stands?|measures?|total|officially|actually)\b"
+    r"|\b(?:in fact|however)\b|^according to [^,]{1,60},|大约|约",
     re.IGNORECASE,
 )
 _QUALIFIERS = frozenset(
@@ -48,6 +48,8 @@ _LEANS_ON_ITS_PAGE = re.compile(
     re.IGNORECASE,
 )
 _DEFAULT = re.compile(r"\bdefault|默认", re.IGNORECASE)
+_CIRCUMSTANCE = re.compile(r"(?i:\b(?:on|under|with|using|for|requires|needs|supports|default))(?: [A-Z]\w*)+$")
+"""A name after one of these words is not the sentence's subject."""
 _HAPPENS_ONCE = re.compile(
     r"\b(?:founded|established|born|died|opened|built|completed|invented|discovered|launched|released|published|signed"
     r"|introduced|began|ended|closed)\b|成立|建成|出生|去世|发布|开通|创立",
@@ -75,7 +77,7 @@ def find_disagreements(evidence: Sequence[Evidence]) -> list[tuple[Evidence, Evi
         if len(matter) < _FEWEST_TERMS or _LEANS_ON_ITS_PAGE.search(sentence):
             continue
         if not _names_its_subject(sentence, common_words):
-            if not item.headings or not set(terms(item.headings[0])) & matter or _DEFAULT.search(sentence):
+            if not item.headings or not _matter(item.headings[0], ()) & matter or _DEFAULT.search(sentence):
                 continue
             matter |= set(terms(" ".join(item.headings)))
         negated = len(NEGATION.findall(sentence)) % 2 == 1
@@ -103,7 +105,8 @@ def _matter(sentence: str, figures: Sequence[Figure]) -> frozenset[str]:
     for figure in figures:
         sentence = sentence[: figure.start] + " " * (figure.end - figure.start) + sentence[figure.end :]
     sentence = NEGATION.sub("", sentence)
-    return frozenset(terms(sentence)) | _QUALIFIERS.intersection(tokens(sentence))
+    words = terms(re.sub(f"([{CJK}])", r" \1 ", sentence))
+    return frozenset(words) | _QUALIFIERS.intersection(tokens(sentence))
 
 
 def _names_its_subject(sentence: str, common_words: set[str]) -> bool:
@@ -113,7 +116,7 @@ def _names_its_subject(sentence: str, common_words: set[str]) -> bool:
     return any(
         name.certain or (name.text.lower() not in common_words and not _DEFAULT.search(sentence))
         for name in find_names(sentence)
-        if not name.text.isupper() and "_" not in name.text and not _DEFAULT.match(name.text)
+        if not name.text.isupper() and "_" not in name.text and not _CIRCUMSTANCE.search(sentence[: name.end])
     )
 
 
@@ -132,10 +135,16 @@ def _conflict(first: _Statement, second: _Statement) -> bool:
     ours, theirs = _unmatched(first.figures, second.figures), _unmatched(second.figures, first.figures)
     if first.negated or second.negated:
         return first.negated != second.negated and not ours and not theirs
-    if len(ours) != 1 or len(theirs) != 1:
+    if not ours or sorted(figure.kind for figure in ours) != sorted(figure.kind for figure in theirs):
         return False
-    one, other = ours[0], theirs[0]
-    return one.kind == other.kind and (first.happens_once or not (one.is_year or one.unit == MONTH))
+    if any(_in_date(figure, first.figures) for figure in ours):
+        return first.happens_once and all(_in_date(figure, first.figures) for figure in ours)
+    return len(ours) == 1 and not {ours[0].hedge, theirs[0].hedge} & {"over", "under"}
+
+
+def _in_date(figure: Figure, figures: Sequence[Figure]) -> bool:
+    months = [other for other in figures if other.unit == MONTH]
+    return figure.is_year or any(month.start - 3 <= figure.end and figure.start <= month.end + 1 for month in months)
 
 
 def _unmatched(figures: Sequence[Figure], others: Sequence[Figure]) -> list[Figure]:

@@ -1,5 +1,6 @@
 """Particular things wrong with a claim, which no likeness of wording makes up for."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +11,7 @@ from deep_tui.checking.units import MONTH
 from deep_tui.sources.words import terms
 
 _NEIGHBOURS = 2
+_BREAK = re.compile(r"\d|\. |[\n。]")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def _rival(figure: Figure, claim: str, given: list[Figure], text: str, language:
 
 
 def _place(figure: Figure, text: str, language: str) -> set[tuple[str, str]]:
-    """The words on each side of it."""
-    before = [term for term in terms(text[max(0, figure.start - 60) : figure.start], language) if term.isalpha()]
-    after = [term for term in terms(text[figure.end : figure.end + 60].partition(". ")[0], language) if term.isalpha()]
+    """The words on each side of it, as far as the next number or sentence."""
+    before = terms(_BREAK.split(text[max(0, figure.start - 60) : figure.start])[-1], language)
+    after = terms(_BREAK.split(text[figure.end : figure.end + 60])[0], language)
     return {("before", term) for term in before[-_NEIGHBOURS:]} | {("after", term) for term in after[:_NEIGHBOURS]}

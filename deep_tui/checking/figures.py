@@ -143,7 +143,7 @@ def _read(match: re.Match[str]) -> Iterator[Figure]:
         dated = re.search(r"\d(?:st|nd|rd|th|\.)? (?:of )?$|\b(?:[Ii]n|since|until) $", _before(match))
         dated = dated or re.match(r"[.,]? \d", match.string[end : end + 3])
         if month := MONTHS.get(match["month"].casefold()):
-            yield replace(found, value=month, unit=MONTH, idiom=not dated)
+            yield replace(found, value=month, unit=MONTH, idiom=not dated and len(match["month"]) <= len("March"))
     elif match["implied"]:
         yield replace(found, value=IMPLIED.get(match["implied"].casefold(), 0), idiom=True)
     else:

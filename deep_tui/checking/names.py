@@ -57,9 +57,11 @@ def missing_names(claim: str, text: str, nouns_have_capitals: bool = False) -> l
         absent = [word for word in name.words if not vocabulary.has(word)]
         if not absent or vocabulary.abbreviates(name):
             continue
-        if len(absent) < len(name.words):
+        if len(absent) <= len(name.words) / 2 and vocabulary.capitalises(name):
             wrong = any(_is_namesake(name, other) and other.text not in claim for other in vocabulary.names)
-        elif name.certain and not (nouns_have_capitals and name.text.istitle()):
+        elif name.opens_sentence and absent == name.words[:1] and len(name.words) > 1:
+            wrong = False
+        elif name.certain and not (nouns_have_capitals and name.text.isalpha() and name.text.istitle()):
             wrong = True
         else:
             wrong = _takes_anothers_place(name, claim, vocabulary)
@@ -86,6 +88,10 @@ class _Vocabulary:
         if (acronym := word.removesuffix("s")).isupper():
             return acronym in self._acronyms or acronym in self._initials
         return word.isalpha() and not self._roots.isdisjoint([_root(lower), *terms(lower)])
+
+    def capitalises(self, name: Name) -> bool:
+        """Whether some word of the name is a name in the text too."""
+        return any(word in other.words for other in self.names for word in name.words)
 
     def abbreviates(self, name: Name) -> bool:
         initials = "".join(word[0] for word in name.words)

@@ -8,18 +8,21 @@ from functools import cache
 from deep_tui.sources.words import terms
 
 NEGATION = re.compile(
-    r"\b(?:not(?! (?:only|just|merely|least)\b)|no(?!\.? ?\d| (?:more|less|fewer|later) than| matter| doubt)(?: longer)?"
-    r"|never|cannot|neither|none|nobody|nothing|\w+n't|nicht|kein\w*|nie|ne|nunca|não|не|нет)\b(?<! or not)(?!-)"
+    r"\b(?:not(?! (?:only|just|merely|least)\b)|no(?!\.? ?\d| (?:more|less|fewer|later) than| matter| doubt)"
+    r"(?: longer)?|never|cannot|neither|none|nobody|nothing|\w+n't|nicht|kein\w*|nie|ne|nunca|não|не|нет)\b(?<! or not)(?!-)"
     r"|没有|无法|并非|未能|尚未|从未|不(?![仅但同断少过久到足])",
     re.IGNORECASE,
 )
 _NEGATIVE_SENSE = re.compile(
-    rf"{NEGATION.pattern}|[无未非没]|\b(?:nor|without|lack\w*|fail\w*|un(?!der|i[tqvof])\w{{4,}}|non\b|non\w{{4,}}|\w{{3,}}less"
+    rf"{NEGATION.pattern}|[无未非没]|\b(?:nor|without|lack\w*|fail\w*|un(?!der|i[tqvof])\w{{4,}}"
+    r"|non\b|non\w{4,}|\w{3,}less"
     r"|impossible|in(?:suff|eff|compat|valid|abil|correct|depend)\w+|rarely|hardly|little|avoid\w*|prevent\w*|refus\w+"
     r"|den(?:y|ie[sd])|instead of|rather than|absen\w+|prohibit\w*|forbid\w*|disabl\w+|illegal|free (?:of|from))\b",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,;:.!?()](?!\w)|[,;。—\n]|\b(?:but|while|whereas|although|because|and)\b|但")
+_PASSES_ON = re.compile(r"^ (?:\w+ ){1,2}that\b")
+"""In "no evidence that" and "not true that", what follows is what is denied."""
 _OPPOSITES = (
     (
         "increase rise rose risen grow grew grown 增加 增长 上升",
@@ -65,21 +68,38 @@ def _denials(text: str, cues: re.Pattern[str]) -> Iterator[_Denial]:
     for cue in cues.finditer(text):
         before = _CLAUSE_END.split(text[: cue.start()])[-1]
         after = _CLAUSE_END.split(text[cue.end() :], maxsplit=1)[0]
-        yield _Denial(cue[0], terms(before), terms(after))
+        yield _Denial(cue[0], terms(before), terms(_PASSES_ON.sub("", after)))
 
 
 def _added_negation(claim: str, sentences: list[str]) -> str:
     for denial in _denials(claim, NEGATION):
-        denied = set(denial.after[:_REACH] or denial.before[-_REACH:])
-        echoed = any(
-            denied & {*other.after[: 2 * _REACH], *other.before[-1:]} or any(term in other.cue for term in denied)
-            for sentence in sentences
-            for other in _denials(sentence, _NEGATIVE_SENSE)
-        )
-        reworded = _NEGATIVE_SENSE.search(sentences[0]) and not denied & set(terms(sentences[0]))
-        if denied and not echoed and not reworded:
+        denied = denial.after[:_REACH] or denial.before[-_REACH:]
+        if denied and not _is_denied(denied, denial.before, sentences):
             return f'The cited text has nothing to match its "{denial.cue}".'
     return ""
+
+
+def _is_denied(denied: list[str], subject: list[str], sentences: list[str]) -> bool:
+    """The text may deny it in other words, unless it states the very thing."""
+    stated = any(
+        denied[0] in words and len(words & {*subject, *denied}) >= min(_REACH, len({*subject, *denied}))
+        for words in _affirmed(sentences)
+    )
+    for rank, sentence in enumerate(sentences):
+        for other in _denials(sentence, _NEGATIVE_SENSE):
+            governed = {*other.after[: 2 * _REACH], *other.before[-1:]}
+            shared = {term for term in denied if term in governed or term in other.cue}
+            if denied[0] in shared if stated else len(shared) >= (1 if rank < _REACH else 2):
+                return True
+    return not stated and bool(_NEGATIVE_SENSE.search(sentences[0])) and set(denied).isdisjoint(terms(sentences[0]))
+
+
+def _affirmed(sentences: list[str]) -> Iterator[set[str]]:
+    """The terms of each clause that denies nothing."""
+    for sentence in sentences:
+        for clause in _CLAUSE_END.split(sentence):
+            if not NEGATION.search(clause):
+                yield set(terms(clause))
 
 
 def _dropped_negation(claim: str, sentences: list[str]) -> str:
@@ -92,8 +112,7 @@ def _dropped_negation(claim: str, sentences: list[str]) -> str:
         if _NEGATIVE_SENSE.search(claim) and not _in_order(phrase, claimed):
             continue
         wanted = {*phrase, *denial.before} & set(claimed)
-        clauses = (clause for sentence in sentences for clause in _CLAUSE_END.split(sentence))
-        if not any(wanted <= set(terms(clause)) and not NEGATION.search(clause) for clause in clauses):
+        if not any(wanted <= words for words in _affirmed(sentences)):
             return f'The cited text says "{denial.cue}" where this sentence does not.'
     return ""
 

@@ -36,7 +36,9 @@ def closest_sentences(claim: str, text: str, language: str) -> list[str]:
 
 def compare_wording(claim: str, text: str, closest: list[str], language: str, embedder: Embedder | None) -> Wording:
     claimed, given = ([_root(term) for term in terms(side, language)] for side in (claim, text))
-    wanted, present = set(claimed), set(given)
+    present = set(given)
+    claimed = [term for term in claimed if term in present or not term[0].isdigit()]  # figures are compared by value
+    wanted = set(claimed)
     coverage = len(wanted & present) / len(wanted) if wanted else 0
     neighbours = set(pairwise(claimed))
     near = {

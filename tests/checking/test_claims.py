@@ -1,0 +1,172 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from deep_tui.checking import Checker, check_claim, claims
+from deep_tui.session.report import Verdict
+from deep_tui.settings import Settings, override
+
+BRIDGE = "The Halden Bridge opened in March 1932. Marie Olsen designed it, and it carries 4,200 cars a day."
+
+
+@pytest.mark.parametrize(
+    ("claimed", "given"),
+    [
+        ("48 crates", "forty-eight crates"),
+        ("two hundred and five crates", "205 crates"),
+        ("1200 crates", "1,200 crates"),
+        ("1,200 crates", "1 200 crates"),
+        ("1.2 million crates", "1,234,567 crates"),
+        ("a million crates", "1,000,000 crates"),
+        ("$3bn", "3 billion dollars"),
+        ("$5m", "$5,000,000"),
+        ("48%", "47.6 per cent"),
+        ("about 500 crates", "487 crates"),
+        ("more than 400 crates", "487 crates"),
+        ("2 hours", "120 minutes"),
+        ("4 KB", "4096 bytes"),
+        ("5 million crates", "5 to 10 million crates"),
+        ("crates until 2021", "crates in 2019–21"),
+        ("crates on 5 March 2020", "crates on 2020-03-05"),
+        ("release 3.7", "release 3.7.2"),
+        ("48 crates", "４８ crates"),
+        ("12 crates", "crates,7,12,90"),
+    ],
+)
+def test_one_value_in_two_spellings(claimed, given):
+    assert (
+        check_claim(f"The depot handled {claimed}.", [f"Last time the depot handled {given}."]).verdict == "supported"
+    )
+
+
+@pytest.mark.parametrize(
+    ("claimed", "given"),
+    [
+        ("48 crates", "47 crates"),
+        ("48 crates", "148 crates"),
+        ("48 crates", "4.8 crates"),
+        ("500 crates", "487 crates"),
+        ("about 500 crates", "380 crates"),
+        ("more than 500 crates", "487 crates"),
+        ("three crates", "four crates"),
+        ("3 crates", "crates in March"),
+        ("48 million crates", "48 billion crates"),
+        ("48 MB", "48 GB"),
+        ("$48", "€48"),
+        ("48%", "48 crates"),
+        ("5 percentage points", "5%"),
+        ("-5 °C", "5 °C"),
+        ("crates around 2000", "crates in 2004"),
+        ("crates in April 2020", "crates in March 2020"),
+        ("release 3.1", "release 3.10"),
+        ("release 3.7.1", "release 3.7.2"),
+        ("48 crates", "crates, says https://example.org/48"),
+    ],
+)
+def test_another_value_fails(claimed, given):
+    check = check_claim(f"The depot handled {claimed}.", [f"Last time the depot handled {given}."])
+    assert check.verdict == Verdict.UNSUPPORTED
+    assert check.faults[0].kind == "number"
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("The bridge carries 48 cars a day.", "The number 48 is not in the cited text."),
+        ("The Halden Bridge opened in June 1932.", "The date June is not in the cited text."),
+        ("Pierre Olsen designed the Halden Bridge.", "The name Pierre Olsen is not in the cited text."),
+        ("The bridge was designed by Brunel.", "The name Brunel is not in the cited text."),
+        ("The Halden Bridge was not opened in 1932.", 'The cited text has nothing to match its "not".'),
+        ("Tolls were abolished after long protests by ferry owners.", "Little of it is in the cited text."),
+        ("The bridge opened in 1932 (doi:10.1234/abc).", "The reference 10.1234/abc is not among the sources."),
+    ],
+)
+def test_the_reason_names_the_fault(claim, reason):
+    check = check_claim(claim, [BRIDGE])
+    assert (check.verdict.doubtful, check.reason) == (True, reason)
+    assert check.score < check_claim("The Halden Bridge carries 4200 cars a day.", [BRIDGE]).score
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("Readers block writers.", "In this mode readers do not block writers."),
+        ("The drug reduced mortality.", "The drug never reduced mortality in the trial."),
+        ("Exports rose last winter.", "Exports fell last winter."),
+        ("Oracle uses a single writer.", "By design, SQLite uses a single writer."),
+        ("Set `wal_level` to enable it.", "Set `max_wal_size` to enable it."),
+        ("The city has 12 parks and 30 schools.", "The city has 30 parks and 12 schools."),
+        ("该公司2023年营收为50亿元。", "该公司2023年营收为30亿元，同比增长。"),
+        ("该模式支持网络文件系统。", "该模式不支持网络文件系统。"),
+        ("Мост не открыли в 1932 году.", "Мост открыли в 1932 году."),
+    ],
+)
+def test_the_same_words_with_another_sense_fail(claim, passage):
+    check = check_claim(claim, [passage])
+    assert check.verdict.doubtful
+    assert check.faults
+
+
+@pytest.mark.parametrize(
+    ("claim", "passage"),
+    [
+        ("Olsen designed the Halden Bridge.", BRIDGE),
+        ("Writers aren't blocked by readers.", "Readers do not block writers."),
+        ("The mode does not work over a network.", "The mode fails to work over a network."),
+        ("The log is copied at a checkpoint.", "At a checkpoint the log is copied, but it is not deleted."),
+        ("The tool is not only fast but small.", "The tool is fast and small."),
+        ("The WHO approved the vaccine.", "The World Health Organization approved the vaccine."),
+        ("The law applies in the United States.", "The law applies across the U.S. today."),
+        ("The firm is Italian.", "The firm is from Italy."),
+        ("2023年该公司营收达三十亿元。", "该公司2023年营收为30亿元，同比增长。"),
+        ("市场份额为百分之十五。", "去年的市场份额为15%。"),
+    ],
+)
+def test_a_faithful_rewording_is_supported(claim, passage):
+    assert check_claim(claim, [passage]).verdict == Verdict.SUPPORTED
+
+
+def test_only_whole_sentences_are_quoted():
+    assert check_claim("The Halden Bridge opened in March 1932.", [BRIDGE]).verdict == Verdict.QUOTED
+    assert check_claim(BRIDGE, ["Other text.", BRIDGE]).verdict == Verdict.QUOTED
+    fragment = check_claim("the vaccine causes fever.", ["There is no evidence that the vaccine causes fever."])
+    assert fragment.verdict.doubtful
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("Die Brücke wird täglich von 4.200 Autos genutzt.", Verdict.UNCHECKED),
+        ("Die Brücke wird täglich von 5.200 Autos genutzt.", Verdict.UNSUPPORTED),
+        ("这座桥于1932年3月开通。", Verdict.UNCHECKED),
+        ("这座桥于1933年开通。", Verdict.UNSUPPORTED),
+    ],
+)
+def test_a_translation_is_checked_for_its_numbers_only(claim, verdict):
+    assert check_claim(claim, [BRIDGE]).verdict == verdict
+
+
+def test_odd_input():
+    assert check_claim("Olsen designed the Halden Bridge.", BRIDGE).verdict == Verdict.SUPPORTED
+    assert check_claim("It opened.", []).verdict == Verdict.UNCITED
+    assert check_claim("It opened.", [" ", "…"]).verdict == Verdict.UNCITED
+    assert check_claim("", [BRIDGE]).verdict == Verdict.UNCHECKED
+    assert check_claim(f"About {'9' * 5000} cars, or ٣ and ², or 1,,2.", [BRIDGE]).verdict == Verdict.UNSUPPORTED
+
+
+def test_meaning_counts_when_the_setting_is_on(monkeypatch):
+    class Unrelated:
+        def embed(self, texts):
+            return np.eye(len(texts))
+
+    monkeypatch.setattr(claims, "load_embedder", lambda enabled, download: Unrelated() if enabled else None)
+    claim = "Olsen designed the Halden Bridge."
+    with_meaning = Checker(override(Settings(), {"ranking.embeddings": True})).check(claim, [BRIDGE])
+    assert with_meaning.score < check_claim(claim, [BRIDGE]).score
+
+
+def test_importing_is_light():
+    code = "import sys, deep_tui.checking; print({'numpy', 'onnxruntime', 'bm25s', 'litellm'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
