@@ -32,7 +32,7 @@ class ModelSettings(Section):
     input_price: float | None = Field(None, ge=0, description="US dollars a million prompt tokens, if unknown.")
     output_price: float | None = Field(None, ge=0, description="US dollars a million reply tokens, if unknown.")
     langsmith: bool = Field(False, description="Send every prompt and reply to LangSmith, with LANGSMITH_API_KEY.")
-    langsmith_url: str = Field("https://api.smith.langchain.com", description="LangSmith's API.")
+    langsmith_url: str | None = Field(None, description="LangSmith's API. Unset: LANGSMITH_BASE_URL, or its cloud.")
     langsmith_project: str = Field("deep-tui", description="The LangSmith project that holds the traces.")
     planner: RoleSettings = RoleSettings()
     extractor: RoleSettings = RoleSettings()

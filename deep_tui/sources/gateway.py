@@ -33,12 +33,15 @@ def _configured() -> Any:
     import openai.resources.chat  # noqa: F401  (the first call would import it on the event loop)
 
     litellm.disable_hf_tokenizer_download = True
+    litellm.disable_token_counter = True  # it loads a tokenizer on the event loop, and may download one
     litellm.suppress_debug_info = True
     litellm.drop_params = True
     # Its messages would be drawn over the screen, and may hold keys. Failures reach us as exceptions.
     logging.getLogger("LiteLLM").disabled = True
     warnings.filterwarnings("ignore", module="litellm")
-    warnings.filterwarnings("ignore", message="Pydantic serializer warnings")
+    warnings.filterwarnings(
+        "ignore", message="Pydantic serializer warnings|.* is using the `ReadOnly`|.* are using the `ReadOnly`"
+    )
     _keep_ollama_think_tags()
     return litellm
 
@@ -58,20 +61,25 @@ def _keep_ollama_think_tags() -> None:
 
 
 @asynccontextmanager
-async def langsmith_tracing(key: str, url: str, project: str) -> AsyncIterator[None]:
+async def langsmith_tracing(url: str | None, project: str) -> AsyncIterator[None]:
     """Trace every call made inside. litellm uploads in batches, so the last one is sent on leaving."""
     litellm = await load_litellm()
     from litellm.integrations.langsmith import LangsmithLogger
     from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
 
-    tracer = LangsmithLogger(langsmith_api_key=key, langsmith_base_url=url, langsmith_project=project)
+    # The logger takes these as arguments too, but reads each call's address from the environment alone.
+    os.environ["LANGSMITH_PROJECT"] = project
+    if url:
+        os.environ["LANGSMITH_BASE_URL"] = url
+    tracer = LangsmithLogger()
     litellm.callbacks.append(tracer)
     try:
         yield
     finally:
         with suppress(TimeoutError):
             async with asyncio.timeout(_FLUSH_SECONDS):
-                await asyncio.sleep(0.1)  # a call's trace is queued by a task that starts after its last chunk
+                if queueing := [task for task in asyncio.all_tasks() if task.get_name().endswith("success log")]:
+                    await asyncio.wait(queueing)
                 await GLOBAL_LOGGING_WORKER.flush()
                 await tracer.flush_queue()
         litellm.logging_callback_manager.remove_callback_from_all_lists(tracer)

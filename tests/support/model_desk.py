@@ -1,6 +1,7 @@
 """What the model analyst's tests share: a meter that records, some evidence, and fixtures."""
 
 import asyncio
+import socket
 from dataclasses import dataclass, field
 
 import pytest
@@ -87,12 +88,22 @@ class Desk:
 
 
 @pytest.fixture
-async def desk():
+async def desk(monkeypatch):
+    resolve, outside = socket.getaddrinfo, []
+
+    def resolve_loopback_only(host, *arguments, **options):
+        if host != "127.0.0.1":
+            outside.append(host)
+            raise socket.gaierror("tests reach loopback only")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback_only)
     with ScriptedModel() as model:
         yield (made := Desk(model))
         for client in made.clients:
             await client.aclose()
         assert len(made.meter.spent) == len(made.meter.reserved)
+        assert not outside, outside
 
 
 async def until(condition) -> None:

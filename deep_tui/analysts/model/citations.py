@@ -11,7 +11,7 @@ from deep_tui.text import one_line
 
 NO_ANSWER = "[none]"
 DISAGREEMENT = "[conflict]"
-_ENTRY = r"(?:\^?\d{1,4}(?: ?[-–] ?\d{1,4})?|inference|conflict|none|[a-z]{1,2}\d[0-9a-f]{0,12})"
+_ENTRY = r"(?:\^?[1-9]\d{0,3}(?: ?[-–] ?\d{1,4})?|inference|conflict|none|[eqs]\d[0-9a-f]{0,12}|[es][0-9a-f]{10})"
 # A mark holds numbers, ranges, our few words, or an id of the model's invention. Code in backticks holds no marks.
 MARK = re.compile(
     rf"(?P<code>`[^`\n]*`)|[ \t]*[\[【［](?P<entries>{_ENTRY}(?: ?[,;，、] ?{_ENTRY})*)[\]】］]", re.IGNORECASE

@@ -101,9 +101,9 @@ class ModelClient:
             except ModelUnavailableError as error:
                 self._unavailable[name] = str(error)
         if self._settings.langsmith:
-            if not (key := await asyncio.to_thread(find_key, "LANGSMITH_API_KEY")):
+            if not await asyncio.to_thread(find_key, "LANGSMITH_API_KEY"):
                 raise UsageError("model.langsmith is on, but LANGSMITH_API_KEY is not set. Set it, or turn it off.")
-            tracing = langsmith_tracing(key, self._settings.langsmith_url, self._settings.langsmith_project)
+            tracing = langsmith_tracing(self._settings.langsmith_url, self._settings.langsmith_project)
             await self._closing.enter_async_context(tracing)
 
     def _role(self, role: Role) -> RoleSettings:

@@ -24,14 +24,13 @@ _NOTHING_FOUND = re.compile(r"n/?a|unknown|not (found|stated|given|specified|ava
 def read_blocks(markdown: str, citable: Citable) -> list[Block]:
     """A heading keeps its DISAGREEMENT mark. A bibliography is left out, since code builds the real one."""
     blocks: list[Block] = []
-    said: set[str] = set()
+    said: dict[str, Sentence] = {}
     in_bibliography = False
     for block in _blocks(SyntaxTreeNode(_MARKDOWN.parse(_protected(_WRAPPED.sub(r"\1", markdown)))), citable):
         opening = block.text or (block.sentences[0].text if block.sentences else "")
         if block.kind == "heading" or _BIBLIOGRAPHY.fullmatch(opening):
             in_bibliography = bool(_BIBLIOGRAPHY.fullmatch(opening))
-        fresh = list({each.text: each for each in block.sentences if each.text not in said}.values())
-        said.update(sentence.text for sentence in fresh)
+        fresh = [each for each in block.sentences if said.setdefault(each.text, each) is each]
         if not in_bibliography:
             blocks.append(block.model_copy(update={"sentences": fresh}))
     return without_empty(blocks)

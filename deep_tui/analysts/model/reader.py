@@ -61,7 +61,7 @@ class Reader(Desk):
         return Picks(notes, _leads(reply, trail) if isinstance(reply, PickReply) else Leads())
 
     async def follow_up(self, assignment: Assignment, trail: Trail) -> Leads:
-        prompt = await self._prompt("follow_up", "planner", assignment, reply_tokens=300, **_standing(trail))
+        prompt = await self._prompt("follow_up", "planner", assignment, (), reply_tokens=300, **_standing(trail))
         return _leads(await self._ask(replace(prompt, choices={"links": list(_links(trail))}), LeadsReply), trail)
 
     async def appraise(self, assignment: Assignment, source: Source, candidates: list[Candidate]) -> Appraisal:

@@ -53,7 +53,7 @@ def strict_schema(reply: type[BaseModel], shown: int, choices: Mapping[str, Sequ
     def convert(node: dict[str, Any], name: str) -> dict[str, Any]:
         if "$ref" in node:
             return convert(root["$defs"][node["$ref"].rpartition("/")[2]], name)
-        strict = {key: node[key] for key in ("type", "enum", "maxItems") if key in node}
+        strict: dict[str, Any] = {key: node[key] for key in ("type", "enum", "maxItems") if key in node}
         if "properties" in node:
             fields = {key: convert(value, key) for key, value in node["properties"].items()}
             strict |= {"properties": fields, "required": list(fields), "additionalProperties": False}
