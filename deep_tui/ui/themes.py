@@ -10,7 +10,7 @@ from typing import Any
 from textual.app import App
 from textual.color import Color, ColorParseError
 from textual.css.constants import VALID_STYLE_FLAGS
-from textual.theme import Theme
+from textual.theme import BUILTIN_THEMES, Theme
 
 from deep_tui import paths
 from deep_tui.settings import Settings
@@ -26,12 +26,7 @@ _OPACITY = re.compile(r" \d{1,3}%$")
 
 def install(app: App[Any], settings: Settings) -> list[str]:
     """Register every theme and apply the chosen one. Returns what the user should be told about the others."""
-    problems = []
-    for file in (*_files(paths.bundled_dir("themes")), *_files(settings.config_root / "themes")):
-        try:
-            app.register_theme(read_theme(file))
-        except (OSError, ValueError) as error:
-            problems.append(one_line(f"The theme {file} was set aside: {error}"))
+    problems = register(app, settings)
     chosen = theme_name(settings.ui.theme)
     if chosen not in app.available_themes:
         problems.append(one_line(f'There is no theme "{settings.ui.theme}". Choose another in the settings.'))
@@ -40,10 +35,20 @@ def install(app: App[Any], settings: Settings) -> list[str]:
     return problems
 
 
+def register(app: App[Any], settings: Settings) -> list[str]:
+    problems = []
+    for file in _files(paths.bundled_dir("themes")):
+        app.register_theme(_parse(file.read_text("utf-8"), file.stem))
+    for file in _files(settings.config_root / "themes"):
+        try:
+            app.register_theme(_parse(decode(file.read_bytes()), file.stem))
+        except (OSError, ValueError) as error:
+            problems.append(one_line(f"The theme {file} was set aside: {error}"))
+    return problems
+
+
 def choices(app: App[Any]) -> list[str]:
     """Ours, then the user's, then Textual's."""
-    from textual.theme import BUILTIN_THEMES
-
     return sorted(app.available_themes, key=lambda name: (name in BUILTIN_THEMES, name != DEFAULT, name))
 
 
@@ -53,9 +58,9 @@ def theme_name(name: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", plain.lower())) or f"theme-{digest(name, length=4)}"
 
 
-def read_theme(file: Path) -> Theme:
+def _parse(text: str, name: str) -> Theme:
     """Raises ValueError. Everything is checked here, since a bad value would otherwise break every stylesheet."""
-    values = tomllib.loads(decode(file.read_bytes()))
+    values = tomllib.loads(text)
     _refuse_unknown(values, _KEYS)
     if "primary" not in values:
         raise ValueError('it needs a primary colour, such as primary = "#5fb8d9".')
@@ -64,7 +69,7 @@ def read_theme(file: Path) -> Theme:
     variables = values.get("variables", {})
     if not isinstance(dark, bool) or not isinstance(variables, dict):
         raise ValueError("dark must be true or false, and [variables] a table.")
-    theme = Theme(theme_name(str(values.get("name", file.stem))), dark=dark, **palette)
+    theme = Theme(theme_name(str(values.get("name", name))), dark=dark, **palette)
     _refuse_unknown(variables, tuple(theme.to_color_system().generate()))
     theme.variables = {key: _variable(key, str(value)) for key, value in variables.items()}
     return theme

@@ -1,0 +1,174 @@
+"""One small, real use of each part, through the client that a run would use."""
+
+import asyncio
+import json
+import tempfile
+import time
+from contextlib import aclosing
+from functools import partial
+from importlib import import_module
+
+from pydantic import BaseModel
+
+from deep_tui import paths
+from deep_tui.analysts.meter import Spend
+from deep_tui.errors import SourceError, UsageError
+from deep_tui.session.library import list_sessions
+from deep_tui.session.narration import place
+from deep_tui.session.records import Source
+from deep_tui.settings import Settings, override
+from deep_tui.settings.model import Role
+from deep_tui.sources.catalogue import READER_SERVICES, Service
+from deep_tui.sources.documents import Candidate, Passage
+from deep_tui.sources.web import Web
+from deep_tui.text import counted, text_hash
+
+QUERY = "write-ahead logging"
+PAGE = "https://example.com/"
+_SAMPLE = b"<title>Test</title><p>This page is read on this machine, to see that the parser starts and finds its text."
+
+
+def _unheard(message: str) -> None:
+    """A probe reports only its outcome."""
+
+
+async def _load(module: str) -> None:
+    """So that the `import` that follows doesn't freeze the settings screen."""
+    await asyncio.to_thread(import_module, f"deep_tui.{module}")
+
+
+async def folders(settings: Settings) -> str:
+    def write_to_each() -> None:
+        for folder in (settings.config_root, paths.sessions_dir(), paths.cache_dir()):
+            try:
+                tempfile.TemporaryFile(dir=paths.private_dir(folder)).close()
+            except OSError as error:
+                raise UsageError(
+                    f"Can't write to {folder}: {error.strerror}. Mend its permissions, or set DEEP_TUI_HOME."
+                ) from error
+
+    await asyncio.to_thread(write_to_each)
+    return f"Settings in {settings.config_root}, sessions in {paths.sessions_dir()}."
+
+
+async def prompts(settings: Settings) -> str:
+    await _load("analysts.model")
+    from deep_tui.analysts.model.prompts import Templates
+
+    await asyncio.to_thread(Templates, settings.config_root)
+    return "Every template loads."
+
+
+class _Ready(BaseModel):
+    ready: bool
+
+
+class _Unmetered:
+    """A few tokens, outside any session's budget."""
+
+    def recall(self, request_hash: str) -> None: ...
+    async def reserve(self, role: Role, most: Spend) -> None: ...
+    def settle(
+        self, role: Role, model: str, spent: Spend, request_hash: str = "", reply: str | None = None
+    ) -> None: ...
+    def stream(self, text: str) -> None: ...
+    def notify(self, message: str) -> None: ...
+
+
+async def model(role: Role, settings: Settings) -> str:
+    await _load("analysts.model")
+    from deep_tui.analysts.model import ModelClient, Prompt
+
+    name = getattr(settings.model, role).name or settings.model.name
+    async with aclosing(ModelClient(override(settings, {"model.langsmith": False}))) as client:
+        await client.warm_up()
+        started = time.monotonic()
+        prompt = Prompt("json_only", role, {"schema": json.dumps(_Ready.model_json_schema())}, reply_tokens=40)
+        await client.ask(_Unmetered(), prompt, _Ready)
+        price = "" if client.priced else " Its price is unknown, so a cost cap can't hold."
+        return f"{name} answered in {time.monotonic() - started:.1f} s; window {client.window(role):,} tokens.{price}"
+
+
+async def search(name: str, settings: Settings) -> str:
+    async with aclosing(Web(settings)) as web:
+        found = await web.provider(name).search(QUERY, since="", notify=_unheard)
+    if not found:
+        raise SourceError(f'It answered, but found nothing for "{QUERY}". Check its engines, or use another search.')
+    return f'{counted(len(found), "result")} for "{QUERY}".'
+
+
+async def library(settings: Settings) -> str:
+    return f"{counted(len(await asyncio.to_thread(list_sessions)), 'saved session')} to search."
+
+
+async def documents(settings: Settings) -> str:
+    await _load("sources.local")
+    from deep_tui.sources.local import LocalDocuments
+
+    listing = await LocalDocuments(settings.search.docs, settings).scan(_unheard)
+    skipped = next((f" Skipped {place(url)}: {cause}" for url, cause in listing.unreadable.items()), "")
+    if not listing.urls:
+        raise SourceError(f"No document can be read.{skipped} Correct --docs or search.docs.")
+    return f"{counted(len(listing.urls), 'document')} read, {len(listing.unreadable)} unreadable.{skipped}"
+
+
+async def own_reader(settings: Settings) -> str:
+    await _load("sources.readers")
+    from deep_tui.sources.readers import read_bytes
+
+    reading = settings.reading.model_copy(update={"min_characters": 1})
+    await read_bytes(_SAMPLE, url=PAGE, settings=reading, content_type="text/html")
+    return "Pages are read on this machine."
+
+
+async def reader(name: str, settings: Settings) -> str:
+    await _load(f"sources.fetching.{name}")
+    from deep_tui.sources.fetching.service import ServiceClient
+
+    render = import_module(f"deep_tui.sources.fetching.{name}").render
+    client = await asyncio.to_thread(ServiceClient, READER_SERVICES[name], settings, settings.fetch)
+    await client.call(partial(render, client, PAGE), _unheard)
+    return f"It read {PAGE}."
+
+
+async def embeddings(settings: Settings) -> str:
+    from deep_tui.sources.embedding import MODEL, load_embedder
+
+    problems: list[str] = []
+    if await asyncio.to_thread(load_embedder, True, problems.append, download=False):
+        return f"{MODEL} runs on this machine."
+    if problems:
+        raise SourceError(f"{problems[0]} Remove it from the Hugging Face cache, or set ranking.embeddings to false.")
+    return f"{MODEL} is not loaded. A run fetches it (23 MB) if it can, and otherwise ranks by words."
+
+
+async def reranking(settings: Settings) -> str:
+    from deep_tui.sources.reranking import Reranker
+
+    source = Source(id="test", url=PAGE, title="Test", text_hash=text_hash(""))
+    texts = ("Changes go to a log first.", "Tea grows on hills.")
+    problems: list[str] = []
+    await Reranker(settings, problems.append).rerank(QUERY, [Candidate(source, Passage(0, 0, t), 0) for t in texts])
+    if problems:
+        raise SourceError(f"{problems[0]} Mend that, or remove ranking.rerank_model.")
+    return f"{settings.ranking.rerank_model} scored two passages."
+
+
+async def discord(settings: Settings) -> str:
+    service = Service("Discord", "discord.url", "DISCORD_BOT_TOKEN")
+    await _get(service, settings, "/users/@me", "Authorization", "Bot ")
+    return "It knows the bot. No message was sent."
+
+
+async def langsmith(settings: Settings) -> str:
+    service = Service("LangSmith", "model.langsmith_url", "LANGSMITH_API_KEY")
+    await _get(service, settings, "/sessions?limit=1", "X-Api-Key")
+    return f"It accepts the key. Traces go to the project {settings.model.langsmith_project}."
+
+
+async def _get(service: Service, settings: Settings, path: str, key_header: str, scheme: str = "") -> None:
+    await _load("sources.fetching.service")
+    from deep_tui.sources.fetching.service import ServiceClient
+
+    client = await asyncio.to_thread(ServiceClient, service, settings, settings.search)
+    await client.call(lambda: client.request("GET", path, headers={key_header: scheme + client.key}), _unheard)

@@ -1,0 +1,69 @@
+"""`--search library`: the pages that past sessions saved, searched on this machine."""
+
+import asyncio
+import os
+import threading
+
+from deep_tui.errors import SessionError, SourceError
+from deep_tui.session.records import Hit
+from deep_tui.settings import Settings
+from deep_tui.sources import library_index
+from deep_tui.sources.documents import Found, Notify
+from deep_tui.text import one_line
+
+_KINDS = ("web", "paper", "file")
+"""A tool's result or a calculation answers only the question that it was made for."""
+
+
+class PastSessions:
+    """A SearchProvider. `exclude` is the id of the session that is asking."""
+
+    def __init__(self, settings: Settings, exclude: str) -> None:
+        self._limit = settings.search.results
+        self._exclude = exclude
+        self._refreshing = asyncio.Lock()
+        self._fresh = False
+
+    async def search(self, query: str, *, since: str, notify: Notify) -> list[Found]:
+        try:
+            await self._refresh_once()
+            return await asyncio.to_thread(self._search, query, since)
+        except SessionError as error:
+            self._fresh = False
+            raise SourceError(str(error), passing=True) from error
+
+    async def _refresh_once(self) -> None:
+        async with self._refreshing:
+            if not self._fresh:
+                abandoned = threading.Event()
+                try:
+                    await asyncio.to_thread(library_index.refresh, abandoned.is_set)
+                finally:
+                    abandoned.set()
+                self._fresh = True
+
+    def _search(self, query: str, since: str) -> list[Found]:
+        from deep_tui.sources.words import language_of, terms, tokens
+
+        # The index holds whole words. A stem that was respelt ("librari") is cut to what its word begins with.
+        words = tokens(query)
+        stems = terms(query, language_of(query))
+        shared = [max((os.path.commonprefix([stem, word]) for word in words), key=len) for stem in stems]
+        beginnings = [start if len(start) > 2 else stem for stem, start in zip(stems, shared, strict=True)]
+        found: dict[str, Found] = {}
+        for source, text in library_index.best_pages(list(dict.fromkeys(beginnings)), self._exclude):
+            published = source.imprint.published
+            if source.kind in _KINDS and source.url not in found and published >= since[: len(published)]:
+                lines = (line for line in text.splitlines() if not line.startswith("#"))
+                snippet = max(lines, key=lambda line: sum(word in line.lower() for word in beginnings), default="")
+                hit = Hit(
+                    url=source.url,
+                    title=source.title,
+                    snippet=one_line(snippet, 300),
+                    imprint=source.imprint,
+                    abstract_only=source.abstract_only,
+                )
+                found[source.url] = Found(hit, text)
+            if len(found) == self._limit:
+                break
+        return list(found.values())

@@ -1,0 +1,222 @@
+"""The first question: which model, if any. Nothing is sent to one before it is chosen."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import ClassVar
+from urllib.parse import urlsplit
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import Footer, Input, OptionList, Static
+
+from deep_tui.doctor import discovery
+from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.settings import Settings, redact, save_settings, store_key
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.sources.catalogue import services_in_use
+from deep_tui.text import one_line
+from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.keys import Action, declare
+from deep_tui.ui.widgets.form import Row
+
+DEMO = "demo"
+_SENT = "your question, the plan and excerpts of pages and documents"
+_FIELDS = {"address": "Address", "model": "Model", "key": "Key"}
+
+
+@dataclass(frozen=True)
+class Offer:
+    label: str
+    note: str
+    explanation: str
+    model: str = ""
+    address: str = ""
+    asks: tuple[str, ...] = ()
+    """The fields that the user fills in or may change."""
+
+
+class FirstRunScreen(Screen[str | None]):
+    """Dismissed with "demo", or with None once a choice is saved or put off."""
+
+    app: DeepTuiApp
+
+    HELP = "A model plans the research and writes the report. You can change it at any time in the settings."
+    BINDINGS: ClassVar[list[BindingType]] = declare(
+        "first_run",
+        Action("choose", "enter", "Choose", "Use this, and remember it.", show=True, priority=True),
+        Action("back", "escape", "Not now", "Leave the fields, or decide later.", show=True),
+        Action("look", "ctrl+r", "Look again", "Look for Ollama again.", show=True),
+    )
+    DEFAULT_CSS = """
+    FirstRunScreen {
+        align: center middle;
+        #sheet { width: 78; max-width: 100%; height: 100%; max-height: 26; }
+        #greeting { padding: 0 2; margin-bottom: 1; }
+        OptionList, OptionList:focus {
+            height: auto; max-height: 10; padding: 0; text-wrap: nowrap; text-overflow: ellipsis;
+            background: transparent; background-tint: transparent; border: round $border-blurred;
+            border-title-color: $primary; border-title-style: bold; border-subtitle-color: $text-muted;
+        }
+        OptionList:focus { border: round $border; }
+        #explanation, #problem, Row { padding: 0 2; }
+        #explanation { margin-bottom: 1; }
+        #problem { color: $text-error; }
+        Row { display: none; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._offers: list[Offer] = []
+        self._list = OptionList()
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="sheet"):
+            promise = "It researches a question, and ties each sentence to its source's words."
+            yield Static(f"[b]Welcome to [$primary]deep[/]-tui[/]\n[$text-muted]{promise}[/]", id="greeting")
+            self._list.border_title = "Who should do the thinking?"
+            yield self._list
+            yield Static(id="explanation")
+            hints = ("http://localhost:8000/v1", "Its name", "If it needs one. It goes to the system keyring.")
+            for (name, label), hint in zip(_FIELDS.items(), hints, strict=True):
+                yield Row(label, Input(placeholder=hint, password=name == "key", id=name, compact=True), classes=name)
+            yield Static(id="problem")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.action_look()
+
+    @work(exclusive=True)
+    async def action_look(self) -> None:
+        self._list.border_subtitle = "looking for Ollama…"
+        models = await discovery.ollama_models()
+        self._offers = offers(models or [], self.app.settings)
+        absent = "no Ollama is running" if models is None else "Ollama has no models: ollama pull qwen3"
+        self._list.border_subtitle = "" if models else absent
+        self._list.set_options(
+            Content.assemble(f" {one_line(offer.label, 33):<34}", (offer.note, "$text-muted")) for offer in self._offers
+        )
+        self._list.highlighted = 0
+        self._list.focus()
+
+    @property
+    def _offer(self) -> Offer:
+        return self._offers[self._list.highlighted or 0]
+
+    def _field(self, name: str) -> Input:
+        return self.query_one(f"#{name}", Input)
+
+    def on_option_list_option_highlighted(self) -> None:
+        offer = self._offer
+        searching = "" if offer.model == DEMO else "\n" + _search_notice(self.app.settings)
+        self.query_one("#explanation", Static).update(Content.assemble(offer.explanation, (searching, "$text-muted")))
+        self.query_one("#problem", Static).update("")
+        for name, value in zip(_FIELDS, (offer.address, offer.model, ""), strict=True):
+            self.query_one(f"Row.{name}").display = name in offer.asks
+            self._field(name).value = value
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_choose()
+
+    def action_back(self) -> None:
+        if isinstance(self.focused, Input):
+            self._list.focus()
+        else:
+            self.dismiss(None)
+
+    def action_choose(self) -> None:
+        if not self._offers:
+            return
+        fields = [self._field(name) for name in self._offer.asks]
+        if self._offer.model == DEMO:
+            self.dismiss(DEMO)
+        elif fields and self.focused is not fields[-1]:
+            self.focus_next(Input)
+        else:
+            self._save(*(self._field(name).value.strip() for name in _FIELDS))
+
+    @work(exclusive=True, group="save")
+    async def _save(self, address: str, model: str, key: str) -> None:
+        try:
+            if "address" in self._offer.asks and not address.startswith(("http://", "https://")):
+                self._field("address").focus()
+                raise UsageError("The address must start with http:// or https://.")
+            if not model or not (address or "/" in model or model == NO_MODEL):
+                self._field("model").focus()
+                raise UsageError("Give the model's name" + ("." if address else " after its provider's: openai/…"))
+            if key:
+                variable = "LLM_API_KEY" if address else f"{model.partition('/')[0].upper()}_API_KEY"
+                await asyncio.to_thread(store_key, variable, key)
+            changes = {"model.name": model, "model.api_base": address or None}
+            await asyncio.to_thread(save_settings, changes, self.app.settings.config_root)
+        except (DeepTuiError, OSError) as error:
+            self.query_one("#problem", Static).update(Content(str(error)))
+            return
+        self.app.reload_settings()
+        self.dismiss(None)
+
+
+def offers(ollama_models: list[discovery.OllamaModel], settings: Settings) -> list[Offer]:
+    """What is ready to use comes first."""
+    keyed = [
+        Offer(
+            provider.label,
+            f"found {provider.key_variable}",
+            f"{provider.label} is sent {_SENT}, and charges for it. The settings can cap what a session spends.",
+            provider.model,
+            asks=("model",),
+        )
+        for provider in discovery.providers_with_keys()
+    ]
+    no_model = Offer(
+        "No model",
+        "free · a brief made of quotes",
+        "The built-in analyst ranks passages on this machine, and lays out the best quotes instead of writing prose.",
+        NO_MODEL,
+    )
+    endpoint = Offer(
+        "Another endpoint",
+        "vLLM, LM Studio, a team's gateway",
+        f"Any server with OpenAI's interface. It is sent {_SENT}.",
+        address=settings.model.api_base or "",
+        asks=("address", "model", "key"),
+    )
+    hosted = Offer(
+        "A hosted model",
+        "paste a key",
+        f"Name it as litellm does, with its provider first. The provider is sent {_SENT}, and charges for it.",
+        discovery.HOSTED[0].model,
+        asks=("model", "key"),
+    )
+    demo = Offer(
+        "Watch the demo first",
+        "offline · sends nothing",
+        "It really researches a sample question, in the manual that ships with Python. You choose a model later.",
+        DEMO,
+    )
+    return [*map(_ollama_offer, ollama_models), *keyed, no_model, hosted, endpoint, demo]
+
+
+def _ollama_offer(model: discovery.OllamaModel) -> Offer:
+    url = discovery.ollama_url()
+    is_local = not model.remote_host and urlsplit(url).hostname in ("127.0.0.1", "localhost", "::1")
+    where = "on this machine" if is_local else f"at {redact(model.remote_host or url)}"
+    return Offer(
+        model.name.removesuffix(":latest"),
+        " · ".join(filter(None, ("Ollama", model.size, where))),
+        f"Ollama runs it {where}"
+        + (", for free. No other model sees your work." if is_local else f", and is sent {_SENT}."),
+        f"ollama_chat/{model.name}",
+        url,
+    )
+
+
+def _search_notice(settings: Settings) -> str:
+    services = [service.label for service in services_in_use(settings)]
+    if "duckduckgo" in settings.search.active and len(settings.search.duckduckgo_engines) > 1:
+        services.append("the engines that stand in for DuckDuckGo")
+    return f"Search queries go to {', '.join(services)}." if services else "No web search is on."

@@ -1,0 +1,72 @@
+"""Where every visit begins: a question box above the saved sessions."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Footer, Static
+
+from deep_tui.ui import home_actions
+from deep_tui.ui.app import DeepTuiApp, load
+from deep_tui.ui.widgets.question_box import QuestionBox
+
+if TYPE_CHECKING:
+    from deep_tui.ui.widgets.library import Library
+
+
+class HomeScreen(Screen[None]):
+    app: DeepTuiApp
+
+    HELP = "Ask a question, or open a saved session. The library works offline, and research goes on while you browse."
+    AUTO_FOCUS = "Entry"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 (Textual declares them so)
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = home_actions.HOME
+    DEFAULT_CSS = """
+    HomeScreen {
+        #masthead { height: 1; padding: 0 2; text-wrap: nowrap; }
+        #below { height: 1fr; }
+        &.-wide > #masthead, &.-wide > QuestionBox, &.-wide > #below { margin: 0 1; }
+        &.-tall > #masthead { height: 3; padding: 1 2; }
+        &.-tall > QuestionBox { padding-bottom: 1; }
+        &.-tall Entry { min-height: 5; }
+    }
+    """
+
+    library: "Library | None" = None
+
+    def compose(self) -> ComposeResult:
+        name = Content.assemble(("deep", "bold $primary"), ("-tui", "bold"))
+        yield Static(name + Content.styled("   Research you can check, word for word.", "$text-muted"), id="masthead")
+        yield QuestionBox()
+        yield Container(id="below")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.run_worker, self._add_library)
+
+    async def _add_library(self) -> None:
+        library = (await load("ui.widgets.library")).Library()
+        await self.query_one("#below").mount(library)
+        self.library = library
+
+    def on_screen_resume(self) -> None:
+        self.query_one(QuestionBox).follow_settings()
+        if self.library:
+            self.library.reload()
+
+    @property
+    def focus_chain(self) -> list[Widget]:
+        """Tab leads straight from the question to the sessions. The search box has its own key."""
+        return [widget for widget in super().focus_chain if widget.id != "search"]
+
+    def action_search(self) -> None:
+        if self.library:
+            self.library.action_search()
+
+    def action_choose(self, option: str) -> None:
+        self.query_one(QuestionBox).choose(option)

@@ -1,0 +1,224 @@
+"""The common settings as a form. Only what was changed is written, so the file keeps its comments and the rest."""
+
+import asyncio
+import os
+from operator import attrgetter
+from typing import Any, ClassVar, Literal, get_args, get_origin
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer, Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.settings import find_key, override, save_settings, store_key
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.text import clean
+from deep_tui.ui import themes
+from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.keys import Action, declare, key_for
+from deep_tui.ui.screens.dialogs import Confirm
+from deep_tui.ui.settings_pages import KEY, PAGES, PROVIDERS, UNSET, field_of
+from deep_tui.ui.widgets.check_list import CheckList
+from deep_tui.ui.widgets.form import Choice, Row, Toggle
+
+_TEST = "Test"
+_ABOUT = "Changes apply to new research. Every other setting is in settings.toml, with a comment."
+
+
+class SettingsScreen(Screen[None]):
+    app: DeepTuiApp
+
+    HELP = _ABOUT
+    AUTO_FOCUS = "#pages"
+    BINDINGS: ClassVar[list[BindingType]] = declare(
+        "settings",
+        Action("save", "ctrl+s", "Save", "Write the changes to settings.toml, and close.", show=True),
+        Action("test", "ctrl+t", "Save and test", "Try each model and service that is on.", show=True),
+        Action("back", "escape", "Back", "Go to the list of pages, and from there leave.", show=True),
+    ) + declare("move", Action("into_page", "right", "Fields", "Go to the page's fields.", call="focus_next"))
+    DEFAULT_CSS = """
+    SettingsScreen {
+        align: center middle;
+        #sheet { width: 100%; max-width: 110; height: 100%; max-height: 30; }
+        #pages, #page {
+            height: 100%; background: transparent; background-tint: transparent; border: round $border-blurred;
+            border-title-color: $text-muted; border-subtitle-color: $text-warning;
+        }
+        #pages { width: 15; padding: 0; }
+        #page { width: 1fr; padding: 0 1; }
+        #pages:focus, #page:focus-within {
+            border: round $border; border-title-color: $primary; border-title-style: bold;
+        }
+        Row > .label { width: 21; }
+        .later-group { margin-top: 1; }
+        #about { height: 3; padding: 0 2; color: $text-muted; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._controls: dict[str, Input | Choice] = {}
+        self._saved: dict[str, str] = {}
+
+    def compose(self) -> ComposeResult:
+        pages = OptionList(*(Option(f" {title}", title) for title in (*PAGES, _TEST)), id="pages")
+        pages.border_title = "Settings"
+        with Vertical(id="sheet"):
+            with Horizontal():
+                yield pages
+                with ContentSwitcher(id="page", initial=next(iter(PAGES))):
+                    for title, groups in PAGES.items():
+                        yield VerticalScroll(*self._rows(groups), id=title, can_focus=False)
+                    invitation = (
+                        "sends one small request to each model and service that is on. The rest are left alone."
+                    )
+                    yield CheckList(f"{key_for(self, 'settings.test')} {invitation}", id=_TEST)
+            yield Static(_ABOUT, id="about")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def _rows(self, groups: list[dict[str, str]]) -> list[Row]:
+        rows = []
+        for group in groups:
+            for position, (name, label) in enumerate(group.items()):
+                control = self._controls[name] = self._control(name)
+                self._saved[name] = control.value
+                rows.append(Row(label, control, classes="later-group" if rows and not position else ""))
+        return rows
+
+    def _control(self, name: str) -> Input | Choice:
+        group, _, item = name.rpartition(".")
+        if group == KEY:
+            return Input(password=True, compact=True, name=name)
+        if group == PROVIDERS:
+            return Toggle(item in self.app.settings.search.active, name=name)
+        if name == "ui.theme":
+            return Choice(themes.choices(self.app), self.app.theme, name=name)
+        value, kind = attrgetter(name)(self.app.settings), field_of(name).annotation
+        if kind is bool:
+            return Toggle(value, name=name)
+        if get_origin(kind) is Literal:
+            return Choice(get_args(kind), value, name=name)
+        text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+        return Input(clean(text), UNSET.get(name, "not set"), compact=True, name=name)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        page = self.query_one(ContentSwitcher)
+        page.current = page.border_title = event.option_id
+        if event.option_id == "Keys":
+            self._show_which_keys_are_set()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        if event.option_id == _TEST:
+            self.action_test()
+        else:
+            self.focus_next()
+
+    def on_input_submitted(self) -> None:
+        self.focus_next()
+
+    def on_input_changed(self) -> None:
+        self.query_one("#page").border_subtitle = "not saved yet" if self._edited() else ""
+
+    def on_choice_changed(self, event: Choice.Changed) -> None:
+        if event.choice.name == "ui.theme":
+            self.app.theme = event.choice.value
+        self.on_input_changed()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        name = event.widget.name
+        self.query_one("#about", Static).update(self._explain(name) if name in self._controls else _ABOUT)
+
+    def _explain(self, name: str) -> Content:
+        group, _, item = name.rpartition(".")
+        if group == KEY:
+            return Content(f"It goes to the system keyring, never to a file. {item} in the environment wins over it.")
+        name = PROVIDERS if group == PROVIDERS else name
+        text = "Those that are on are searched side by side." if name == PROVIDERS else field_of(name).description
+        variable = "DEEP_TUI_" + name.upper().replace(".", "__")
+        variables = [variable, "LLM_BASE_URL"] if name == "model.api_base" else [variable]
+        winner = "A flag" if name in self.app.flags else next(filter(os.environ.get, variables), "")
+        return Content.assemble(f"{text} ", (winner and f"{winner} sets it now, and wins over the file.", "$warning"))
+
+    @work(exclusive=True, group="keys")
+    async def _show_which_keys_are_set(self) -> None:
+        for name, control in self._controls.items():
+            if isinstance(control, Input) and control.password:
+                is_set = await asyncio.to_thread(find_key, name.removeprefix(f"{KEY}."))
+                control.placeholder = "✓ set; type to replace it" if is_set else "not set"
+
+    def _edited(self) -> dict[str, Input | Choice]:
+        return {name: control for name, control in self._controls.items() if control.value != self._saved[name]}
+
+    def _change(self, name: str) -> tuple[str, Any]:
+        """The setting that a control edits, and its checked value. None removes it from the file."""
+        value: Any = self._controls[name].value.strip()
+        if name.startswith(PROVIDERS):
+            switches = {key: each for key, each in self._controls.items() if key.startswith(PROVIDERS)}
+            name = PROVIDERS
+            value = [key.rpartition(".")[2] for key, each in switches.items() if each.value == "on"] or ["none"]
+        elif not value and not isinstance(attrgetter(name)(self.app.settings), list):
+            return name, NO_MODEL if name == "model.name" else None
+        return name, attrgetter(name)(override(self.app.settings, {name: value}))
+
+    async def _write(self) -> bool:
+        """False after showing what is wrong. Whatever was typed stays."""
+        edited, changes, name = self._edited(), {}, None
+        keys = [name for name in edited if name.startswith(f"{KEY}.")]
+        try:
+            for name in (name for name in edited if name not in keys):
+                changes.update([self._change(name)])
+            name = None
+            if changes:
+                await asyncio.to_thread(save_settings, changes, self.app.settings.config_root)
+                self._saved |= {name: control.value for name, control in edited.items() if name not in keys}
+                self.app.reload_settings()
+            for name in keys:
+                if not (key := edited[name].value.strip()):
+                    raise UsageError("This key is only spaces. Paste it again, or clear the field.")
+                await asyncio.to_thread(store_key, name.removeprefix(f"{KEY}."), key)
+                edited[name].value = ""
+        except (DeepTuiError, OSError) as error:
+            if name:
+                self._go_to(str(self._controls[name].query_ancestor(VerticalScroll).id))
+                self.set_focus(self._controls[name])
+            self.app.complain(error)
+            return False
+        self.on_input_changed()
+        return True
+
+    def _go_to(self, title: str) -> None:
+        pages = self.query_one(OptionList)
+        pages.highlighted = pages.get_option_index(title)
+        self.query_one(ContentSwitcher).current = title
+
+    @work(exclusive=True)
+    async def action_save(self) -> None:
+        edited = self._edited()
+        if await self._write():
+            self.app.tell("Settings saved." if edited else "Nothing was changed.")
+            self.dismiss()
+
+    @work(exclusive=True)
+    async def action_test(self) -> None:
+        if await self._write():
+            self._go_to(_TEST)
+            self.query_one(CheckList).focus().test(self.app.settings)
+
+    @work(exclusive=True)
+    async def action_back(self) -> None:
+        pages = self.query_one(OptionList)
+        if not pages.has_focus:
+            pages.focus()
+            return
+        message = f"Your changes are not saved. {key_for(self, 'settings.save')} would save them."
+        if not self._edited() or await self.app.push_screen_wait(Confirm("Discard changes?", message, yes="Discard")):
+            self.dismiss()
+
+    def on_unmount(self) -> None:
+        if "ui.theme" in self._edited():
+            self.app.theme = self._saved["ui.theme"]

@@ -1,0 +1,163 @@
+"""What can be done with the sessions in the list."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from textual import on
+from textual.binding import BindingType
+
+from deep_tui.errors import DeepTuiError, SessionError
+from deep_tui.session import library
+from deep_tui.session.summary import Summary
+from deep_tui.text import counted, one_line
+from deep_tui.ui import home_actions
+from deep_tui.ui.app import load
+from deep_tui.ui.keys import key_for
+from deep_tui.ui.screens.dialogs import Confirm, Prompt
+from deep_tui.ui.widgets.session_browser import SessionBrowser
+from deep_tui.ui.widgets.session_list import SessionList
+
+_RESUMABLE = ("interrupted", "failed", "stopped", "paused", "no_evidence")
+
+
+class Library(SessionBrowser):
+    HELP = (
+        'Every session is saved as it runs. Search finds the beginnings of words, and "phrases in quotes" exactly. '
+        f"A deleted session stays in the trash for {library.DAYS_IN_TRASH} days."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = home_actions.LIBRARY
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        current = self.rows.current
+        saved = None if self.in_trash else current
+        applies = {
+            **dict.fromkeys(("open", "fork", "export", "compare", "delete"), saved),
+            **dict.fromkeys(("restore", "erase", "empty"), self.in_trash and current),
+            "rename": saved and saved.status != "damaged",
+            "resume": saved and saved.status in _RESUMABLE,
+            "undo": self.trashed and not self.in_trash,
+            "search": not self.has_class("-new"),
+        }
+        return bool(applies.get(action, True))
+
+    def action_move(self, rows: int) -> None:
+        self.rows.move_to(self.rows.cursor + rows)
+
+    def action_page(self, pages: int) -> None:
+        self.action_move(pages * (self.rows.size.height - 1))
+
+    def action_end(self, direction: int) -> None:
+        self.action_move(direction * len(self.rows.summaries))
+
+    def action_search(self) -> None:
+        if not self.has_class("-new"):
+            self.search_box.focus()
+
+    def action_back(self) -> None:
+        if self.search_box.value or self.search_box.has_focus:
+            self.search_box.value = ""
+            self.rows.focus()
+        elif self.in_trash:
+            self.action_trash()
+        else:
+            self.screen.query_one("Entry").focus()
+
+    def action_trash(self) -> None:
+        self.in_trash = not self.in_trash
+        self.redraw()
+        self.rows.move_to(0)
+
+    @on(SessionList.Chosen)
+    def action_open(self) -> None:
+        if not self.in_trash:
+            self.rows.focus()
+            self._on_current(lambda summary: self.app.open_session(summary.id))
+
+    def action_resume(self) -> None:
+        self._on_current(lambda summary: self.app.open_session(summary.id, resume=True))
+
+    def action_rename(self) -> None:
+        async def rename(summary: Summary) -> None:
+            if title := await self.app.push_screen_wait(Prompt("Rename", summary.title)):
+                (await self.app.run_of(summary.id)).rename(title)
+                self.reload()
+
+        self._on_current(rename)
+
+    def action_fork(self) -> None:
+        async def fork(summary: Summary) -> None:
+            self.reload(select=await asyncio.to_thread(library.fork_session, summary.id))
+            self.app.tell(f"Forked {_named(summary)}. Open the copy to steer it.")
+
+        self._on_current(fork)
+
+    def action_export(self) -> None:
+        async def export(summary: Summary) -> None:
+            run = await self.app.run_of(summary.id)
+            self.app.push_screen((await load("ui.screens.export")).ExportScreen(run))
+
+        self._on_current(export)
+
+    def action_compare(self) -> None:
+        async def compare(summary: Summary) -> None:
+            run = await self.app.run_of(summary.id)
+            self.app.push_screen((await load("ui.screens.compare")).CompareScreen(run))
+
+        self._on_current(compare)
+
+    def action_delete(self) -> None:
+        async def delete(summary: Summary) -> None:
+            if summary.status in library.UNFINISHED:
+                raise SessionError(f"{_named(summary)} is still running. Open it and type /stop first.")
+            message = f"{_named(summary)} moves to the trash, and is erased after {library.DAYS_IN_TRASH} days."
+            if await self.app.push_screen_wait(Confirm("Delete this session?", message, yes="Delete")):
+                if run := self.app.runs.pop(summary.id, None):
+                    await run.close()
+                await asyncio.to_thread(library.delete_session, summary.id)
+                self.reload()
+                self.app.tell(f"Deleted. Press {key_for(self, 'library.undo')} to bring it back.")
+
+        self._on_current(delete)
+
+    def action_undo(self) -> None:
+        self._attempt(self._restore, self.trashed[0])
+
+    def action_restore(self) -> None:
+        self._on_current(self._restore)
+
+    async def _restore(self, summary: Summary) -> None:
+        await asyncio.to_thread(library.restore_session, summary.id)
+        self.reload(select=summary.id)
+        self.app.tell(f"{_named(summary)} is back in the library.")
+
+    def action_erase(self) -> None:
+        self._on_current(lambda summary: self._erase(_named(summary), [summary]))
+
+    def action_empty(self) -> None:
+        self._on_current(lambda _: self._erase(counted(len(self.trashed), "session"), self.trashed))
+
+    async def _erase(self, what: str, summaries: list[Summary]) -> None:
+        message = f"{what} will be removed from the disk, saved pages and all. There is no way back."
+        if await self.app.push_screen_wait(Confirm("Erase for good?", message, yes="Erase")):
+            for summary in summaries:
+                await asyncio.to_thread(library.erase_session, summary.id)
+            self.reload()
+
+    def _on_current(self, operation: Callable[[Summary], Awaitable[object]]) -> None:
+        if self.rows.current:
+            self._attempt(operation, self.rows.current)
+
+    def _attempt(self, operation: Callable[[Summary], Awaitable[object]], summary: Summary) -> None:
+        async def attempt() -> None:
+            try:
+                await operation(summary)
+            except DeepTuiError as error:
+                self.app.complain(error)
+                self.reload()
+
+        self.run_worker(attempt)
+
+
+def _named(summary: Summary) -> str:
+    return f"“{one_line(summary.title, 60)}”"

@@ -1,0 +1,119 @@
+"""The question, the choices that apply to it alone, and a line that says who will see it."""
+
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual import events, work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import HorizontalGroup, VerticalGroup
+from textual.content import Content
+from textual.widgets import Static
+
+from deep_tui.settings import Overrides, Settings, override
+from deep_tui.settings.research import PRESETS
+from deep_tui.sources.catalogue import SEARCH_SERVICES
+from deep_tui.text import counted, one_line
+from deep_tui.ui import home_actions
+from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.keys import key_for
+from deep_tui.ui.widgets.entry import Entry
+
+_OPTIONS = ("depth", "review", "hold", "documents")
+_OWN_SOURCES = {"docs": "your documents", "library": "your library"}
+
+
+class QuestionBox(VerticalGroup):
+    app: DeepTuiApp
+
+    HELP = (
+        "Type or paste a question, and press Enter. The choices under the box apply until you quit; "
+        "the settings keep them for good. The lower edge names the model and the search that will be sent it."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = home_actions.QUESTION
+    DEFAULT_CSS = """
+    QuestionBox {
+        Entry { border-subtitle-color: $text-muted; }
+        HorizontalGroup { padding: 0 1; }
+        .option { width: auto; padding: 0 1; text-wrap: nowrap; }
+        .option:hover { background: $panel; }
+        #documents { width: 1fr; text-overflow: ellipsis; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._chosen: dict[str, Any] = {}
+        self._base = self.app.settings
+
+    @property
+    def settings(self) -> Settings:
+        return override(self._base, self._chosen) if self._chosen else self._base
+
+    def compose(self) -> ComposeResult:
+        entry = Entry("questions", "What do you want to find out?")
+        entry.border_title, entry.border_subtitle = "Question", describe_setup(self.settings)
+        yield entry
+        with HorizontalGroup():
+            for option in _OPTIONS:
+                yield Static(self._label(option), id=option, classes="option")
+
+    def follow_settings(self) -> None:
+        """A setting that was just saved wins over an older choice made here."""
+        before, self._base = self._base, self.app.settings
+        if before is not self._base:
+            old, new = before.model_dump(), self._base.model_dump()
+            for name in list(self._chosen):
+                section, key = name.split(".")
+                if old[section][key] != new[section][key]:
+                    del self._chosen[name]
+            self._change({})
+
+    def choose(self, option: str) -> None:
+        research = self.settings.research
+        if option == "depth":
+            depths = list(PRESETS)
+            self._change({"research.depth": depths[(depths.index(research.depth) + 1) % len(depths)]})
+        elif option == "review":
+            self._change({"research.review": not research.review})
+        elif option == "hold":
+            self._change({"research.hold_plan": not research.hold_plan})
+        else:
+            from deep_tui.ui.screens.documents import DocumentsDialog
+
+            self.app.push_screen(DocumentsDialog(self.settings.search, self._base.search), self._change)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget and event.widget.id in _OPTIONS:
+            self.choose(event.widget.id)
+
+    @work
+    async def on_entry_submitted(self, event: Entry.Submitted) -> None:
+        if not await self.app.start_research(event.text, dict(self._chosen)):
+            event.entry.give_back(event.text)
+
+    def _change(self, values: Overrides | None) -> None:
+        self._chosen.update(values or {})
+        self.query_one(Entry).border_subtitle = describe_setup(self.settings)
+        for option in _OPTIONS:
+            self.query_one(f"#{option}", Static).update(self._label(option))
+
+    def _label(self, option: str) -> Content:
+        research, docs = (settings := self.settings).research, settings.search.docs
+        folder = Path(docs[0]).name if len(docs) == 1 else counted(len(docs), "place")
+        text, is_on = {
+            "depth": (f"Depth: {research.depth}", True),
+            "review": (f"{'○●'[research.review]} Literature review", research.review),
+            "hold": (f"{'○●'[research.hold_plan]} Hold plan", research.hold_plan),
+            "documents": (f"● {one_line(folder)}" if docs else "○ Documents", bool(docs)),
+        }[option]
+        key = key_for(self, f"home.{option}")
+        return Content.assemble((key, "bold $primary"), " ", (text, "" if is_on else "$text-muted"))
+
+
+def describe_setup(settings: Settings) -> Content:
+    model = (settings.model.name or "").removeprefix("ollama_chat/") if settings.model.in_use else "built-in analyst"
+    labels = {name: service.label for name, service in SEARCH_SERVICES.items()} | _OWN_SOURCES
+    sources = ", ".join(labels.get(name, name) for name in settings.search.active) or "no search"
+    cap = f" · at most ${settings.budget.max_cost:g}" if settings.budget.max_cost and settings.model.in_use else ""
+    return Content(one_line(f"{model} · {sources}{cap}"))

@@ -1,0 +1,217 @@
+"""Listing, searching and previewing the saved sessions, or those in the trash."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from textual import on, work
+from textual.app import ComposeResult
+from textual.containers import Container, HorizontalGroup, Vertical
+from textual.content import Content
+from textual.widgets import Button, Input, Static
+from textual.worker import get_current_worker
+
+from deep_tui.errors import DeepTuiError
+from deep_tui.session import library
+from deep_tui.session.summary import Summary, summarise
+from deep_tui.sources import library_index
+from deep_tui.sources.library_index import Place
+from deep_tui.text import counted, one_line
+from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.keys import key_for
+from deep_tui.ui.widgets.session_list import SessionList
+from deep_tui.ui.widgets.session_preview import SessionPreview
+
+if TYPE_CHECKING:
+    from deep_tui.research.run import Run
+
+_PLACES = {Place.TITLE: "title", Place.REPORT: "report", Place.QUOTES: "quotes", Place.PAGE: "saved page"}
+_WELCOME = """[b]Your research will be kept here[/]
+
+[$text-muted]Every report is saved with the pages that it quotes,
+so you can search it, check it and extend it later, offline.
+
+Type a question above to begin, or[/]"""
+
+
+class SessionBrowser(Container):
+    app: DeepTuiApp
+
+    DEFAULT_CSS = """
+    SessionBrowser {
+        #shelf {
+            height: 1fr; border: round $border-blurred;
+            border-title-color: $text-muted; border-subtitle-color: $text-muted;
+        }
+        #shelf:focus-within { border: round $border; border-title-color: $primary; border-title-style: bold; }
+        #search-row { padding: 0 1; }
+        #search-key { width: 2; color: $primary; text-style: bold; }
+        #search, #search:focus { width: 1fr; background: transparent; background-tint: transparent; }
+        #nothing { height: 1fr; align-vertical: middle; display: none; }
+        #nothing Static { text-align: center; }
+        #offer { align-horizontal: center; margin-top: 1; display: none; }
+        #offer Button { padding: 0 1; background: $panel; color: $primary; }
+        SessionPreview { height: 35%; }
+        &.-bare #nothing, &.-new #offer { display: block; }
+        &.-bare SessionList { height: 0; }
+        &.-bare SessionPreview, &.-new #search-row, &.-new SessionList { display: none; }
+    }
+    HomeScreen.-tall SessionBrowser #search-row { margin-bottom: 1; }
+    HomeScreen.-wide SessionBrowser {
+        layout: horizontal;
+        #shelf { width: 3fr; }
+        SessionPreview { width: 2fr; height: 1fr; }
+    }
+    """
+
+    def __init__(self) -> None:
+        super().__init__(classes="commands")
+        self.rows = SessionList()
+        self.search_box = Input(placeholder="Search titles, reports, quotes and pages", id="search", compact=True)
+        self.in_trash = False
+        self.trashed: list[Summary] = []
+        self._saved: list[Summary] = []
+        self._matches: dict[str, Place] = {}
+        self._select: str | None = None
+        self._indexing = self._index_again = False
+
+    @property
+    def typed(self) -> str:
+        return self.search_box.value if self.search_box.value.strip() else ""
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="shelf"):
+            yield HorizontalGroup(Static("/", id="search-key"), self.search_box, id="search-row")
+            yield self.rows
+            with Vertical(id="nothing"):
+                yield Static()
+                yield HorizontalGroup(Button("Watch the offline demo", compact=True, action="app.demo"), id="offer")
+        yield SessionPreview()
+
+    def on_mount(self) -> None:
+        self.reload()
+        self.set_interval(1, self._follow_own_runs)
+        self.set_interval(5, self._follow_other_processes)
+
+    def _follow_own_runs(self) -> None:
+        if self.screen.is_current and self.app.runs:
+            self.redraw()
+
+    def _follow_other_processes(self) -> None:
+        if self.screen.is_current and any(summary.status in library.UNFINISHED for summary in self._saved):
+            self.reload()
+
+    def reload(self, select: str | None = None) -> None:
+        self._select = select or self._select
+        self._reload()
+
+    @work(exclusive=True, group="list")
+    async def _reload(self) -> None:
+        try:
+            self._saved, self.trashed = await asyncio.to_thread(_read_library)
+        except OSError as error:
+            self.app.complain(f"The library can't be read: {error}. Mend the folder's permissions.")
+        self.redraw(self._select)
+        self._select = None
+        self._index_again = True
+        if not self._indexing:
+            self._indexing = True
+            self._update_index()
+
+    @work(group="index")
+    async def _update_index(self) -> None:
+        worker = get_current_worker()
+        try:
+            while self._index_again:
+                self._index_again = False
+                await asyncio.to_thread(library_index.refresh, lambda: worker.is_cancelled)
+        except DeepTuiError as error:
+            self.app.complain(error)
+        self._indexing = False
+        if self.typed:
+            self._search(from_top=False)
+
+    @on(Input.Changed)
+    def _search_as_typed(self) -> None:
+        self._search(from_top=True)
+
+    @work(exclusive=True, group="search")
+    async def _search(self, from_top: bool) -> None:
+        try:
+            self._matches = await asyncio.to_thread(library_index.search, self.typed)
+        except DeepTuiError as error:
+            self._matches = {}
+            self.app.complain(error)
+            self.reload()
+        self.redraw()
+        if from_top and self.typed:
+            self.rows.move_to(0)
+
+    def redraw(self, select: str | None = None) -> None:
+        everything = self.trashed if self.in_trash else [self._as_it_stands(summary) for summary in self._saved]
+        if self.typed:
+            places = self._places(everything)
+            shown = sorted((each for each in everything if each.id in places), key=lambda each: places[each.id])
+            notes = {session_id: _PLACES[place] for session_id, place in places.items()}
+        else:
+            shown = everything
+            notes = {key: _progress(run) for key, run in self.app.runs.items() if _is_researching(run)}
+        current = self.rows.current
+        self.rows.show(shown, notes, "Found in" if self.typed else "State", select or (current and current.id))
+        self.set_class(not shown, "-bare")
+        self.set_class(not (everything or self.trashed or self.in_trash or self.typed), "-new")
+        self._label(len(shown), len(everything))
+        self._preview()
+
+    def _places(self, summaries: list[Summary]) -> dict[str, Place]:
+        """Titles are matched here as well, so that they are found before they are indexed, and in the trash."""
+        words = self.typed.casefold().split()
+        titled = (each.id for each in summaries if all(word in each.title.casefold() for word in words))
+        return self._matches | dict.fromkeys(titled, Place.TITLE)
+
+    def _as_it_stands(self, summary: Summary) -> Summary:
+        run = self.app.runs.get(summary.id)
+        if run is None or (run.session.events[-1].at <= summary.updated_at and not run.is_live):
+            return summary
+        return library.for_listing(summarise(run.session), is_live=run.is_live)
+
+    def _label(self, shown: int, total: int) -> None:
+        shelf, trash_key = self.query_one("#shelf"), key_for(self, "library.trash")
+        count = f"{shown:,} of {total:,}" if self.typed else counted(total, "session")
+        shelf.border_title = ("Trash" if self.in_trash else "Library") + f" · {count}" * bool(total)
+        if self.in_trash:
+            shelf.border_subtitle = Content(f"erased after {library.DAYS_IN_TRASH} days · {trash_key} library")
+        elif self.typed and self._indexing:
+            shelf.border_subtitle = "still indexing…"
+        else:
+            shelf.border_subtitle = Content(f"{trash_key} trash ({len(self.trashed)})" * bool(self.trashed))
+        if self.typed:
+            advice = "Try fewer words, or the beginning of one."
+            nothing = Content.assemble(f"Nothing holds “{one_line(self.typed, 50)}”.\n", (advice, "$text-muted"))
+        elif self.has_class("-new"):
+            nothing = Content.from_markup(_WELCOME)
+        else:
+            nothing = Content("The trash is empty." if self.in_trash else "No sessions. Type a question above.")
+        self.query_one("#nothing Static", Static).update(nothing, layout=not shown)
+
+    @on(SessionList.Moved)
+    def _preview(self) -> None:
+        if self.rows.current:
+            self.query_one(SessionPreview).show(self.rows.current, self.typed)
+        self.refresh_bindings()
+
+
+def _read_library() -> tuple[list[Summary], list[Summary]]:
+    with suppress(DeepTuiError):  # what can't be erased stays in view, in the trash
+        library.empty_trash()
+    return library.list_sessions(), library.list_trash()
+
+
+def _is_researching(run: "Run") -> bool:
+    return run.is_live and run.session.status == "running"
+
+
+def _progress(run: "Run") -> str:
+    from deep_tui.research.progress import progress
+
+    return f"running {progress(run.session).fraction:.0%}"

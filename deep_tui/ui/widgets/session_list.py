@@ -1,0 +1,149 @@
+"""A table of sessions that draws only the rows in view, so that thousands cost no more than ten."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from deep_tui.session.narration import money
+from deep_tui.session.summary import Summary
+
+STATES = {
+    "completed": ("✓", "done", "success"),
+    "running": ("◐", "running", "primary"),
+    "waiting": ("?", "needs you", "accent"),
+    "paused": ("‖", "paused", "warning"),
+    "stopped": ("■", "stopped", "muted"),
+    "interrupted": ("◌", "interrupted", "warning"),
+    "no_evidence": ("∅", "no evidence", "muted"),
+    "failed": ("✗", "failed", "error"),
+    "damaged": ("!", "damaged", "error"),
+}
+"""A symbol, a word and a colour for each status."""
+_FIGURES_FROM_WIDTH = 64
+
+
+def state_of(summary: Summary) -> tuple[str, str, str]:
+    return STATES.get(summary.status, ("·", summary.status, "muted"))
+
+
+def local_time(timestamp: float) -> datetime | None:
+    try:
+        return datetime.fromtimestamp(timestamp) if timestamp else None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _short_date(timestamp: float) -> str:
+    if not (moment := local_time(timestamp)):
+        return ""
+    today = date.today()
+    if moment.date() == today:
+        return f"today {moment:%H:%M}"
+    return f"{moment.day} {moment:%b}" + f" {moment.year}" * (moment.year != today.year)
+
+
+def _fitted(text: str, width: int) -> str:
+    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
+class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
+    """The first line names the columns. The keys belong to the library, so that they work from its search box too."""
+
+    COMPONENT_CLASSES = {f"session-list--{name}" for name in ("cursor", *(tone for _, _, tone in STATES.values()))}
+    DEFAULT_CSS = """
+    SessionList {
+        height: 1fr; overflow-x: hidden;
+        & > .session-list--muted { color: $text-muted; }
+        & > .session-list--primary { color: $primary; }
+        & > .session-list--accent { color: $accent; }
+        & > .session-list--success { color: $success; }
+        & > .session-list--warning { color: $warning; }
+        & > .session-list--error { color: $error; }
+        & > .session-list--cursor { background: $block-cursor-blurred-background; }
+        &:focus > .session-list--cursor { background: $block-cursor-background; text-style: bold; }
+    }
+    """
+
+    class Moved(Message):
+        pass
+
+    @dataclass
+    class Chosen(Message):
+        pass
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.summaries: list[Summary] = []
+        self.cursor = 0
+        self._notes: Mapping[str, str] = {}
+        self._notes_title = ""
+
+    @property
+    def current(self) -> Summary | None:
+        return self.summaries[self.cursor] if self.summaries else None
+
+    def show(self, summaries: list[Summary], notes: Mapping[str, str], notes_title: str, select: str | None) -> None:
+        """A note stands in for a session's state. The cursor goes to the id `select`, or keeps its row."""
+        self.summaries, self._notes, self._notes_title = summaries, notes, notes_title
+        self.virtual_size = Size(0, len(summaries) + 1)
+        row = next((row for row, summary in enumerate(summaries) if summary.id == select), self.cursor)
+        if row != self.cursor or row >= len(summaries):
+            self.move_to(row)
+        self.refresh()
+
+    def move_to(self, row: int) -> None:
+        self.cursor = max(0, min(row, len(self.summaries) - 1))
+        top = min(max(self.scroll_offset.y, self.cursor - self.size.height + 2), self.cursor)
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+        self.refresh()
+        self.post_message(self.Moved())
+
+    def on_click(self, event: events.Click) -> None:
+        row = self.scroll_offset.y + event.y - 1
+        if event.y and row < len(self.summaries):
+            self.move_to(row)
+            if event.chain > 1:
+                self.post_message(self.Chosen())
+
+    def render_line(self, y: int) -> Strip:
+        row, base = self.scroll_offset.y + y - 1, self.rich_style
+        if y == 0:
+            cells = [
+                (text, "muted") for text in self._columns("  ", "Title", self._notes_title, "Sources", "Cost", "Date")
+            ]
+        elif row < len(self.summaries):
+            summary = self.summaries[row]
+            symbol, word, tone = state_of(summary)
+            cost = "?" if summary.cost is None else money(summary.cost) if summary.cost else "free"
+            figures = (f"{summary.sources:,}", cost) if summary.created_at else ("", "")
+            mark, title = " ▌"[row == self.cursor] + symbol, "↳ " * bool(summary.parent) + summary.title
+            note = self._notes.get(summary.id, word)
+            texts = self._columns(mark, title, note, *figures, _short_date(summary.created_at))
+            cells = list(zip(texts, ("primary", tone, "", "muted" if note == "done" else tone, "muted"), strict=True))
+            if row == self.cursor:
+                base = self.get_component_rich_style("session-list--cursor")
+        else:
+            return Strip.blank(self.size.width, base)
+        tones = {tone: self.get_component_rich_style(f"session-list--{tone}") for _, tone in cells if tone}
+        return Strip(
+            Segment(text, base + base.from_color(tones[tone].color) if tone else base) for text, tone in cells
+        ).adjust_cell_length(self.size.width, base)
+
+    def _columns(self, mark: str, title: str, state: str, sources: str, cost: str, day: str) -> list[str]:
+        width = self.scrollable_content_region.width
+        right = f"{sources:>7} {cost:>7} " * (width >= _FIGURES_FROM_WIDTH) + f"{day:>12} "
+        return [
+            mark[0],
+            f"{mark[1]} ",
+            _fitted(title, max(width - len(right) - 17, 4)),
+            f"  {_fitted(state, 12)}",
+            right,
+        ]

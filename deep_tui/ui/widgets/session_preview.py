@@ -1,0 +1,127 @@
+"""What a session found, beside the list."""
+
+import asyncio
+import re
+from collections import Counter
+from contextlib import suppress
+
+from textual import work
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from deep_tui.errors import DeepTuiError
+from deep_tui.session.library import find_session
+from deep_tui.session.state import Session
+from deep_tui.session.summary import Summary
+from deep_tui.sources import library_index
+from deep_tui.sources.library_index import MARK_END, MARK_START, Excerpt, Place
+from deep_tui.text import counted, one_line
+from deep_tui.ui.keys import key_for
+from deep_tui.ui.widgets.session_list import local_time
+
+_SETTLE_SECONDS = 0.08
+_MATCH = re.compile(f"{MARK_START}([^{MARK_END}]*){MARK_END}?")
+_WITHOUT_ANSWER = {
+    "running": "The research is under way. {open} shows it live.",
+    "waiting": "The research is waiting for you. {open} shows what it asks.",
+    "paused": "The research is paused. {resume} goes on with it.",
+}
+_MOST_SITES = 6
+
+
+class SessionPreview(VerticalScroll, can_focus=False):
+    """The summary is drawn at once. What needs the log or the index follows when the cursor rests."""
+
+    DEFAULT_CSS = """
+    SessionPreview {
+        padding: 0 1; border: round $border-blurred;
+        border-title-color: $text-muted; border-subtitle-color: $text-muted;
+        #heading, #matches, #answer { margin-bottom: 1; }
+    }
+    HomeScreen.-wide SessionPreview { padding: 1 2; }
+    HomeScreen.-narrow SessionPreview #heading { display: none; }
+    """
+    _shown: tuple[Summary | None, str] = (None, "")
+
+    def compose(self) -> ComposeResult:
+        for part in ("heading", "matches", "answer", "details"):
+            yield Static(id=part)
+
+    def show(self, summary: Summary, query: str) -> None:
+        if (summary, query) == self._shown:
+            return
+        earlier, self._shown = self._shown[0], (summary, query)
+        model = "built-in analyst" if summary.model == "none" else summary.model
+        facts = [model, counted(summary.quotes, "quote") if summary.created_at else "", summary.id]
+        self.border_title = "Preview"
+        self.border_subtitle = Content(one_line(" · ".join(filter(None, facts))))
+        self._set("heading", _heading(summary))
+        self._set("answer", self._answer(summary))
+        if not earlier or earlier.id != summary.id:
+            self._set("matches", Content())
+            self._set("details", Content())
+            self.scroll_home(animate=False)
+        self._fill_in(summary, query)
+
+    def _set(self, part: str, content: Content) -> None:
+        widget = self.query_one(f"#{part}", Static)
+        widget.update(content)
+        widget.styles.display = None if content else "none"
+
+    def _answer(self, summary: Summary) -> Content:
+        if summary.preview:
+            return Content.styled(summary.preview, "$text-error" if summary.status in ("damaged", "failed") else "")
+        hint = _WITHOUT_ANSWER.get(summary.status, "There is no report yet. {resume} goes on from where it stopped.")
+        keys = {name: f"[{key_for(self, f'library.{name}')}]" for name in ("open", "resume")}
+        return Content.styled(hint.format(**keys), "$text-muted")
+
+    @work(exclusive=True)
+    async def _fill_in(self, summary: Summary, query: str) -> None:
+        await asyncio.sleep(_SETTLE_SECONDS)
+        with suppress(DeepTuiError):  # the list already says so if the session or the index is damaged
+            excerpts = await asyncio.to_thread(library_index.excerpts, query, summary.id)
+            self._set("matches", Content("\n\n").join(map(_excerpt, excerpts)))
+            if summary.preview and self.screen.has_class("-wide"):
+                self._set("details", await asyncio.to_thread(lambda: _details(find_session(summary.id).load())))
+
+
+def _heading(summary: Summary) -> Content:
+    lines = [Content.styled(summary.title, "bold")]
+    if summary.question not in ("", summary.title):
+        lines.append(Content.styled(one_line(summary.question, 240), "italic $text-muted"))
+    if moment := local_time(summary.created_at):
+        origin = f" · forked from {summary.parent}" if summary.parent else ""
+        lines.append(Content.styled(f"{moment.day} {moment:%B %Y, %H:%M}{origin}", "$text-muted"))
+    return Content("\n").join(lines)
+
+
+def _excerpt(excerpt: Excerpt) -> Content:
+    where = {Place.REPORT: "Report", Place.QUOTES: "Quote"}.get(excerpt.place) or one_line(excerpt.page_title, 50)
+    pieces = _MATCH.split(excerpt.text)
+    marked = ((piece, "bold underline $accent" if index % 2 else "") for index, piece in enumerate(pieces))
+    return Content.assemble((f"{where} › ", "$secondary"), *marked)
+
+
+def _details(session: Session) -> Content:
+    if not (report := session.report):
+        return Content()
+    chapters = [Content(one_line(section.title)) for section in report.sections if section.kind == "chapter"]
+    tally = Content("   ").join(
+        Content.assemble((verdict.symbol, "$warning" if verdict.doubtful else "$success"), f" {count} {verdict.label}")
+        for verdict, count in report.tally().items()
+    )
+    cited = (session.evidence[key] for key in report.citation_numbers() if key in session.evidence)
+    sources = (session.sources[evidence.source_id] for evidence in cited)
+    sites = Counter(one_line(source.site or source.title, 36) for source in sources).most_common(_MOST_SITES)
+    bars = [
+        Content.assemble((f"{'━' * max(1, 10 * count // sites[0][1]):<10}", "$primary"), f" {count:>3}  {site}")
+        for site, count in sites
+    ]
+    groups = {"Chapters": chapters, "Sentences": [tally] if tally else [], "Most cited": bars}
+    return Content("\n\n").join(
+        Content("\n").join([Content.styled(title, "bold $text-muted"), *lines])
+        for title, lines in groups.items()
+        if lines
+    )
