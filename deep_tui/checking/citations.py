@@ -21,13 +21,27 @@ _ALTERNATIVES = 3
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedSentence:
     sentence: Sentence
     """With its verdict, its reason and only the citations that exist."""
     open_to_judge: bool = False
     """A model's reading may change the verdict. It may never excuse a wrong number, name, negation or reference."""
     plausible: bool = True
     """Enough of it is in the cited text for a judge's yes to be believed."""
+
+    def unconfirmed(self) -> Sentence:
+        """For a rewrite that no judge will read: likeness can't clear it, since the failed original may be as like."""
+        if self.open_to_judge and self.sentence.verdict == Verdict.SUPPORTED:
+            return _marked(self.sentence, Verdict.PARTLY_SUPPORTED, "It was rewritten, and not judged again.")
+        return self.sentence
+
+    def after(self, ruling: Sentence | None) -> Sentence:
+        """The sentence, given what a judge made of it."""
+        if ruling is None or ruling.verdict == Verdict.UNCHECKED:
+            return self.sentence
+        if ruling.verdict == Verdict.SUPPORTED and not self.plausible:
+            return _marked(self.sentence, Verdict.PARTLY_SUPPORTED, "Little of its wording is in the cited text.")
+        return _marked(self.sentence, ruling.verdict, ruling.reason or "So the checker model judged.")
 
 
 class CitationChecker:
@@ -41,12 +55,12 @@ class CitationChecker:
         self._evidence = {item.id: (item, source) for item, source in evidence}
         self._addresses = addresses
 
-    def check(self, sentence: Sentence) -> Checked:
+    def check(self, sentence: Sentence) -> CheckedSentence:
         """A sentence that fails takes a better passage from the evidence, if there is one."""
         cited = [key for key in dict.fromkeys(sentence.evidence_ids) if key in self._evidence]
         sentence = sentence.model_copy(update={"evidence_ids": cited})
         if sentence.verdict == Verdict.QUOTED and self._is_excerpt(sentence):
-            return Checked(_marked(sentence, Verdict.QUOTED, OWN_WORDS))
+            return CheckedSentence(_marked(sentence, Verdict.QUOTED, OWN_WORDS))
         check = self._against(sentence.text, cited)
         if sentence.verdict == Verdict.INFERENCE:
             return self._check_inference(sentence, check)
@@ -79,7 +93,7 @@ class CitationChecker:
                 return True
         return False
 
-    def _check_inference(self, sentence: Sentence, check: ClaimCheck) -> Checked:
+    def _check_inference(self, sentence: Sentence, check: ClaimCheck) -> CheckedSentence:
         faults = {fault.kind: fault.reason for fault in check.faults}
         if not sentence.evidence_ids or "reference" in faults or check.verdict == Verdict.QUOTED:
             return _conclude(sentence, check)
@@ -87,12 +101,12 @@ class CitationChecker:
         premises = plain(without_references("\n\n".join([*quotes, *self._context(sentence.evidence_ids)])))
         if "number" in faults and (figure := invented_figure(plain(without_references(sentence.text)), premises)):
             reason = f"The number {figure.text} is not in the cited text and does not follow from it."
-            return Checked(_marked(sentence, Verdict.UNSUPPORTED, reason))
+            return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason))
         claimed = set(terms(sentence.text))
         restates = any(len(claimed.intersection(terms(quote))) >= _RESTATES * len(claimed) for quote in quotes)
         if restates and (reason := faults.get("reversal") or faults.get("misplaced number", "")):
-            return Checked(_marked(sentence, Verdict.UNSUPPORTED, reason))
-        return Checked(_marked(sentence, Verdict.INFERENCE, "The writer's reasoning from the cited text."))
+            return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason))
+        return CheckedSentence(_marked(sentence, Verdict.INFERENCE, "The writer's reasoning from the cited text."))
 
     def _alternatives(self, sentence: Sentence, add: bool) -> list[list[str]]:
         """Other citations to try. Adding to a faulty sentence's would let any passage lend it a number or a name."""
@@ -114,14 +128,14 @@ def _convinces(check: ClaimCheck) -> bool:
     return not check.verdict.doubtful and check.score >= _CONVINCING
 
 
-def _conclude(sentence: Sentence, check: ClaimCheck) -> Checked:
+def _conclude(sentence: Sentence, check: ClaimCheck) -> CheckedSentence:
     if not check.settled and not _convinces(check):
         if len(terms(sentence.text)) < _FEWEST_TERMS:
             check = replace(check, verdict=Verdict.UNCHECKED, reason="It is too short to check by its words.")
         elif check.verdict == Verdict.SUPPORTED:
             check = replace(check, verdict=Verdict.PARTLY_SUPPORTED, reason="It is only loosely like the cited text.")
     marked = _marked(sentence, check.verdict, check.reason)
-    return Checked(marked, open_to_judge=not check.settled, plausible=check.verdict != Verdict.UNSUPPORTED)
+    return CheckedSentence(marked, open_to_judge=not check.settled, plausible=check.verdict != Verdict.UNSUPPORTED)
 
 
 def _marked(sentence: Sentence, verdict: Verdict, reason: str) -> Sentence:

@@ -54,9 +54,16 @@ def _rival(figure: Figure, claim: str, given: list[Figure], text: str, language:
     """Another figure of its kind that stands among the claim's words, when this one stands elsewhere."""
     place = _place(figure, claim, language)
     fits = [(len(place & _place(other, text, language)), other) for other in given]
-    own_fit = max(fit for fit, other in fits if figure.follows_from(other))
+    own = [other for other in given if figure.follows_from(other)]
+    # The ends of a range and the items of a list share one place.
+    own_fit = max(fit for fit, other in fits if any(_adjoin(other, each, text) for each in own))
     rivals = (other for fit, other in fits if fit >= own_fit + _NEIGHBOURS and not other.idiom)
     return next((other for other in rivals if other.kind == figure.kind), None)
+
+
+def _adjoin(one: Figure, other: Figure, text: str) -> bool:
+    between = text[min(one.end, other.end) : max(one.start, other.start)]
+    return between.strip() in ("", "-", "–", ",", "to", "and", "or")
 
 
 def _place(figure: Figure, text: str, language: str) -> set[tuple[str, str]]:
