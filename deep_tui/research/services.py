@@ -16,6 +16,7 @@ from deep_tui.sources import readers
 from deep_tui.sources.documents import Notify, SearchProvider
 from deep_tui.sources.local import LocalDocuments
 from deep_tui.sources.ranking import Ranker
+from deep_tui.sources.reranking import Reranker
 from deep_tui.sources.web import Web
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Services:
         self.settings = settings
         self.web = Web(settings)
         self.ranker = Ranker(settings, notify)
+        self.reranker = Reranker(settings, notify)
         self.builtin = BuiltinAnalyst(settings)
         self._session_id = session_id
         self._grants = Grants(session_id)

@@ -16,12 +16,11 @@ from deep_tui.sources.standing import freshness, is_primary, predates
 from deep_tui.sources.words import language_of, names_in, shared_terms, terms
 from deep_tui.text import CJK
 
-_SHORTLIST = 48
-"""Passages that are embedded, unless more are asked for. Embedding is nearly all of ranking's cost."""
 _MEANING = 0.6
 """Its share of the score, where there is an embedding."""
 _NEAR_THE_BEST = 0.5
 _USUAL_TERMS = 7
+_MOST_TERMS = 0.6
 
 
 @dataclass(slots=True)
@@ -33,7 +32,7 @@ class _Match:
     """The share of the topic's terms, the rare ones counting more, in the passage and the headings above it."""
     page_coverage: float
     named: bool
-    """The topic names the very thing that the page is about."""
+    """The topic names the very thing that the page is about, and the passage opens that page."""
     standing: float
     """A factor for what is known of the page."""
     by_words: float = 0
@@ -47,8 +46,8 @@ class _Match:
         if self.named or self.coverage < 0.28:
             return self.named
         if self.closeness is None:
-            return self.coverage >= 0.5 or self.page_coverage >= 0.6
-        return self.closeness >= (0.28 if self.page_coverage >= 0.62 else 0.45)
+            return self.coverage >= 0.5 or self.page_coverage >= _MOST_TERMS
+        return self.closeness >= (0.28 if self.page_coverage >= _MOST_TERMS else 0.45)
 
     @property
     def relevant(self) -> bool:
@@ -87,9 +86,13 @@ class Ranker:
         if not matches:
             return []
         _score_by_words(matches, queries, language)
-        matches = sorted(matches, key=lambda match: -match.score)[: max(_SHORTLIST, limit * 3 // 2)]
+        # Embedding is most of ranking's cost, so only a shortlist gets it.
+        matches = sorted(matches, key=lambda match: -match.score)[: 2 * limit + 4 + len(seen) // 2]
         if not hurry and language == "en":
             self._score_by_meaning([match for match in matches if match.page.language == "en"], queries[0], question)
+        if strict and hurry and self._embeddings:
+            # Meaning will have its say later, so until then words alone must leave no doubt.
+            matches = [match for match in matches if match.named or match.page_coverage >= _MOST_TERMS]
         if strict:
             best = max((match.score for match in matches if match.answers), default=math.inf)
             matches = [match for match in matches if match.relevant and match.score >= best * _NEAR_THE_BEST]
@@ -133,14 +136,16 @@ def _matches(
         whole = sum(weights.values()) * min(_USUAL_TERMS / max(len(sought), 1), 1) ** 0.5 or 1
         present = sum(weight for term, weight in weights.items() if page.counts[term]) / whole
         title = frozenset(terms(source.title.split(" (")[0], language))
-        named = len(title) > 1 and title in names
+        named = title in names
         standing = _standing(source, page, names, trusted, question or topic)
         for entry in page.entries:
             own = sought.intersection(entry.terms)
             if own or entry.place < 2 or not sought.isdisjoint(entry.heading_terms - page.title_terms):
                 covered = own | sought & (entry.heading_terms | page.title_terms)
                 if coverage := sum(weights[term] for term in covered) / whole:
-                    matches.append(_Match(source, page, entry, min(coverage, 1), present, named, standing))
+                    matches.append(
+                        _Match(source, page, entry, min(coverage, 1), present, named and entry.place < 2, standing)
+                    )
     return matches
 
 

@@ -84,8 +84,8 @@ async def test_the_audit_names_a_missing_side_and_a_lone_site():
     chapter = Topic("Safety", "How safe are Postfix and Exim?", id="c2")
     audit = await analyst.audit(ASSIGNMENT, chapter, [quote("Postfix syncs a file.", url="https://a.example/")])
     assert audit.doubts == (
-        "No quote under “Safety” mentions Exim.",
-        "Every quote under “Safety” comes from one site, a.example.",
+        "No quote mentions Exim.",
+        "Every quote comes from one site, a.example.",
     )
 
 

@@ -30,7 +30,7 @@ def audit(assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> Audit:
         things = reading.things.items[:3] if reading.things else ("",)
         queries = tuple(query_of(thing, reading.subject, against) for thing in things)
         topics = (Topic(title, query_of(reading.subject, against), queries, scholarly=chapter.scholarly),)
-    return Audit(tuple(_doubts(chapter, quotes, reading.language)), topics)
+    return Audit(topics=topics) if topics else Audit(tuple(_doubts(chapter, quotes, reading.language)))
 
 
 def _doubts(chapter: Topic, quotes: list[Quote], language: str) -> list[str]:
@@ -39,8 +39,8 @@ def _doubts(chapter: Topic, quotes: list[Quote], language: str) -> list[str]:
     )
     asked = chapter.intent or chapter.title
     absent = [name for name in names_in(asked) if unmentioned(name, said, language) == name.split()]
-    doubts = [f"No quote under “{chapter.title}” mentions {', '.join(absent)}."] if absent and quotes else []
+    doubts = [f"No quote mentions {', '.join(absent)}."] if absent and quotes else []
     sites = {quote.source.site for quote in quotes}
     if len(sites) == 1 and all(sites) and not any(quote.copies for quote in quotes):
-        doubts.append(f"Every quote under “{chapter.title}” comes from one site, {sites.pop()}.")
+        doubts.append(f"Every quote comes from one site, {sites.pop()}.")
     return doubts

@@ -20,6 +20,8 @@ def next_leads(assignment: Assignment, trail: Trail) -> Leads:
     topic = trail.topic
     language = language_of(assignment.question)
     words = keywords(topic.intent or topic.title, language) or topic.title
+    if topic.title == phrases_for(language).objections and set(topic.queries) & set(trail.asked):
+        return Leads()
     if not trail.kept:
         return _first_leads(words, trail, language)
     if read_question(assignment.question).wants_fact:
@@ -81,14 +83,15 @@ def _nearest(step: Step, words: str, language: str) -> list[str]:
 def _gaps(words: str, trail: Trail, language: str) -> Leads:
     kept = trail.kept[:8]
     subject = query_of(" ".join(names_in(f"of {words}")) or " ".join(words.split()[:2]))
-    reasons, queries = [], []
+    reasons: list[str] = []
+    queries: list[str] = []
     everything = " ".join(f"{quote.source.title} {quote.evidence.quote}" for quote in kept)
     absent = " ".join(unmentioned(words, everything, language))
     if absent and (fresh := unasked([query_of(subject, absent)], trail.asked)):
         reasons.append(f"No quote mentions “{absent}” yet.")
         queries += fresh
     for term in _new_terms(words, trail, language):
-        if len(queries) < _QUERIES and (fresh := unasked([query_of(term, subject)], [*trail.asked, *queries])):
+        if len(queries) < _QUERIES and (fresh := unasked([query_of(term, words)], [*trail.asked, *queries])):
             reasons.append(f"The pages bring up “{term}”.")
             queries += fresh
     links = _promising_links(words, trail, language)
@@ -98,10 +101,10 @@ def _gaps(words: str, trail: Trail, language: str) -> Leads:
 
 
 def _new_terms(words: str, trail: Trail, language: str) -> Iterator[str]:
-    """Names that several of the best quotes use, and then headings that narrow the topic."""
+    """Names that the best quotes of several sources use, and then headings that narrow the topic."""
     wanted = set(terms(words, language))
     kept = trail.kept[:8]
-    names = Counter(name for quote in kept for name in names_in(quote.evidence.quote))
+    names = Counter(name for name, _ in sorted({(n, q.source.id) for q in kept for n in names_in(q.evidence.quote)}))
     yield from (name for name, count in names.most_common() if count > 1 and set(terms(name, language)) - wanted)
     for quote in kept:
         for heading in map(page_title, quote.evidence.headings[-1:]):

@@ -43,5 +43,8 @@ def _fits(assignment: Assignment, trail: Trail, candidate: Candidate) -> bool:
     own = sides.pop(trail.topic.title.casefold(), None)
     if own is None:
         return True
-    said = set(terms(f"{candidate.source.title} {text}", reading.language))
-    return own <= said or not any(other <= said for other in sides.values())
+    for words in (candidate.source.title, text):
+        said = set(terms(words, reading.language))
+        if own <= said or any(other <= said for other in sides.values()):
+            return own <= said
+    return True

@@ -23,7 +23,8 @@ _COURTESY = re.compile(
     r"|(?:can|could|would) you\b|i(?: would|['’]d) like(?: to know)?\b|i (?:want|need) to know\b|tell me(?: about)?\b"
     r"|(?:conduct|write|prepare|create|provide|give me) an? (?:[\w-]+ ){0,5}?"
     r"(?:report|paper|study|overview|analysis|explanation|summary) (?:on|of|about|to discuss|exploring)\b"
-    r"|(?:research|investigate|analy[sz]e|summari[sz]e|explain|describe|discuss)(?: and \w+)?(?= (?:the|how|why|what)\b)"
+    r"|(?:research|investigate|analy[sz]e|summari[sz]e|explain|describe|discuss)"
+    r"(?: and \w+)?(?= (?:the|how|why|what)\b)"
     r"|请问|请你?|能不能|能否|帮我|为我|给我|我想要?(?:知道|了解)?|收集整理|收集|整理|调研|(?:详细)?分析"
     r"|一下|此外|另外|同时|最后))+",
     re.IGNORECASE,
@@ -90,7 +91,7 @@ def trim(text: str) -> str:
 
 def title_of(text: str, longest: int = _LONGEST_TITLE) -> str:
     """Shortened, if need be, at a comma or a word. A name that begins with a small letter inside it keeps it."""
-    title = trim(text)
+    title = trim(text) or one_line(text)
     if re.search(f"[{CJK}]", title):
         longest //= 2
     if len(title) > longest:

@@ -1,5 +1,6 @@
 """Merge a round's hits and choose the pages to read, within the run's allowance."""
 
+import math
 from itertools import zip_longest
 
 from deep_tui.errors import SourceError
@@ -7,9 +8,12 @@ from deep_tui.research.context import Context
 from deep_tui.research.gathering import searches_of
 from deep_tui.research.step import step_key
 from deep_tui.session.events import PagesChosen
-from deep_tui.session.state import FIRST_LOOK, Session
+from deep_tui.session.state import FIRST_LOOK, Round, Session
+from deep_tui.sources.choosing import by_promise
+from deep_tui.sources.standing import predates
 
 _PAGES_FOR_A_STEER = 3
+_FIRST_LOOK_PAGES = 8
 
 
 def pages_left(session: Session) -> int:
@@ -26,21 +30,38 @@ async def perform(context: Context) -> None:
     session = context.session
     current = session.rounds[context.step.subject[0]]
     searches = searches_of(session, current)
-    results = [session.searches[search] for search in searches if search in session.searches]
+    results = [(search[1], session.searches[search]) for search in searches if search in session.searches]
     if searches and not results and not current.opened.links:
         failure = session.failures[step_key("search", *searches[0])]
         raise SourceError(failure.message, passing=failure.passing)
-    ranked = dict.fromkeys([*current.opened.links, *(hit.url for tier in zip_longest(*results) for hit in tier if hit)])
-    known, left = chosen_urls(session), pages_left(session)
-    sharing = 5 if current.opened.topic_id == FIRST_LOOK else 2 * len(session.topics())
-    allowance = min(left, max(2, session.limits.max_pages // max(sharing, 1)))
+    hits = {hit.url: hit for hit in by_promise(results, session.goal, session.trusted_domains)}
+    known, allowance = chosen_urls(session), _allowance(session, current)
+    required = session.node(current.opened.topic_id).links
     urls, skipped = [], {}
-    for url in ranked:
+    # Links and hits take turns.
+    for url in dict.fromkeys(url for pair in zip_longest(current.opened.links, hits) for url in pair if url):
         if not session.permits(url):
             skipped[url] = "the site is ruled out"
-        elif url in known or allowance > 0 or url in session.node(current.opened.topic_id).links:
+        elif url in hits and predates(hits[url].imprint, session.since):
+            skipped[url] = f"it dates from before {session.since}"
+        elif url in known or allowance > 0 or url in required:
             allowance -= url not in known
             urls.append(url)
         else:
             skipped[url] = "better results filled the page allowance"
     context.emit(PagesChosen(round_id=current.id, urls=urls, skipped=skipped))
+
+
+def _allowance(session: Session, current: Round) -> int:
+    """An even share of what is left, among the rounds that may still come. A first round counts double."""
+    limits, left = session.limits, pages_left(session)
+    if current.opened.topic_id == FIRST_LOOK:
+        return min(left, max(2, min(limits.max_pages // 5, _FIRST_LOOK_PAGES)))
+    shares = limits.max_audits
+    for topic in session.topics():
+        begun = [each for each in session.rounds_of(topic.id) if each.chosen]
+        if not (begun and begun[-1].judged and begun[-1].judged.verdict != "more"):
+            # Few topics use all their rounds.
+            shares += min(max(limits.max_iterations - len(begun), 0), 2) + (not begun)
+    own = 2 if current is session.rounds_of(current.opened.topic_id)[0] else 1
+    return min(left, max(2, math.ceil(left * own / max(shares, own))))

@@ -9,7 +9,7 @@ from deep_tui.session.state import Session
 from deep_tui.text import one_line
 
 _LONGEST_QUERY = 400
-_MOST_QUERIES = 4
+_MOST_QUERIES = 6
 
 
 def _asked(session: Session, topic_id: str) -> list[str]:
