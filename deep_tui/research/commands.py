@@ -172,28 +172,49 @@ COMMANDS = {
     spec.name: spec
     for spec in (
         CommandSpec("/focus", "SUBJECT", "Put a subject first and give it most attention", _focus),
-        CommandSpec("/add", "TITLE", "Add a chapter, or a topic under the selection", lambda r: [add_node(r.argument, r.scope)]),
+        CommandSpec(
+            "/add", "TITLE", "Add a chapter, or a topic under the selection", lambda r: [add_node(r.argument, r.scope)]
+        ),
         CommandSpec("/drop", "[TITLE]", "Drop a chapter or topic, and stop its work", _drop),
         CommandSpec("/deeper", "[TITLE]", "Search another round", lambda r: [op.Deepen(id=_target(r))]),
         CommandSpec("/ban", "DOMAIN", "Rule out a site and remove its evidence", lambda r: _rule(r, "ban")),
         CommandSpec("/allow", "DOMAIN", "Allow a site that was ruled out", lambda r: _rule(r, "allow")),
         CommandSpec("/trust", "DOMAIN", "Prefer a site among equals", lambda r: _rule(r, "trust")),
         CommandSpec("/read", "URL-OR-FILE", "Read a source that must be used", _read),
-        CommandSpec("/goal", "QUESTION", "Change the question and plan again", lambda r: [op.Adjust(goal=r.argument), op.Replan()]),
-        CommandSpec("/replan", "[WISH]", "Plan again, keeping what still applies", lambda r: [*([op.Constrain(text=r.argument)] if r.argument else []), op.Replan()]),
-        CommandSpec("/language", "NAME", "Write the report in this language", lambda r: [op.Adjust(language=one_line(r.argument, 40))]),
+        CommandSpec(
+            "/goal",
+            "QUESTION",
+            "Change the question and plan again",
+            lambda r: [op.Adjust(goal=r.argument), op.Replan()],
+        ),
+        CommandSpec(
+            "/replan",
+            "[WISH]",
+            "Plan again, keeping what still applies",
+            lambda r: [*([op.Constrain(text=r.argument)] if r.argument else []), op.Replan()],
+        ),
+        CommandSpec(
+            "/language",
+            "NAME",
+            "Write the report in this language",
+            lambda r: [op.Adjust(language=one_line(r.argument, 40))],
+        ),
         CommandSpec("/style", "STYLE", "Cite as numbered, footnotes or author-year", _style),
         CommandSpec("/since", "YEAR", "Leave out sources dated earlier, or say any", _since),
-        CommandSpec("/model", "NAME", "Go on with another model, or none", lambda r: [op.Adjust(model=one_line(r.argument))]),
+        CommandSpec(
+            "/model", "NAME", "Go on with another model, or none", lambda r: [op.Adjust(model=one_line(r.argument))]
+        ),
         CommandSpec("/budget", "AMOUNT", "Set a limit: $0.50, 200k tokens, 10 min, or none", _budget),
         CommandSpec("/ask", "QUESTION", "Ask the saved pages a follow-up question", _ask),
         CommandSpec("/pause", "", "Start nothing new", lambda _: [op.Control(action="pause")]),
         CommandSpec("/resume", "", "Go on, or approve a held plan", lambda _: [op.Control(action="resume")]),
         CommandSpec("/wrap", "", "Write now from what there is", lambda _: [op.Control(action="wrap")]),
-        CommandSpec("/stop", "", "Stop at once, with a report that costs nothing more", lambda _: [op.Control(action="stop")]),
+        CommandSpec(
+            "/stop", "", "Stop at once, with a report that costs nothing more", lambda _: [op.Control(action="stop")]
+        ),
         CommandSpec("/undo", "", "Take back the last steer", _undo),
     )
-}  # fmt: skip
+}
 
 
 def parse(text: str, scope: str | None, session: Session) -> ev.Command:

@@ -49,7 +49,7 @@ def _why_empty(session: Session) -> str:
     if not session.run.providers:
         return "There was nowhere to look: choose a provider with --search, or give --docs."
     if session.sources:
-        return f"Nothing in the {counted(len(session.sources), 'source')} read answers the question. Try other words or sources."
+        return f"Nothing in the {counted(len(session.sources), 'source')} read answers it. Try other words or sources."
     if causes := unread(session):
         url, cause = next(iter(causes.items()))
         return f"{counted(len(causes), 'source')} could not be read, such as {place(url)}: {cause}"

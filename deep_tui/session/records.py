@@ -122,3 +122,7 @@ def within(url: str, domains: list[str] | set[str]) -> bool:
     """A domain covers its subdomains; an IP address covers only itself."""
     site = site_of(url)
     return any(site == domain or (site.endswith(f".{domain}") and not site[-1].isdigit()) for domain in domains)
+
+
+def passes(url: str, allowed: list[str], blocked: list[str]) -> bool:
+    return (not allowed or within(url, allowed)) and not within(url, blocked)

@@ -6,7 +6,7 @@ from typing import Literal
 from deep_tui.session import events as ev
 from deep_tui.session.direction import Direction, Edit, Node
 from deep_tui.session.operations import Brief, Question
-from deep_tui.session.records import Evidence, Finding, Hit, Source, within
+from deep_tui.session.records import Evidence, Finding, Hit, Source, passes, within
 from deep_tui.session.report import Report, Section
 from deep_tui.session.usage import Usage
 from deep_tui.settings.model import NO_MODEL
@@ -229,8 +229,7 @@ class Session:
         for domain, rule in reversed(self.direction.domains.items()):
             if within(url, [domain]):
                 return rule != "ban"
-        allowed = not self.run.allowed_domains or within(url, self.run.allowed_domains)
-        return allowed and not within(url, self.run.blocked_domains)
+        return passes(url, self.run.allowed_domains, self.run.blocked_domains)
 
     def admits(self, source: Source) -> bool:
         """A source with no date is admitted, since most pages state none."""

@@ -31,7 +31,9 @@ async def perform(context: Context) -> None:
     def shortlist() -> list[Candidate]:
         rank, queries = context.services.ranker.rank, [assignment.question, *COLUMNS.values()]
         ranked = [
-            candidate for query in queries for candidate in rank([query], [(source, text)], limit=_FOR_EACH_COLUMN)
+            candidate
+            for query in queries
+            for candidate in rank([query], [(source, text)], limit=_FOR_EACH_COLUMN, strict=False)
         ]
         # A document says at its start what it is, and a short one is read whole.
         passages = split_passages(text)

@@ -1,0 +1,3 @@
+from deep_tui.cli import main
+
+main()

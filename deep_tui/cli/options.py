@@ -1,0 +1,83 @@
+"""The flags that several commands share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from deep_tui.settings import Settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+_FORMATS = {"markdown": "Markdown", "pdf": "PDF", "html": "HTML", "docx": "Word", "json": "JSON", "bibtex": "BibTeX"}
+
+
+def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+config_flag = click.option(
+    "--config-root", type=click.Path(file_okay=False, path_type=Path), help="Another folder of settings and prompts."
+)
+output_flags = _together(
+    *(
+        click.option(f"--{name}", type=click.Path(dir_okay=False, path_type=Path), help=f"Write {label} here.")
+        for name, label in _FORMATS.items()
+    ),
+    click.option("--discord", is_flag=True, help="Send the report to your Discord user. With no output: report.md."),
+)
+run_flags = _together(
+    click.option("--model", metavar="NAME|none", help="A litellm model, or none for the built-in analyst."),
+    click.option("--api-base", metavar="URL", help="An OpenAI-compatible gateway, or an Ollama."),
+    click.option("--num-ctx", type=int, metavar="N", help="The model's window in tokens."),
+    click.option("--search", metavar="NAME,...|none", help="duckduckgo, tavily, searxng, serper, wikipedia, arxiv, crossref, library."),
+    click.option("--docs", multiple=True, type=click.Path(), help="A file or folder; repeatable. Turns the web off unless --search is given."),
+    click.option("--depth", type=click.Choice(["quick", "standard", "deep"]), help="How far to go."),
+    click.option("--review", is_flag=True, default=None, help="A literature review that accounts for every document."),
+    click.option("--hold-plan", is_flag=True, default=None, help="In the workstation, review the plan before any search."),
+    click.option("--max-iterations", type=int, metavar="N", help="Rounds of searching a chapter."),
+    click.option("--max-cost", type=float, metavar="USD", help="The most to spend on the model."),
+    click.option("--max-tokens", type=int, metavar="N", help="The most tokens to use."),
+    click.option("--max-seconds", type=float, metavar="N", help="The longest to run."),
+    click.option("--language", metavar="NAME", help="The report's language."),
+    click.option("--length", type=int, metavar="WORDS", help="The report's length."),
+    click.option("--citation-style", type=click.Choice(["numbered", "footnotes", "author-year"])),
+    output_flags,
+    click.option("--events", is_flag=True, help="Print events as JSON Lines instead of the answer."),
+    config_flag,
+    click.option("--verbosity", type=click.IntRange(0, 3), default=1, help="0 errors, 1 phases, 2 queries and pages, 3 model calls."),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """The shared flags, sorted by what they are for."""
+
+    settings: "Settings"
+    overrides: dict[str, Any]
+    files: dict[str, Path]
+    discord: bool
+    events: bool
+    verbosity: int
+
+    @classmethod
+    def of(cls, flags: dict[str, Any]) -> "Invocation":
+        from deep_tui.settings import load_settings
+        from deep_tui.settings.flags import SETTING_OF, overrides_from
+
+        overrides = overrides_from(**{name: value for name, value in flags.items() if name in SETTING_OF})
+        return cls(
+            load_settings(flags.get("config_root"), overrides),
+            overrides,
+            {name: flags[name].expanduser() for name in _FORMATS if flags.get(name)},
+            flags.get("discord", False),
+            flags.get("events", False),
+            flags.get("verbosity", 1),
+        )

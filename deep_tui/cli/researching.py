@@ -1,0 +1,102 @@
+"""The commands that research."""
+
+import asyncio
+import sys
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from deep_tui.cli.options import Invocation, run_flags
+from deep_tui.errors import UsageError
+
+
+def _on_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _workstation(invocation: Invocation, **start: Any) -> None:
+    if not _on_terminal():
+        raise UsageError("The workstation needs a terminal. Without one, use deep-tui run or deep-tui export.")
+    delivers = bool(invocation.files or invocation.discord)
+    if delivers:
+        from deep_tui.cli.delivery import check_outputs
+
+        check_outputs(invocation)
+    from deep_tui.ui import run_workstation
+
+    last = run_workstation(invocation.settings, flags=invocation.overrides, **start)
+    if delivers and last:
+        from deep_tui.cli.saved import export_session
+
+        sys.exit(export_session(last, invocation))
+
+
+@click.command()
+@click.argument("question", nargs=-1)
+@run_flags
+def new(question: tuple[str, ...], **flags: Any) -> None:
+    """Open the workstation, and start on QUESTION if there is one. The word "new" can be left out."""
+    _workstation(Invocation.of(flags), question=" ".join(question) or None)
+
+
+@click.command("open")
+@click.argument("session_id", metavar="ID")
+@run_flags
+def open_session(session_id: str, **flags: Any) -> None:
+    """Open a saved or running session in the workstation. It needs no network."""
+    from deep_tui.session.library import find_session
+
+    _workstation(Invocation.of(flags), session_id=find_session(session_id).id)
+
+
+@click.command()
+@run_flags
+def demo(**flags: Any) -> None:
+    """Research a sample question offline, with no key."""
+    invocation = Invocation.of(flags)
+    if _on_terminal():
+        return _workstation(invocation, demo=True)
+    from deep_tui.cli import headless
+    from deep_tui.demo import DEMO_QUESTION, demo_settings
+
+    invocation = replace(invocation, settings=demo_settings(invocation.settings))
+    sys.exit(asyncio.run(headless.research(DEMO_QUESTION, invocation)))
+
+
+@click.command()
+@click.argument("question", nargs=-1, required=True)
+@run_flags
+def run(question: tuple[str, ...], **flags: Any) -> None:
+    """Research QUESTION without asking anything: the answer on stdout, progress on stderr.
+
+    Exit status: 0 a report, 1 a failure, 2 bad usage or settings, 3 no evidence found, 130 interrupted.
+    """
+    from deep_tui.cli import headless
+
+    sys.exit(asyncio.run(headless.research(" ".join(question), Invocation.of(flags))))
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@run_flags
+def resume(session_id: str, **flags: Any) -> None:
+    """Go on with a session, headless, without repeating finished work."""
+    from deep_tui.cli import headless
+
+    sys.exit(asyncio.run(headless.resume(session_id, Invocation.of(flags))))
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--scope", metavar="TITLE", help="Steer only this chapter or topic.")
+@run_flags
+def steer(session_id: str, text: tuple[str, ...], scope: str | None, **flags: Any) -> None:
+    """Send a command or free text to a running session, or carry a saved one on with it."""
+    from deep_tui.cli import headless
+
+    sys.exit(asyncio.run(headless.steer(session_id, " ".join(text), scope, Invocation.of(flags))))
+
+
+COMMANDS = [new, open_session, demo, run, resume, steer]

@@ -1,0 +1,126 @@
+"""The commands that work on saved sessions, offline."""
+
+import asyncio
+import json
+import sys
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from deep_tui.cli.options import Invocation, config_flag, output_flags
+from deep_tui.errors import SessionError, UsageError
+
+if TYPE_CHECKING:
+    from deep_tui.session.report import Report
+    from deep_tui.session.state import Session
+    from deep_tui.session.store import Store
+
+_session_id = click.argument("session_id", metavar="ID")
+
+
+def _load(session_id: str) -> tuple["Session", "Store"]:
+    from deep_tui.session.library import find_session
+
+    store = find_session(session_id)
+    return store.load(), store
+
+
+def _report(session: "Session", version: int | None) -> "Report":
+    if not session.reports:
+        raise SessionError(f"Session {session.id} has no report yet: deep-tui resume {session.id}")
+    if version is not None and not 1 <= version <= len(session.reports):
+        raise UsageError(f"Session {session.id} has report versions 1 to {len(session.reports)}. Choose one of those.")
+    return session.reports[(version or 0) - 1]
+
+
+@click.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print an array of {id, title, status, ...}.")
+@config_flag
+def list_command(as_json: bool, **_: Any) -> None:
+    """List the saved sessions, newest first."""
+    from deep_tui.session.library import list_sessions
+
+    summaries = list_sessions()
+    if as_json:
+        return click.echo(json.dumps([summary.model_dump() for summary in summaries], ensure_ascii=False, indent=2))
+    for summary in summaries:
+        date = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.created_at))
+        click.echo(f"{summary.id}  {date}  {summary.status:<11}  {summary.sources:>3} sources  {summary.title}")
+    if not summaries:
+        click.echo("No sessions yet. Try: deep-tui demo", err=True)
+    return None
+
+
+def export_session(session_id: str, invocation: Invocation, version: int | None = None) -> int:
+    from deep_tui.cli.delivery import check_outputs, deliver
+
+    check_outputs(invocation)
+    session, store = _load(session_id)
+    if session.damage:
+        click.echo(f"deep-tui: {session.damage}", err=True)
+    if version or session.report:
+        version = _report(session, version).version
+    delivered = asyncio.run(deliver(session, store, invocation, version=version))
+    if version is None and (invocation.discord or list(invocation.files) != ["json"]):
+        why = session.ending.message if session.ending else f"To go on: deep-tui resume {session.id}"
+        click.echo(f"deep-tui: Session {session.id} has no report. {why}", err=True)
+        return 3 if session.status == "no_evidence" else 1
+    return int(not delivered)
+
+
+@click.command()
+@_session_id
+@output_flags
+@click.option("--report-version", type=int, metavar="N", help="An earlier version of the report.")
+@config_flag
+def export(session_id: str, report_version: int | None, **flags: Any) -> None:
+    """Write a saved session's report."""
+    sys.exit(export_session(session_id, Invocation.of(flags), report_version))
+
+
+@click.command()
+@_session_id
+@config_flag
+def verify(session_id: str, **_: Any) -> None:
+    """Recheck every quote and hash. Exits 1 on a mismatch."""
+    from deep_tui.export.verify import verify
+    from deep_tui.text import counted
+
+    session, store = _load(session_id)
+    mismatches = asyncio.run(verify(session, store))
+    checked = f"{counted(len(session.evidence), 'quote')} in {counted(len(session.sources), 'saved page')}"
+    click.echo("\n".join(mismatches) or f"Verified {checked}: all match.")
+    sys.exit(bool(mismatches))
+
+
+@click.command()
+@_session_id
+@click.option("--at", type=int, metavar="N", help="Share only the first N events.")
+def fork(session_id: str, at: int | None) -> None:
+    """Make a new session that shares this one's past, and print its id."""
+    from deep_tui.session.library import fork_session
+
+    click.echo(fork_session(session_id, at))
+
+
+@click.command()
+@click.argument("first", metavar="ID[:VERSION]")
+@click.argument("second", metavar="[ID[:VERSION]]", required=False)
+def compare(first: str, second: str | None) -> None:
+    """Compare two reports. With one id: a fork with its parent, or else its last two versions."""
+    from deep_tui.export.compare import compare
+
+    def side(name: str) -> tuple["Session", "Report"]:
+        session_id, _, version = name.partition(":")
+        session = _load(session_id)[0]
+        return session, _report(session, click.INT.convert(version, None, None) if version else None)
+
+    session, report = newer = side(second or first)
+    if not (second or session.parent or report.version > 1):
+        raise UsageError(f"Session {session.id} has one report and no parent. Name another session to compare it with.")
+    older = side(first if second else session.parent or f"{session.id}:{report.version - 1}")
+    click.echo(compare(older, newer).as_text())
+
+
+COMMANDS = [list_command, export, verify, fork, compare]

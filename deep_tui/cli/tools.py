@@ -1,0 +1,88 @@
+"""The commands that help to set deep-tui up and look inside it."""
+
+import asyncio
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from deep_tui.cli.options import Invocation, config_flag, run_flags
+from deep_tui.errors import SourceError, UsageError
+
+if TYPE_CHECKING:
+    from deep_tui.settings import Settings
+
+
+@click.command()
+@click.argument("source", metavar="FILE-OR-URL")
+@config_flag
+def read(source: str, **flags: Any) -> None:
+    """Print a file's or page's text as the research reads it."""
+    try:
+        click.echo(asyncio.run(_read(source, Invocation.of(flags).settings)))
+    except SourceError as error:
+        raise SourceError(f"Can't read {source}: {error}") from error
+
+
+async def _read(source: str, settings: "Settings") -> str:
+    if not source.lower().startswith(("http://", "https://")):
+        from deep_tui.sources.local import read_file
+
+        path = await asyncio.to_thread(Path(source).expanduser().resolve)
+        if not await asyncio.to_thread(path.is_file):
+            raise UsageError(f"There is no file {path}. Give a file, or an address that begins with https://.")
+        return (await read_file(path, settings)).text
+    from deep_tui.session.records import passes
+    from deep_tui.sources.web import Web
+
+    web, search = Web(settings), settings.search
+    try:
+        document = await web.read(
+            source,
+            permits=lambda url: passes(url, search.allowed_domains, search.blocked_domains),
+            notify=lambda message: click.echo(message, err=True),
+        )
+    finally:
+        await web.aclose()
+    return document.text
+
+
+@click.command()
+@config_flag
+def prompts(**flags: Any) -> None:
+    """Copy the prompt templates to the config folder, for editing. Your own copies are kept."""
+    from deep_tui.analysts.model import copy_prompts
+
+    root = Invocation.of(flags).settings.config_root
+    click.echo(
+        f"Copied {len(copy_prompts(root))} templates to {root / 'prompts'}. Delete one to get the original back."
+    )
+
+
+@click.command()
+@run_flags
+def doctor(**flags: Any) -> None:
+    """Test the settings and each service that is turned on, and name each remedy."""
+    from deep_tui.doctor import run_checks
+    from deep_tui.text import one_line
+
+    checks = asyncio.run(run_checks(Invocation.of(flags).settings))
+    width = max(len(check.name) for check in checks)
+    for check in checks:
+        mark = {"ok": click.style("✓", "green"), "failed": click.style("✗", "red")}.get(check.state, "·")
+        click.echo(f"{mark} {check.name:<{width}}  {one_line(f'{check.detail} {check.remedy}')}")
+    sys.exit(any(check.state == "failed" for check in checks))
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(ctx: click.Context, shell: str) -> None:
+    """Print the shell's completion script, as in: eval "$(deep-tui completion bash)"."""
+    from click.shell_completion import shell_complete
+
+    shell_complete(ctx.find_root().command, {}, "deep-tui", "_DEEP_TUI_COMPLETE", f"{shell}_source")
+
+
+COMMANDS = [read, prompts, doctor, completion]
