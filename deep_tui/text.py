@@ -32,7 +32,10 @@ def decode(data: bytes, charset: str = "", *, html: bool = False) -> str:
     class Decoder(UnicodeDammit):
         CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | _WIDER_CHARSETS
 
-    text = Decoder(data, user_encodings=["utf-8", charset or "utf-8"], is_html=html).unicode_markup
+    # MacRoman accepts any bytes, so it would be guessed for UTF-8 with one flaw in it.
+    text = Decoder(
+        data, user_encodings=["utf-8", charset or "utf-8"], is_html=html, exclude_encodings=["macroman"]
+    ).unicode_markup
     if text is None:
         raise ValueError("it is not text in any known encoding")
     return clean(text)

@@ -104,7 +104,7 @@ def _walk(roots: list[Path], limit: int) -> tuple[dict[str, Path], dict[str, str
         visited.add(real)
         try:
             if path.is_dir():
-                waiting += sorted((child for child in path.iterdir() if not child.name.startswith(_SKIPPED)))[::-1]
+                waiting += sorted(child for child in path.iterdir() if not child.name.startswith(_SKIPPED))[::-1]
             else:
                 files[path.as_uri()] = path
         except OSError as error:

@@ -20,7 +20,8 @@ _MOST_CHARACTERS = 1500
 
 BIBLIOGRAPHY = re.compile(
     r"(?:[\dIVX]+\.? )?(?:references(?: and notes)?|bibliography|works cited|literature cited|literatur(?:verzeichnis)?"
-    r"|références|bibliographie|referencias|referências|bibliograf[ií]a|(?:список )?литератур[аы]|参考文献|참고 ?문헌):?",
+    r"|références|bibliographie|referencias|referências|bibliograf[ií]a"
+    r"|(?:список )?литератур[аы]|参考文献|참고 ?문헌):?",
     re.IGNORECASE,
 )
 _CITATION = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b|\bdoi\b|arXiv|https?:|\bet al\b|\bpp\. ?\d")
@@ -179,7 +180,8 @@ def _belongs(group: list[_Piece], words: int, piece: _Piece) -> bool:
         return last.kind == "label" and last.block.kind == "item"
     if "label" in (last.kind, piece.kind):
         return last.kind == piece.kind
-    return total <= _USUAL_WORDS and min(words, piece.words) < _FEW_WORDS and not piece.leads_in
+    too_short = piece.words < _FEW_WORDS or (words < _FEW_WORDS and last.kind != "code")
+    return total <= _USUAL_WORDS and too_short and not piece.leads_in
 
 
 def _says_something(text: str, group: list[_Piece]) -> bool:
@@ -189,7 +191,7 @@ def _says_something(text: str, group: list[_Piece]) -> bool:
     if not any(character.isalnum() for character in content):
         return False
     if len(group) == 1 and group[0].leads_in:
-        return len(sentence_spans(content)) > 1 or words >= 2 * _FEW_WORDS
+        return len(sentence_spans(content)) > 1 or words > _FEW_WORDS
     if group[0].leads_in or any(piece.kind in ("prose", "row", "code") for piece in group):
         return words >= 2
     values = sum(_STATED_VALUE.search(text, piece.start, piece.end) is not None for piece in group)

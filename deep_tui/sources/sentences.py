@@ -4,12 +4,13 @@ import re
 
 _CLOSERS = "\"'”’»«“)\\]」』）】》"
 _FULL_STOPS = "。！？｡।॥؟۔։።။"
+_NOTE_MARK = r"\[\d{1,3}\]|[⁰¹²³⁴-⁹]"
 _BOUNDARY = re.compile(
     rf"[{_FULL_STOPS}]+[{_CLOSERS.replace('“', '')}]*"
-    rf"|(?<![.!?…])(?P<stop>[.!?…]++)[{_CLOSERS}]*+(?:\[\d{{1,3}}\])*+(?=\s++(?P<next>\S))"
+    rf"|(?<![.!?…])(?P<stop>[.!?…]++)[{_CLOSERS}]*+(?:{_NOTE_MARK})*+(?=\s++(?P<next>\S))"
     r"|\n(?=[ \t]*+(?:\n|[-*•] |\d{1,3}[.)] |\||#{1,6} |```))"
 )
-_ENDING = re.compile(rf"[.!?…{_FULL_STOPS}][{_CLOSERS}]*(?:\[\d{{1,3}}\])*$")
+_ENDING = re.compile(rf"(?:[!?{_FULL_STOPS}]|(?<!\.)\.|[.…](?![)\]]))[{_CLOSERS}]*(?:{_NOTE_MARK})*$")
 _ABBREVIATION = re.compile(
     r"(?<![\w.'’/-])(?:[^\W\d_](?:\.[^\W\d_])+|Mrs?|Ms|Dr|Prof|Sr|Jr|St|Mt|Gen|Col|Lt|Sgt|Capt|Sen|Rep|Gov|Rev|Hon"
     r"|Mme|Sra|Ph\.D|vs|cf|viz|approx|ca|resp|incl|bzw|vgl|ggf|sog|z|Nr|v)$"

@@ -18,9 +18,10 @@ from deep_tui.sources.readers.imprint import doi_in, iso_date, stated_date, vers
 from deep_tui.text import one_line
 
 _DATE_FIELDS = (
-    "citation_publication_date citation_date citation_online_date article:published_time datepublished dc.date.issued "
-    "dcterms.issued dc.date dcterms.date date pubdate publishdate article:modified_time datemodified"
-).split()
+    "citation_publication_date", "citation_date", "citation_online_date", "article:published_time", "datepublished",
+    "dc.date.issued", "dcterms.issued", "dc.date", "dcterms.date", "date", "pubdate", "publishdate",
+    "article:modified_time", "datemodified",
+)  # fmt: skip
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')
 _ASKS_FOR_SCRIPTS = re.compile(r"javascript|\bloading\b", re.IGNORECASE)
 _SHELL_CHARACTERS = 200

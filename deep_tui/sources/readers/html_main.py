@@ -6,34 +6,70 @@ headings. So it only points at the main text, and the parts around those that it
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import pairwise
 
 import trafilatura
 from lxml import html
 
 from deep_tui.sources.readers.html_parts import Element, Part, parse_html
+from deep_tui.sources.sentences import ends_sentence
 
 _FURNITURE_TAGS = frozenset({"nav", "footer", "form", "button", "noscript", "figcaption"})
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:nav|navbar|navigation|navheader|navfooter|menu|footer|sidebar|breadcrumbs?|comments?|share|sharing"
     r"|social|related|promo|newsletter|subscribe|cookies?|consent|ads?|advert\w*|banner|widget|caption|credit|byline"
-    r"|author|tags|toc|modal|popup|gallery|teaser|recommend\w*)(?![a-z])"
+    r"|author|tags|toc|modal|popup|gallery|teaser|tagline|recommend\w*)(?![a-z])"
 )
 _WORD = re.compile(r"[^\W_]+")
 _SHINGLE = 3
+_SIGNS_OF_A_MANUAL = "boolean(//pre | //dl/dd/p | //dl/dd[10])"
+_BODY_LEVEL = 7
+"""Below the six levels of headings."""
 
 
 def main_parts(root: Element, parts: list[Part]) -> list[Part]:
     content = [part for part in parts if not part.is_menu]
-    chosen = _found_in(_extracted(root), content) or _found_in(_readable(root), content)
-    body = _container([content[index] for index in chosen]) if chosen else root
-    inside = _without_furniture(body)
-    share = sum(len(content[index].text) for index in chosen) / max(1, sum(len(part.text) for part in content))
-    kept = []
-    for index, part in enumerate(content):
-        if index in chosen or part.element in inside:
+    chosen = _found_in(_extracted(root), content) or _found_in(_readable(root), content) or set(content)
+    if not chosen:
+        return []
+    body = _container(chosen)
+    allowed, within = _without_furniture(root, body), set(body.iter())
+    candidates = [part for part in content if part in chosen or part.element in allowed]
+    inside = [part for part in candidates if part in chosen or part.element in within]
+    if root.xpath(_SIGNS_OF_A_MANUAL) or _size(chosen) < _size(inside) / 3:
+        return _without_empty_sections(candidates if _size(inside) > 0.8 * _size(candidates) else inside)
+    last = max(index for index, part in enumerate(inside) if part in chosen)
+    menu_titles = {part for part, following in pairwise(parts) if following.is_menu and _is_label(part)}
+    article = [
+        part
+        for part in inside[: last + 1]
+        if (part in chosen or part.kind != "paragraph" or not _is_label(part))
+        and (part.element in allowed or not _is_label(part))
+        and part not in menu_titles
+    ]
+    return _without_empty_sections(article)
+
+
+def _size(parts: Iterable[Part]) -> int:
+    return sum(len(part.text) for part in parts)
+
+
+def _is_label(part: Part) -> bool:
+    return part.kind in ("heading", "paragraph") and len(part.text) < 100 and not ends_sentence(part.text)
+
+
+def _without_empty_sections(parts: list[Part]) -> list[Part]:
+    """A heading counts only above something that was kept."""
+    kept: list[Part] = []
+    below = _BODY_LEVEL
+    for part in reversed(parts):
+        level = part.markdown.index(" ") if part.kind == "heading" else _BODY_LEVEL
+        if level == _BODY_LEVEL or (kept and level < below):
             kept.append(part)
-    return kept
+            below = level
+    return kept[::-1]
 
 
 def _extracted(root: Element) -> str:
@@ -54,34 +90,36 @@ def _shingles(text: str) -> list[tuple[str, ...]]:
     return list(zip(*(words[skip:] for skip in range(_SHINGLE)), strict=False))
 
 
-def _found_in(text: str, parts: list[Part]) -> set[int]:
+def _found_in(text: str, parts: list[Part]) -> set[Part]:
     known = set(_shingles(text))
     lines = {tuple(_WORD.findall(line)) for line in text.split("\n")} - {()}
-    return {
-        index
-        for index, part in enumerate(parts)
-        if sum(shingle in known for shingle in _shingles(part.text)) > 0.7 * max(len(_shingles(part.text)), 4)
-        or tuple(_WORD.findall(part.text)) in lines
-    }
+
+    def is_found(part: Part) -> bool:
+        shingles = _shingles(part.text)
+        shared = sum(shingle in known for shingle in shingles)
+        return shared > 0.7 * max(len(shingles), 4) or tuple(_WORD.findall(part.text)) in lines
+
+    return set(filter(is_found, parts))
 
 
-def _container(parts: list[Part]) -> Element:
+def _container(parts: set[Part]) -> Element:
     """The innermost element that holds nearly all of these parts."""
     held: Counter[Element] = Counter()
     for part in parts:
         held.update(dict.fromkeys([part.element, *part.element.iterancestors()], len(part.text)))
-    total = sum(len(part.text) for part in parts)
+    total = _size(parts)
     holders = [element for element, size in held.items() if size >= 0.9 * total]
     return max(holders, key=lambda element: sum(1 for _ in element.iterancestors()))
 
 
-def _without_furniture(body: Element) -> set[Element]:
-    kept, waiting = {body}, list(body)
+def _without_furniture(root: Element, body: Element) -> set[Element]:
+    """The elements outside menus, adverts and the like. What holds the main text counts, whatever its name."""
+    holders = {body, *body.iterancestors()}
+    kept, waiting = set(), [root]
     while waiting:
         element = waiting.pop()
-        if element.tag not in _FURNITURE_TAGS and not _FURNITURE.search(
-            f"{element.get('class', '')} {element.get('role', '')}".lower()
-        ):
+        names = f"{element.get('class', '')} {element.get('role', '')}".lower()
+        if element in holders or not (element.tag in _FURNITURE_TAGS or _FURNITURE.search(names)):
             kept.add(element)
             waiting += element
     return kept

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import urljoin
 
@@ -10,7 +11,7 @@ from lxml import etree, html
 
 from deep_tui.session.records import Link
 from deep_tui.sources.blocks import fenced, heading, indented, table
-from deep_tui.sources.readers.lines import unwrapped
+from deep_tui.sources.readers.lines import superscript, unwrapped
 from deep_tui.sources.sentences import ends_sentence
 from deep_tui.sources.urls import normalise_url
 from deep_tui.text import one_line
@@ -19,21 +20,22 @@ Element = Any
 PartKind = Literal["heading", "paragraph", "item", "term", "table", "code"]
 
 _INVISIBLE = ("script", "style", "svg", "template", "iframe", "canvas", "select", "textarea", "annotation", "rt", "rp")
+_STRUCK_OUT = ("s", "strike", "del")
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-_BLOCKS = _HEADINGS | frozenset(
-    "address article aside blockquote body button caption center dd details div dl dt fieldset figcaption figure footer "
-    "form header hr li main nav noscript ol p pre section summary table td th tr ul".split()
-)
+_BLOCKS = _HEADINGS | {
+    "address", "article", "aside", "blockquote", "body", "button", "caption", "center", "dd", "details", "div", "dl",
+    "dt", "fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "li", "main", "nav", "noscript", "ol",
+    "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul",
+}  # fmt: skip
 _HIDDEN_STYLE = re.compile(r"display:\s*none")
 _ANCHOR_SIGNS = frozenset("¶#§🔗")
 _FOOTNOTE_MARK = re.compile(r"\[(?:\w{1,3}|note \d+|edit|citation needed)\]")
 _EXPONENT = re.compile(r"[-−+]?\d{1,3}")
-_SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁺")
 _MOST_LINKS = 200
 _WIDEST_SPAN = 50
 
 
-@dataclass
+@dataclass(eq=False)
 class Part:
     kind: PartKind
     element: Element
@@ -41,7 +43,7 @@ class Part:
     markdown: str
     anchors: list[Element] = field(default_factory=list)
 
-    @property
+    @cached_property
     def is_menu(self) -> bool:
         if self.kind in ("heading", "term", "code") or not self.anchors:
             return False
@@ -57,8 +59,8 @@ def parse_html(text: str) -> Element:
 
 
 def parts_of(root: Element) -> list[Part]:
-    """Also removes from the tree whatever a reader would not see."""
-    etree.strip_elements(root, *_INVISIBLE, with_tail=False)
+    """Also removes from the tree whatever a reader would not see, or would see withdrawn."""
+    etree.strip_elements(root, *_INVISIBLE, *_STRUCK_OUT, with_tail=False)
     for element in root.xpath("//body//*[@style or self::a or self::sup]"):
         _tidy(element)
     etree.strip_elements(root, "unseen", with_tail=False)
@@ -75,7 +77,8 @@ def links_of(parts: list[Part], base: str) -> list[Link]:
         with suppress(ValueError):
             url = urljoin(base, anchor.get("href").strip()).partition("#")[0]
             text = one_line(anchor.text_content(), 120)
-            if text and url != own and url not in links and url.startswith(("http://", "https://")):
+            translation = anchor.get("hreflang") and "alternate" in anchor.get("rel", "")
+            if text and not translation and url != own and url not in links and url.startswith(("http://", "https://")):
                 links[url] = Link(url=normalise_url(url), text=text)
         if len(links) == _MOST_LINKS:
             break
@@ -92,9 +95,8 @@ def _tidy(element: Element) -> None:
         if text in _ANCHOR_SIGNS or (element.tag == "sup" and _FOOTNOTE_MARK.fullmatch(text)):
             element.tag = "unseen"
         elif element.tag == "sup" and _EXPONENT.fullmatch(text):
-            # Flattened, ten to the sixth would read as 106.
             del element[:]
-            element.text = text.translate(_SUPERSCRIPTS)
+            element.text = superscript(text)
     # A large hidden element is a tab or a folded section, which a click would show.
     if _HIDDEN_STYLE.search(element.get("style", "")) and len(element.text_content()) < 200:
         element.tag = "unseen"
@@ -135,13 +137,18 @@ class _Walker:
             code = _flat(element, "\n")
             self._add("code", element, code, fenced(code), [])
         elif tag == "dt" and element.xpath("following-sibling::*[1][self::dd or self::dt]"):
-            text = one_line(_flat(element))
-            is_link = element.xpath("a[@href] | span/a[@href]") and element.xpath("parent::dl[not(dd/p)]")
-            self._add("item" if is_link else "term", element, text, f"- {text}", element.xpath(".//a[@href]"))
+            self._term(element)
         elif tag == "table" and _holds_data(element):
             self._table(element)
         else:
             self._container(element)
+
+    def _term(self, element: Element) -> None:
+        text = one_line(_flat(element))
+        if self.parts and self.parts[-1].kind == "term" and self.parts[-1].element is element.getprevious():
+            text = f"{self.parts.pop().text}, {text}"  # several terms share one description
+        in_contents = element.xpath("(a | span/a)[@href] and not(../dd[not(dl)][1])")
+        self._add("item" if in_contents else "term", element, text, f"- {text}", element.xpath(".//a[@href]"))
 
     def _container(self, element: Element) -> None:
         described = element.tag == "dd" and element.getprevious() is not None

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from contextlib import closing
+from itertools import pairwise
 from typing import Any
 
 import pypdfium2
@@ -73,9 +74,7 @@ def _edges(page: list[Line]) -> list[Line]:
     edges: list[Line] = []
     ordered = sorted((line for line in page if line.angle == page[0].angle), key=lambda line: line.height)
     for lines in (ordered, ordered[::-1]):
-        gaps = [
-            abs(near.height - far.height) > 1.8 * near.size for near, far in zip(lines[:2], lines[1:], strict=False)
-        ]
+        gaps = [abs(near.height - far.height) > 1.8 * near.size for near, far in pairwise(lines[:3])]
         edges += lines[: 2 if gaps[1:] == [True] else int(any(gaps))]
     return [line for line in edges if len(line.cells) < 4 and (len(page) > 2 or _PAGE_NUMBER.fullmatch(line.text))]
 
@@ -101,11 +100,6 @@ def _assembled(lines: list[Line], pages: int) -> tuple[str, list[int]]:
 def _title(recorded: str, text: str) -> str:
     """The recorded title is often a file's name, or left over from a template."""
     printed = re.search(r"(?m)^# (.{8,})", text[:1000])
-    usable = recorded if not _FILE_NAME.search(recorded) else ""
-    return (
-        usable
-        if usable and (not printed or usable.casefold() in text[:3000].casefold())
-        else printed[1]
-        if printed
-        else ""
-    )
+    if recorded and not _FILE_NAME.search(recorded) and (not printed or recorded.casefold() in text[:3000].casefold()):
+        return recorded
+    return printed[1] if printed else ""

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
-from deep_tui.sources.blocks import heading, table
+from deep_tui.sources.blocks import heading
 from deep_tui.sources.passages import BIBLIOGRAPHY
 from deep_tui.sources.readers.lines import BULLET, as_item, space_between
 from deep_tui.sources.readers.pdf_lines import Line
+from deep_tui.sources.readers.pdf_tables import Run, split_off_tables, table_of
 from deep_tui.sources.sentences import ends_sentence
 from deep_tui.text import count_words
 
@@ -17,12 +17,6 @@ _SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d+)*)\.? +\D")
 _COMPOUND = re.compile(r"\b(?=(\w+-\w+))")
 _INTERRUPTIONS = 40
 """How many footnotes, captions and labels of figures may stand between the halves of a paragraph."""
-
-
-@dataclass
-class _Run:
-    lines: list[Line]
-    is_table: bool = False
 
 
 class Layout:
@@ -38,14 +32,16 @@ class Layout:
         steps = Counter(round((above.height - below.height) / below.size, 1) for above, below in pairwise(lines))
         self._leading = next((step for step, count in steps.most_common() if 0.9 <= step <= 2.5 and count > 1), 1.3)
         self._compounds = {found.lower() for line in lines for found in _COMPOUND.findall(line.text)}
+        # Words at the ends of lines are left out, since they may be halves.
+        self._words = {word for line in lines for word in re.findall(r"\w+", line.text.lower())[1:-1]}
 
     def fragments(self) -> Iterator[tuple[int, str]]:
         """The whole text in pieces, each with the page that it stands on."""
         header: Line | None = None
-        for run in self._rejoined(list(self._runs())):
+        for run in self._rejoined(self._runs()):
             page = run.lines[0].page
             if run.is_table:
-                markdown, header = _table(run.lines, header)
+                markdown, header = table_of(run.lines, header)
                 yield page, markdown
             elif level := self._heading_level(run.lines):
                 header = None
@@ -54,21 +50,14 @@ class Layout:
                 yield from self._paragraph(run.lines)
             yield run.lines[-1].page, "\n\n"
 
-    def _runs(self) -> Iterator[_Run]:
-        current: list[Line] = []
-        for (tabular, _), group in groupby(self._lines, lambda line: (_is_row(line), line.page)):
-            lines = list(group)
-            if tabular and (len(lines) > 2 or all(len(line.cells) > 2 for line in lines)) and not _is_prose(lines):
-                yield from [_Run(current)] if current else []
-                yield _Run(lines, is_table=True)
-                current = []
-                continue
-            for line in lines:
-                if current and self._breaks(current, line):
-                    yield _Run(current)
-                    current = []
-                current.append(line)
-        yield from [_Run(current)] if current else []
+    def _runs(self) -> list[Run]:
+        runs: list[Run] = []
+        for run in split_off_tables(self._lines):
+            if not runs or run.is_table or runs[-1].is_table or self._breaks(runs[-1].lines, run.lines[0]):
+                runs.append(run)
+            else:
+                runs[-1].lines += run.lines
+        return runs
 
     def _breaks(self, paragraph: list[Line], line: Line) -> bool:
         last = paragraph[-1]
@@ -78,7 +67,7 @@ class Layout:
         finished = ends_sentence(last.text) or last.text.endswith(":")
         if BULLET.match(line.text) and (finished or BULLET.match(paragraph[0].text) or line.text[0] == "•"):
             return True
-        if not finished and line.text[0].islower():
+        if line.text[0].islower() and (not finished or "://" in last.text.split()[-1]):
             return False
         room = max(line.right, *(above.right for above in paragraph[-3:])) - last.right
         next_word = (min(len(line.text.split()[0]), 12) + 2) * line.size * 0.6
@@ -89,9 +78,9 @@ class Layout:
             return _SECTION_NUMBER.match(line.text) is not None
         return room > max(next_word, (last.right - last.left) / 2) or (last.bold and not line.bold)
 
-    def _rejoined(self, runs: list[_Run]) -> list[_Run]:
+    def _rejoined(self, runs: list[Run]) -> list[Run]:
         """A paragraph that a column's or a page's end cut in two is made whole, and the pages stay in order."""
-        whole: list[_Run] = []
+        whole: list[Run] = []
         for run in runs:
             index = None if run.is_table else self._first_half(whole, run.lines[0])
             if index is None:
@@ -99,10 +88,10 @@ class Layout:
                 continue
             half = whole.pop(index)
             index += sum(between.lines[0].page <= half.lines[-1].page for between in whole[index:])
-            whole.insert(index, _Run(half.lines + run.lines))
+            whole.insert(index, Run(half.lines + run.lines))
         return whole
 
-    def _first_half(self, runs: list[_Run], line: Line) -> int | None:
+    def _first_half(self, runs: list[Run], line: Line) -> int | None:
         for index in reversed(range(max(0, len(runs) - _INTERRUPTIONS), len(runs))):
             run, last = runs[index], runs[index].lines[-1]
             if line.page - last.page > 1 or self._heading_level(run.lines):
@@ -140,30 +129,12 @@ class Layout:
         yield lines[-1].page, texts[-1]
 
     def _is_broken_word(self, text: str, following: str) -> bool:
-        """The hyphen stays if the document writes the word that way elsewhere."""
-        head, tail = text.split()[-1], re.match(r"\w*", following)
-        if not (tail and head.endswith("-") and head[-2:-1].isalpha() and following[0].islower()):
+        """The hyphen stays in a compound: one that is written so elsewhere, or that joins two whole words."""
+        head, tail = re.search(r"(-?)([^\W\d_]+)-$", text[-40:]), re.match(r"\w+", following)
+        if not (head and tail and following[0].islower()):
             return False
-        return head.count("-") == 1 and (head.lstrip('(“"') + tail[0]).lower() not in self._compounds
-
-
-def _is_row(line: Line) -> bool:
-    return len(line.cells) > 2 or (len(line.cells) == 2 and not BULLET.match(line.text) and line.text[0] != "[")
-
-
-def _is_prose(lines: list[Line]) -> bool:
-    """Justified text can have gaps as wide as a table's."""
-    return len(lines) < 3 and all(line.text[0].islower() for line in lines)
-
-
-def _table(lines: list[Line], earlier: Line | None) -> tuple[str, Line | None]:
-    """The table and its header. One that continues without a header gets the header of the last."""
-    usual = Counter(len(line.cells) for line in lines).most_common(1)[0][0]
-    rows = [[cell.text for cell in line.cells] for line in lines]
-    named = sum(any(map(str.isalpha, cell)) or re.fullmatch(r"(19|20)\d\d", cell) is not None for cell in rows[0])
-    if len(rows[0]) == usual == named and len(rows) > 1:
-        return table(rows), lines[0]
-    continued = earlier and len(earlier.cells) == usual and abs(earlier.left - lines[0].left) < 2 * earlier.size
-    if earlier and continued and earlier.page < lines[0].page:
-        return table([[cell.text for cell in earlier.cells], *rows]), earlier
-    return table(rows, header=False), None
+        first, second = head[2].lower(), tail[0]
+        if first + second in self._words:
+            return True
+        whole = all(len(half) > 4 and half in self._words for half in (first, second))
+        return not (whole or f"{first}-{second}" in self._compounds or (head[1] and first in self._words))

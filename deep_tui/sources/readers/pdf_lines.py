@@ -11,10 +11,13 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
+from deep_tui.sources.readers.lines import superscript
 from deep_tui.text import clean, count_words
 
 _LINE_END_HYPHEN = "\x02"
 _WORD = re.compile(rf"[^\s\x00{_LINE_END_HYPHEN}]+{_LINE_END_HYPHEN}?")
+_LETTER = re.compile(r"[^\W\d_]")
+_EXPONENT_CHARACTER = re.compile("[0-9−]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|medi\b|demi|bx\d", re.IGNORECASE)
 _CELL_GAP = 0.9
@@ -66,23 +69,35 @@ def lines_of(page: Any, number: int) -> list[Line]:
 def _words(text_page: Any, page: int) -> Iterator[Line]:
     codes = (pdfium.FPDFText_GetUnicode(text_page, index) for index in range(pdfium.FPDFText_CountChars(text_page)))
     characters = "".join(chr(code) if code < 0x110000 else " " for code in codes)
-    matrix, box, x, y = pdfium.FS_MATRIX(), pdfium.FS_RECTF(), c_double(), c_double()
-    font = create_string_buffer(128)
+    matrix, box, font = pdfium.FS_MATRIX(), pdfium.FS_RECTF(), create_string_buffer(128)
     for word in _WORD.finditer(characters):
-        first = word.start()
-        pdfium.FPDFText_GetMatrix(text_page, first, matrix)
-        pdfium.FPDFText_GetCharOrigin(text_page, first, x, y)
+        letter = _LETTER.search(characters, *word.span())
+        typical = (letter or word).start()
+        pdfium.FPDFText_GetMatrix(text_page, typical, matrix)
+        pdfium.FPDFText_GetFontInfo(text_page, typical, font, len(font), None)
         pdfium.FPDFText_GetLooseCharBox(text_page, word.end() - 1, box)
-        pdfium.FPDFText_GetFontInfo(text_page, first, font, len(font), None)
-        size = abs(pdfium.FPDFText_GetFontSize(text_page, first)) * math.hypot(matrix.c, matrix.d)
-        # Places are measured along the writing, so that a page turned on its side reads like any other.
+        size = abs(pdfium.FPDFText_GetFontSize(text_page, typical)) * math.hypot(matrix.c, matrix.d) or 1
         angle = math.atan2(matrix.b, matrix.a)
         cos, sin = math.cos(angle), math.sin(angle)
         right = max(box.left * cos, box.right * cos) + max(box.bottom * sin, box.top * sin)
-        if text := _readable(word[0]):
-            cell = Cell(text, x.value * cos + y.value * sin, right)
+        left, height = _origin(text_page, word.start(), angle)
+        if typical != word.start():
+            height = _origin(text_page, typical, angle)[1]
+        text = word[0]
+        for digit in _EXPONENT_CHARACTER.finditer(word[0]):
+            if _origin(text_page, word.start() + digit.start(), angle)[1] > height + size / 4:
+                text = text[: digit.start()] + superscript(digit[0]) + text[digit.end() :]
+        if text := _readable(text):
             bold = _BOLD_FONT.search(font.value) is not None
-            yield Line([cell], page, y.value * cos - x.value * sin, size or 1, bold, round(math.degrees(angle)))
+            yield Line([Cell(text, left, right)], page, height, size, bold, round(math.degrees(angle)))
+
+
+def _origin(text_page: Any, index: int, angle: float) -> tuple[float, float]:
+    """Measured along the writing, so that a page turned on its side reads like any other."""
+    x, y = c_double(), c_double()
+    pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
+    cos, sin = math.cos(angle), math.sin(angle)
+    return x.value * cos + y.value * sin, y.value * cos - x.value * sin
 
 
 def _readable(word: str) -> str:
@@ -102,10 +117,14 @@ def _extend(line: Line, word: Line) -> None:
     if len(line.cells) == 1 and len(last.text) < 3:  # a bullet or a footnote's mark says nothing about the type
         line.size, line.height, line.bold = word.size, word.height, word.bold
     line.bold &= word.bold
-    if cell.left - last.right > _CELL_GAP * line.size:
+    gap = (cell.left - last.right) / line.size
+    if word.height > line.height + line.size / 4 and word.size < line.size and abs(gap) < 0.3:
+        cell.text = superscript(cell.text)
+    if gap > _CELL_GAP or cell.right < last.left:
         line.cells.append(cell)
     else:
-        last.text, last.right = f"{last.text} {cell.text}", max(last.right, cell.right)
+        last.text += cell.text if abs(gap) < 0.08 else f" {cell.text}"
+        last.right = max(last.right, cell.right)
 
 
 def _columns_in_order(lines: list[Line]) -> Iterator[Line]:

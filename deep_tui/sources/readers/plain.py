@@ -1,7 +1,7 @@
 """Plain text: wrapped paragraphs, underlined headings, lists, indented definitions and code, and drawn tables."""
 
 import re
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from textwrap import dedent
 
 from deep_tui.sources.blocks import fenced, heading, indented, joined, table
@@ -35,8 +35,8 @@ def read_plain(text: str) -> Document:
             continue
         found = _blocks(body, margin)
         defines = following and _indent(following) > _indent(lines) and not _is_code(following, margin)
-        if defines and len(found) == 1 and _is_term(found[0]):
-            found = [f"- {found[0]}"]
+        if defines and len(found) <= 3 and all(map(_is_term, found)):
+            found = [f"- {', '.join(found)}"]
         blocks += [indented(block, len(parents)) for block in found]
         if found and BULLET.match(found[-1]):
             parents.append(_indent(lines))
@@ -89,13 +89,17 @@ def _blocks(lines: list[str], margin: int) -> list[str]:
 
 
 def _drawn_table(lines: list[str]) -> str:
+    """Rules between all the rows let a cell take several lines. Without them, each line is a row."""
+    borders = list(pairwise(corner.start() for corner in re.finditer(r"\+", lines[0])))
+    ruled = sum(_GRID_RULE.fullmatch(line.strip()) is not None for line in lines) > 3
     rows: list[list[str]] = [[]]
-    for line in map(str.strip, lines):
-        cells = line.strip("|").split("|")
-        if _GRID_RULE.fullmatch(line):
+    for line in lines:
+        if _GRID_RULE.fullmatch(line.strip()):
             rows.append([])
-        elif rows[-1] and cells[0].strip() and all(cell.strip() for cell in cells) and "+=" not in "".join(lines[:9]):
-            rows.append(cells)
-        else:
-            rows[-1] = [f"{above} {cell}" for above, cell in zip_longest(rows[-1], cells, fillvalue="")]
+            continue
+        cells = line.strip().strip("|").split("|")
+        if len(cells) > len(borders):
+            cells = [line[left + 1 : right] for left, right in borders]
+        rows += [] if ruled else [[]]
+        rows[-1] = [f"{above} {cell}" for above, cell in zip_longest(rows[-1], cells, fillvalue="")]
     return table(rows)

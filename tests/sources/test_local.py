@@ -1,0 +1,119 @@
+import asyncio
+import os
+import stat
+
+import pytest
+
+from deep_tui import paths
+from deep_tui.errors import SourceError, UsageError
+from deep_tui.settings import Settings
+from deep_tui.sources import files
+from deep_tui.sources.local import LocalDocuments, read_file
+from tests.support.files import make_pdf
+
+
+@pytest.fixture
+def folder(tmp_path):
+    folder = tmp_path / "my papers"
+    (folder / "été").mkdir(parents=True)
+    (folder / "été" / "Résumé #1.TXT").write_text("The northern pump failed in May.", "utf-16")
+    (folder / "valves.PDF").write_bytes(make_pdf("Brass valves last for thirty years."))
+    (folder / "首都.md").write_text("北京是中国的首都，人口约两千万。", "utf-8")
+    (folder / "scan.pdf").write_bytes(make_pdf(""))
+    return folder
+
+
+@pytest.fixture
+def loaded(monkeypatch):
+    """The names of the files that were opened."""
+    names, load = [], files._load
+    monkeypatch.setattr(files, "_load", lambda path, settings: names.append(path.name) or load(path, settings))
+    return names
+
+
+def documents(*places, **settings):
+    return LocalDocuments([str(place) for place in places], Settings(**settings))
+
+
+async def search(library, query):
+    return [found.hit for found in await library.search(query, since="", notify=print)]
+
+
+async def names(folder, query):
+    return [files.path_of(hit.url).name for hit in await search(documents(folder), query)]
+
+
+async def test_a_folder_is_listed_once_with_what_cannot_be_read(folder):
+    (folder / ".git").mkdir()
+    (folder / ".git" / "config").write_text("A hidden file.")
+    (folder / "été" / "loop").symlink_to(folder)
+    (folder / "gone").symlink_to(folder / "nowhere")
+    os.mkfifo(folder / "pipe")
+    listing = await documents(folder, folder / "valves.PDF").scan(print)
+    assert {files.path_of(url).name for url in listing.urls} == {"Résumé #1.TXT", "valves.PDF", "首都.md"}
+    causes = {files.path_of(url).name: cause for url, cause in listing.unreadable.items()}
+    assert causes.keys() == {"scan.pdf", "gone", "pipe"}
+    assert "scanned" in causes["scan.pdf"] and "can't be opened" in causes["gone"] and "regular" in causes["pipe"]
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("Why do pumps fail?", ["Résumé #1.TXT"]),
+        ("中国的首都有多少人口", ["首都.md"]),
+        ('"valve" NEAR( -x* AND', ["valves.PDF"]),
+        ("zebras", []),
+        ("?", []),
+    ],
+)
+async def test_search(folder, query, found):
+    assert await names(folder, query) == found
+
+
+async def test_a_fact_deep_in_a_long_document_is_found_and_shown(folder):
+    filler = "Nothing of note happened to the pump on this day.\n\n" * 1000
+    (folder / "log.txt").write_text(f"{filler}The pump's impeller cracked in the frost.\n\n{filler}")
+    best, *others = await search(documents(folder, search={"results": 1}), "cracked pump impeller")
+    assert best.snippet.startswith("The pump's impeller cracked") and best.title == "log.txt" and not others
+
+
+async def test_a_second_question_reads_no_file_again(folder, loaded):
+    library = documents(folder)
+    await asyncio.gather(search(library, "pump"), search(library, "valves"))
+    assert len(loaded) == 4
+    assert await names(folder, "brass") == ["valves.PDF"]
+    assert len((await documents(folder).scan(print)).unreadable) == 1
+    assert (await read_file(folder / "valves.PDF", Settings())).page_starts == [0]
+    assert len(loaded) == 4
+
+
+async def test_changed_and_deleted_files_are_noticed(folder, loaded):
+    await documents(folder).scan(print)
+    loaded.clear()
+    (folder / "valves.PDF").write_text("Steel gates rust.")
+    (folder / "首都.md").unlink()
+    assert [await names(folder, query) for query in ("gates", "brass", "首都")] == [["valves.PDF"], [], []]
+    assert loaded == ["valves.PDF"]
+
+
+async def test_a_raised_limit_applies_to_a_file_that_was_refused(folder):
+    with pytest.raises(SourceError, match="max_megabytes"):
+        await read_file(folder / "valves.PDF", Settings(reading={"max_megabytes": 0.0001}))
+    assert "Brass" in (await read_file(folder / "valves.PDF", Settings())).text
+
+
+async def test_the_cache_is_private_and_is_rebuilt_when_damaged(folder):
+    await documents(folder).scan(print)
+    databases = list(paths.cache_dir().rglob("*.sqlite"))
+    assert [stat.S_IMODE(path.stat().st_mode) for path in databases] == [0o600, 0o600]
+    for path in databases:
+        path.write_bytes(b"not a database" * 100)
+    assert await names(folder, "brass") == ["valves.PDF"]
+
+
+async def test_a_missing_path_and_too_many_files_are_usage_errors(folder, loaded):
+    with pytest.raises(UsageError, match="no file or folder"):
+        await documents(folder / "missing").scan(print)
+    with pytest.raises(UsageError, match="max_files"):
+        await documents(folder, reading={"max_files": 3}).scan(print)
+    assert not loaded

@@ -1,0 +1,94 @@
+import pytest
+
+from deep_tui.errors import SourceError
+from deep_tui.session.records import Imprint, Link
+from deep_tui.settings.reading import ReadingSettings
+from deep_tui.sources.readers import read_bytes
+
+PROSE = "".join(
+    f"<p>Pump number {number} moves water from the lower basin to the upper one, and is inspected every spring.</p>"
+    for number in range(6)
+)
+
+
+async def read(body, head="", encoding="utf-8", content_type="text/html"):
+    page = (
+        f"<!doctype html><html><head>{head}</head><body><nav><a href='/'>Home</a> <a href='/shop'>Shop</a></nav>"
+        f"<main>{body}</main><footer><p>All rights are reserved by the makers of this site.</p></footer></body></html>"
+    )
+    url = "https://example.org/docs/pumps"
+    return await read_bytes(page.encode(encoding), url=url, settings=ReadingSettings(), content_type=content_type)
+
+
+async def test_a_manual_comes_through_whole_and_without_its_menus():
+    document = await read(
+        f"<h1>Pumps<a href='#top'>¶</a></h1><ul><li><a href='#care'>Jump to care</a></li></ul>{PROSE}<h2>Care</h2>"
+        "<dl><dt>-s</dt><dt>--speed</dt>"
+        "<dd><p>At most 10<sup>3</sup> turns.<sup><a href='#n'>[1]</a></sup></p></dd></dl>"
+        "<div class='note'><p>Never run it <del>wet</del> <b>dry</b>.</p></div><ul><li>Oil</li><li>Rags</li></ul>"
+        "<pre>if dry:\n    stop()</pre><table><tr><th>Site</th><th>Pump</th></tr>"
+        "<tr><td rowspan=2>North</td><td>A|1</td></tr><tr><td>B</td></tr></table>"
+    )
+    assert document.text.startswith("# Pumps\n\nPump number 0")
+    assert document.text.endswith(
+        "## Care\n\n- -s, --speed\n\n  At most 10³ turns.\n\nNever run it dry.\n\n- Oil\n\n- Rags\n\n"
+        "```\nif dry:\n    stop()\n```\n\n| Site | Pump |\n| --- | --- |\n| North | A¦1 |\n| North | B |"
+    )
+
+
+async def test_an_article_leaves_its_surroundings_behind():
+    aside = "<div class='comments'><p>I really think that these pumps are the worst that I have ever seen.</p></div>"
+    text = (await read(f"<article>{PROSE}</article>{aside}")).text
+    assert text.count("Pump number") == len(text.split("\n\n")) == 6
+
+
+async def test_links_are_those_of_the_main_text():
+    links = "<a href='valves?utm_source=x#top'>valves</a>, <a href='#a'>above</a> or <a href='mailto:a@b.c'>write</a>"
+    document = await read(f"<p>When a pump stops for no reason that you can find, see {links} to us.</p>{PROSE}")
+    assert document.links == [Link(url="https://example.org/docs/valves", text="valves")]
+
+
+async def test_a_paper_names_its_authors():
+    fields = [("title", "On pumps"), ("author", "Lee, Ann"), ("author", "Bo Roy"), ("publication_date", "2021/3/5")]
+    fields += [("doi", "10.1234/pump.5"), ("journal_title", "Water")]
+    document = await read(PROSE, "".join(f"<meta name='citation_{name}' content='{value}'>" for name, value in fields))
+    assert (document.title, document.kind) == ("On pumps", "paper")
+    assert document.imprint == Imprint(
+        published="2021-03-05", authors=["Ann Lee", "Bo Roy"], venue="Water", doi="10.1234/pump.5"
+    )
+
+
+@pytest.mark.parametrize(
+    ("head", "line", "imprint"),
+    [
+        ("<title>Pump 3.11 documentation</title>", "Built on 4 May 1998. © 2024", Imprint(version="3.11")),
+        (
+            '<script type=\'application/ld+json\'>{"datePublished": "2023-01-02T10:00"}</script>',
+            "",
+            Imprint(published="2023-01-02"),
+        ),
+        ("", "Last updated on March 5, 2022.", Imprint(published="2022-03-05")),
+    ],
+)
+async def test_only_a_stated_date_counts(head, line, imprint):
+    assert (await read(f"{PROSE}<p>{line}</p>", head)).imprint == imprint
+
+
+async def test_a_declared_charset_is_used():
+    line = "Zażółć gęślą jaźń, bo to jest zdanie o mieście Łódź."
+    by_page = await read(f"<p>{line}</p>", "<meta charset=windows-1250>", "cp1250")
+    by_server = await read(f"<p>{line}</p>", "", "cp1250", "text/html; charset=windows-1250")
+    assert line in by_page.text and line in by_server.text
+
+
+async def test_controls_do_not_survive_as_entities():
+    document = await read(f"<p>Before &#x202e;&#27;after, the pump was running as it always had.</p>{PROSE}")
+    assert "Before after" in document.text
+
+
+@pytest.mark.parametrize(
+    "body", ["<div id=app></div>", "<noscript>You need to enable JavaScript to run this app.</noscript>"]
+)
+async def test_a_page_that_is_only_a_script(body):
+    with pytest.raises(SourceError, match="only a script"):
+        await read_bytes(f"<html><body>{body}<script src=a.js></script>".encode(), url="", settings=ReadingSettings())
