@@ -1,5 +1,6 @@
 """Checking a report's sentences against the evidence that they cite."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ _CONVINCING = 0.6
 _RESTATES = 0.8
 _FEWEST_TERMS = 3
 _ALTERNATIVES = 3
+_INSIDE_WORD = re.compile(r"\w\0\w|\d[.,]\0\d|\d\0[.,]\d", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -143,5 +145,4 @@ def _marked(sentence: Sentence, verdict: Verdict, reason: str) -> Sentence:
 
 
 def _splits_word(left: str, right: str) -> bool:
-    joint = left[-1:] + right[:1]
-    return len(joint) == 2 and joint.isascii() and joint.isalnum()
+    return bool(_INSIDE_WORD.search(f"{left[-2:]}\0{right[:2]}"))

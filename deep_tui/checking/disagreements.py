@@ -72,9 +72,11 @@ def find_disagreements(evidence: Sequence[Evidence]) -> list[tuple[Evidence, Evi
     common_words = {word for _, sentence in sentences for word in re.findall(r"\b[a-z]+\b", sentence)}
     by_matter: dict[frozenset[str], list[_Statement]] = defaultdict(list)
     for item, sentence in sentences:
+        if _LEANS_ON_ITS_PAGE.search(sentence):
+            continue
         figures = tuple(_measures(sentence))
         matter = _matter(sentence, figures)
-        if len(matter) < _FEWEST_TERMS or _LEANS_ON_ITS_PAGE.search(sentence):
+        if len(matter) < _FEWEST_TERMS:
             continue
         if not _names_its_subject(sentence, common_words):
             if not item.headings or not _matter(item.headings[0], ()) & matter or _DEFAULT.search(sentence):
@@ -132,6 +134,9 @@ def _dispute(statements: list[_Statement]) -> tuple[Evidence, Evidence] | None:
 
 
 def _conflict(first: _Statement, second: _Statement) -> bool:
+    editions = [re.findall(r"\d+", "".join(each.evidence.headings[:1])) for each in (first, second)]
+    if all(editions) and editions[0] != editions[1]:
+        return False  # pages about different years or versions
     ours, theirs = _unmatched(first.figures, second.figures), _unmatched(second.figures, first.figures)
     if first.negated or second.negated:
         return first.negated != second.negated and not ours and not theirs

@@ -60,3 +60,8 @@ def test_a_heading_can_name_the_subject():
 def test_a_source_that_lists_both_values_settles_it():
     texts = [f"The Halden ferry takes {minutes} minutes." for minutes in (20, 35)]
     assert find_disagreements([quote("a", texts[0]), quote("b", texts[1]), quote("a", texts[1])]) == []
+
+
+def test_pages_about_different_versions_do_not_disagree():
+    old, new = (quote(n, f"Quillbase allows {n}00 columns.", f"Quillbase {n} manual") for n in "23")
+    assert find_disagreements([old, new]) == []

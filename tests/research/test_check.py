@@ -1,0 +1,103 @@
+"""The check step, in a quick run over one document with a scripted model."""
+
+import re
+
+import pytest
+
+from deep_tui.research.run import Run
+from deep_tui.session.report import Verdict
+from deep_tui.settings import load_settings
+from tests.support.model import ScriptedModel
+
+PAGE = "The Halden Bridge carries 4,200 cars a day. It opened in 1932, and cyclists cross it without paying a toll."
+TRUE = "The Halden Bridge carries 4,200 cars a day [1]. The bridge opened in 1932 [1]."
+WRONG_NUMBER = "The Halden Bridge carries 9,900 cars a day [1]."
+PARAPHRASE = "Cyclists use the bridge free of any toll [1]."
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as server:
+        server.script["rewrite"] = {"sentences": []}
+        yield server
+
+
+@pytest.fixture
+def answer(model, tmp_path):
+    async def research(text):
+        (tmp_path / "bridge.md").write_text(f"# Halden Bridge\n\n{PAGE}\n")
+        model.script["answer"] = text
+        flags = {**model.overrides, "search.docs": [str(tmp_path / "bridge.md")], "research.depth": "quick"}
+        flags["search.providers"] = ["none"]
+        run = await Run.create("How busy is the Halden Bridge?", load_settings(flags=flags), interactive=False)
+        session = await run.wait()
+        await run.close()
+        assert len(model.prompts("judge")) <= 1
+        assert len(model.prompts("rewrite")) <= 1
+        return session.report.sections[0]
+
+    return research
+
+
+def judge(verdict, control="unsupported"):
+    def reply(prompt):
+        claims = re.findall(r"^\[(\d+)\] (.*)", prompt, re.MULTILINE)
+        return {"rulings": [{"number": int(n), "verdict": control if "ostrich" in t else verdict} for n, t in claims]}
+
+    return reply
+
+
+async def test_sound_sentences_cost_no_call(model, answer):
+    section = await answer("The Halden Bridge carries 4,200 cars a day [1]. It opened in 1932 [1].")
+    assert [sentence.verdict for sentence in section.sentences()] == [Verdict.QUOTED, Verdict.SUPPORTED]
+    assert not model.prompts("judge") + model.prompts("rewrite")
+
+
+async def test_a_judge_clears_a_paraphrase_but_never_a_wrong_number(model, answer):
+    model.script["judge"] = judge("supported")
+    *_, paraphrase, wrong = (await answer(f"{TRUE} {PARAPHRASE} {WRONG_NUMBER}")).sentences()
+    assert paraphrase.verdict == Verdict.SUPPORTED
+    assert (wrong.verdict, wrong.reason) == (Verdict.UNSUPPORTED, "The number 9,900 is not in the cited text.")
+
+
+async def test_a_judge_that_approves_everything_is_ignored(model, answer):
+    model.script["judge"] = judge("supported", control="supported")
+    assert (await answer(f"{TRUE} {PARAPHRASE}")).sentences()[-1].verdict.doubtful
+
+
+async def test_a_judge_can_fail_a_sentence_that_only_looks_alike(model, answer):
+    model.script["judge"] = judge("unsupported")
+    section = await answer(f"{TRUE} The Halden Bridge loses 4,200 cars a day [1].")
+    assert section.sentences()[-1].verdict == Verdict.UNSUPPORTED
+
+
+async def test_a_translation_is_left_to_the_judge(model, answer):
+    model.script["judge"] = judge("supported")
+    [sentence] = (await answer("Die Brücke wird täglich von 4.200 Autos genutzt [1].")).sentences()
+    assert sentence.verdict == Verdict.SUPPORTED
+
+
+@pytest.mark.parametrize(("cars", "verdict"), [("4200", Verdict.SUPPORTED), ("7,700", Verdict.UNSUPPORTED)])
+async def test_a_rewrite_is_checked_again(model, answer, cars, verdict):
+    model.script["rewrite"] = {"sentences": [{"number": 1, "text": f"The bridge carries {cars} cars a day."}]}
+    last = (await answer(f"{TRUE} {WRONG_NUMBER}")).sentences()[-1]
+    assert last.verdict == verdict
+    assert ("9,900" in last.text) == verdict.doubtful
+
+
+async def test_an_invented_address_is_flagged(answer):
+    section = await answer(f"{TRUE} The bridge opened in 1932, says https://invented.example/bridge [1].")
+    assert section.sentences()[-1].verdict.doubtful
+
+
+async def test_a_cell_is_judged_with_its_row_and_column(model, answer):
+    model.script["judge"] = judge("unsupported")
+    section = await answer(f"{TRUE}\n\n| Route | Traffic |\n| --- | --- |\n| Ferry | 4,200 cars a day [1] |")
+    assert "Ferry, Traffic: 4,200 cars a day" in model.prompts("judge")[0]
+    assert (section.sentences()[-1].text, section.sentences()[-1].verdict) == ("4,200 cars a day", Verdict.UNSUPPORTED)
+
+
+async def test_a_draft_that_mostly_fails_is_shown_as_its_quotes(answer):
+    section = await answer(f"{WRONG_NUMBER} It opened in 1850 [1].")
+    assert "failed its checks" in section.blocks[0].text
+    assert {sentence.verdict for sentence in section.sentences()} == {Verdict.QUOTED}
