@@ -1,17 +1,17 @@
-"""A full-text index of the saved sessions. It is only a cache: delete it, and it is built again. All of this blocks."""
+"""The saved sessions in a full-text cache, searched by the beginnings of words. All of this blocks."""
 
 import re
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from enum import IntEnum
 
-from deep_tui import paths
 from deep_tui.errors import SessionError
 from deep_tui.session.library import saved_stores
 from deep_tui.session.records import Source
 from deep_tui.session.store import Store
+from deep_tui.sources.database import cache_database
 from deep_tui.text import CJK, clean, text_hash
 
 MARK_START, MARK_END = "\x02", "\x03"
@@ -20,10 +20,8 @@ _GAP = "\x1f"
 _UNSPACED = re.compile(f"([{CJK}\u0e00-\u0e7f\uac00-\ud7af])")
 _MARKED = re.compile(f"{MARK_START}(.*?){MARK_END}")
 _TYPED = re.compile(r'["“]([^"”]*)["”]?|(\S+)')
-_FILE = "library-1.sqlite"
 _SCHEMA = """
 pragma journal_mode = wal;
-pragma synchronous = off;
 pragma secure_delete = on;
 create table if not exists session (id text primary key, stamp text);
 create table if not exists body (id integer primary key, hash text unique);
@@ -52,10 +50,22 @@ class Excerpt:
 
 def refresh(should_stop: Callable[[], bool] = lambda: False) -> bool:
     """Index the sessions that changed and forget those that are gone. Returns whether there were any."""
-    try:
-        return _refresh(should_stop)
-    except _DamagedError:
-        return _refresh(should_stop)
+    stores = {store.id: store for store in saved_stores()}
+    stamps = {session_id: _stamp(store) for session_id, store in stores.items()}
+    with _database() as database:
+        indexed = dict(database.execute("select id, stamp from session"))
+        gone = indexed.keys() - stamps.keys()
+        stale = [session_id for session_id, stamp in stamps.items() if indexed.get(session_id) != stamp]
+        if gone:
+            _forget(database, gone)
+        for session_id in sorted(stale, key=stamps.__getitem__, reverse=True):
+            if should_stop():
+                break
+            _index(database, stores[session_id], stamps[session_id])
+        if stale:
+            with database:
+                _drop_unused(database)
+    return bool(gone or stale)
 
 
 def search(typed: str) -> dict[str, Place]:
@@ -110,44 +120,8 @@ def best_pages(beginnings: list[str], exclude: str) -> Iterator[tuple[Source, st
                 yield Source.model_validate_json(page[0]), page[1].replace(_GAP, "")
 
 
-class _DamagedError(SessionError):
-    """The cache was damaged and has been removed."""
-
-
-@contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    file = paths.cache_dir() / _FILE
-    try:
-        paths.private_dir(file.parent)
-        file.touch(mode=0o600)
-        with closing(sqlite3.connect(file, timeout=30)) as database:
-            database.executescript(_SCHEMA)
-            yield database
-    except (OSError, sqlite3.OperationalError) as error:
-        raise SessionError(f"The library's index {file} can't be used: {error}. Delete it, or free space.") from error
-    except sqlite3.DatabaseError as error:
-        for part in file.parent.glob(f"{_FILE}*"):
-            part.unlink(missing_ok=True)
-        raise _DamagedError("The library's index was damaged, and will be built again. Search once more.") from error
-
-
-def _refresh(should_stop: Callable[[], bool]) -> bool:
-    stores = {store.id: store for store in saved_stores()}
-    stamps = {session_id: _stamp(store) for session_id, store in stores.items()}
-    with _database() as database:
-        indexed = dict(database.execute("select id, stamp from session"))
-        gone = indexed.keys() - stamps.keys()
-        stale = [session_id for session_id, stamp in stamps.items() if indexed.get(session_id) != stamp]
-        if gone:
-            _forget(database, gone)
-        for session_id in sorted(stale, key=stamps.__getitem__, reverse=True):
-            if should_stop():
-                break
-            _index(database, stores[session_id], stamps[session_id])
-        if stale:
-            with database:
-                _drop_unused(database)
-    return bool(gone or stale)
+def _database() -> AbstractContextManager[sqlite3.Connection]:
+    return cache_database("library", _SCHEMA)
 
 
 def _stamp(store: Store) -> str:

@@ -1,10 +1,8 @@
 """`--search library`: the pages that past sessions saved, searched on this machine."""
 
 import asyncio
-import os
 import threading
 
-from deep_tui.errors import SessionError, SourceError
 from deep_tui.session.records import Hit
 from deep_tui.settings import Settings
 from deep_tui.sources import library_index
@@ -25,12 +23,8 @@ class PastSessions:
         self._fresh = False
 
     async def search(self, query: str, *, since: str, notify: Notify) -> list[Found]:
-        try:
-            await self._refresh_once()
-            return await asyncio.to_thread(self._search, query, since)
-        except SessionError as error:
-            self._fresh = False
-            raise SourceError(str(error), passing=True) from error
+        await self._refresh_once()
+        return await asyncio.to_thread(self._search, query, since)
 
     async def _refresh_once(self) -> None:
         async with self._refreshing:
@@ -43,15 +37,9 @@ class PastSessions:
                 self._fresh = True
 
     def _search(self, query: str, since: str) -> list[Found]:
-        from deep_tui.sources.words import language_of, terms, tokens
-
-        # The index holds whole words. A stem that was respelt ("librari") is cut to what its word begins with.
-        words = tokens(query)
-        stems = terms(query, language_of(query))
-        shared = [max((os.path.commonprefix([stem, word]) for word in words), key=len) for stem in stems]
-        beginnings = [start if len(start) > 2 else stem for stem, start in zip(stems, shared, strict=True)]
+        beginnings = _beginnings(query)
         found: dict[str, Found] = {}
-        for source, text in library_index.best_pages(list(dict.fromkeys(beginnings)), self._exclude):
+        for source, text in library_index.best_pages(beginnings, self._exclude):
             published = source.imprint.published
             if source.kind in _KINDS and source.url not in found and published >= since[: len(published)]:
                 lines = (line for line in text.splitlines() if not line.startswith("#"))
@@ -67,3 +55,14 @@ class PastSessions:
             if len(found) == self._limit:
                 break
         return list(found.values())
+
+
+def _beginnings(query: str) -> list[str]:
+    """The index holds whole words, so a stem that was respelt ("librari") loses letters until its word begins so."""
+    from deep_tui.sources.words import language_of, terms, tokens
+
+    words, beginnings = tokens(query), []
+    for stem in terms(query, language_of(query)):
+        starts = (stem[:end] for end in range(len(stem), 2, -1))
+        beginnings.append(next((start for start in starts if any(word.startswith(start) for word in words)), stem))
+    return list(dict.fromkeys(beginnings))

@@ -4,13 +4,15 @@ import os
 
 from textual.app import ComposeResult
 from textual.content import Content
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Input, Static
 
 from deep_tui.settings import Overrides
+from deep_tui.settings.flags import overrides_from
 from deep_tui.settings.web import SearchSettings
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Dialog
 from deep_tui.ui.widgets.form import PathSuggester, Row, Toggle, typed_path
+from deep_tui.ui.widgets.key_bar import KeyBar
 
 _HINT = "→ completes a name, and commas separate several. Leave it empty for none.\n"
 _PRIVACY = "With search on, names in your documents can end up in its queries."
@@ -34,7 +36,7 @@ class DocumentsDialog(Dialog[Overrides]):
             yield Row("Research", paths)
             yield Row("Search too", Toggle(searches_too), id="web")
             yield Static(_HINT + _PRIVACY, classes="hint")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def action_use(self) -> None:
         typed = self.query_one(Input).value.strip()
@@ -43,7 +45,7 @@ class DocumentsDialog(Dialog[Overrides]):
         if missing := [path for path in docs if not os.path.exists(path)]:  # noqa: PTH110 (it never raises)
             self.query_one(".hint", Static).update(Content.styled(f"There is nothing at {missing[0]}.", "$text-error"))
             return
-        providers = self._saved.providers
+        search = self._saved.providers
         if docs:
-            providers = (providers or ["duckduckgo"]) if self.query_one(Toggle).is_on else ["none"]
-        self.dismiss({"search.docs": docs, "search.providers": providers})
+            search = (search or ["duckduckgo"]) if self.query_one(Toggle).is_on else None
+        self.dismiss({"search.docs": [], "search.providers": search} | overrides_from(docs=docs, search=search))

@@ -11,7 +11,7 @@ from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Input, OptionList, Static
+from textual.widgets import Input, OptionList, Static
 
 from deep_tui.doctor import discovery
 from deep_tui.errors import DeepTuiError, UsageError
@@ -22,6 +22,7 @@ from deep_tui.text import one_line
 from deep_tui.ui.app import DeepTuiApp
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.form import Row
+from deep_tui.ui.widgets.key_bar import KeyBar
 
 DEMO = "demo"
 _SENT = "your question, the plan and excerpts of pages and documents"
@@ -85,7 +86,7 @@ class FirstRunScreen(Screen[str | None]):
             for (name, label), hint in zip(_FIELDS.items(), hints, strict=True):
                 yield Row(label, Input(placeholder=hint, password=name == "key", id=name, compact=True), classes=name)
             yield Static(id="problem")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.action_look()

@@ -8,10 +8,11 @@ from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from deep_tui.ui import home_actions
 from deep_tui.ui.app import DeepTuiApp, load
+from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.question_box import QuestionBox
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class HomeScreen(Screen[None]):
         yield Static(name + Content.styled("   Research you can check, word for word.", "$text-muted"), id="masthead")
         yield QuestionBox()
         yield Container(id="below")
-        yield Footer(compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.run_worker, self._add_library)

@@ -11,7 +11,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Input, OptionList, Static
+from textual.widgets import ContentSwitcher, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from deep_tui.errors import DeepTuiError, UsageError
@@ -25,6 +25,7 @@ from deep_tui.ui.screens.dialogs import Confirm
 from deep_tui.ui.settings_pages import KEY, PAGES, PROVIDERS, UNSET, field_of
 from deep_tui.ui.widgets.check_list import CheckList
 from deep_tui.ui.widgets.form import Choice, Row, Toggle
+from deep_tui.ui.widgets.key_bar import KeyBar
 
 _TEST = "Test"
 _ABOUT = "Changes apply to new research. Every other setting is in settings.toml, with a comment."
@@ -79,7 +80,7 @@ class SettingsScreen(Screen[None]):
                     )
                     yield CheckList(f"{key_for(self, 'settings.test')} {invitation}", id=_TEST)
             yield Static(_ABOUT, id="about")
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def _rows(self, groups: list[dict[str, str]]) -> list[Row]:
         rows = []

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.theme import Theme
-from textual.widgets import Footer, OptionList
+from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from deep_tui.errors import DeepTuiError
@@ -12,6 +12,7 @@ from deep_tui.ui import themes
 from deep_tui.ui.app import DeepTuiApp
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Dialog
+from deep_tui.ui.widgets.key_bar import KeyBar
 
 
 class ThemePicker(Dialog[str]):
@@ -36,7 +37,7 @@ class ThemePicker(Dialog[str]):
         options.highlighted = names.index(self._before)
         with self.box("Theme"):
             yield options
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_id == self.app.theme:

@@ -80,7 +80,7 @@ class Library(SessionBrowser):
     def action_rename(self) -> None:
         async def rename(summary: Summary) -> None:
             if title := await self.app.push_screen_wait(Prompt("Rename", summary.title)):
-                (await self.app.run_of(summary.id)).rename(title)
+                await (await self.app.run_of(summary.id)).rename(title)
                 self.reload()
 
         self._on_current(rename)

@@ -73,7 +73,7 @@ class SessionBrowser(Container):
         self._saved: list[Summary] = []
         self._matches: dict[str, Place] = {}
         self._select: str | None = None
-        self._indexing = self._index_again = False
+        self._indexing = self._index_again = self._index_is_broken = False
 
     @property
     def typed(self) -> str:
@@ -125,11 +125,18 @@ class SessionBrowser(Container):
             while self._index_again:
                 self._index_again = False
                 await asyncio.to_thread(library_index.refresh, lambda: worker.is_cancelled)
+            self._index_is_broken = False
         except DeepTuiError as error:
-            self.app.complain(error)
+            self._index_failed(error)
         self._indexing = False
         if self.typed:
             self._search(from_top=False)
+
+    def _index_failed(self, error: DeepTuiError) -> None:
+        """Said once, not at every key."""
+        if not self._index_is_broken:
+            self.app.complain(f"{error}. Until it is built again, search finds titles only.")
+        self._index_is_broken = True
 
     @on(Input.Changed)
     def _search_as_typed(self) -> None:
@@ -141,8 +148,7 @@ class SessionBrowser(Container):
             self._matches = await asyncio.to_thread(library_index.search, self.typed)
         except DeepTuiError as error:
             self._matches = {}
-            self.app.complain(error)
-            self.reload()
+            self._index_failed(error)
         self.redraw()
         if from_top and self.typed:
             self.rows.move_to(0)
@@ -181,8 +187,8 @@ class SessionBrowser(Container):
         shelf.border_title = ("Trash" if self.in_trash else "Library") + f" · {count}" * bool(total)
         if self.in_trash:
             shelf.border_subtitle = Content(f"erased after {library.DAYS_IN_TRASH} days · {trash_key} library")
-        elif self.typed and self._indexing:
-            shelf.border_subtitle = "still indexing…"
+        elif self.typed and (self._indexing or self._index_is_broken):
+            shelf.border_subtitle = "titles only" if self._index_is_broken else "still indexing…"
         else:
             shelf.border_subtitle = Content(f"{trash_key} trash ({len(self.trashed)})" * bool(self.trashed))
         if self.typed:

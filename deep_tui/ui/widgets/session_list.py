@@ -1,8 +1,8 @@
 """A table of sessions that draws only the rows in view, so that thousands cost no more than ten."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date, datetime
+from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -57,7 +57,9 @@ def _fitted(text: str, width: int) -> str:
 class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
     """The first line names the columns. The keys belong to the library, so that they work from its search box too."""
 
-    COMPONENT_CLASSES = {f"session-list--{name}" for name in ("cursor", *(tone for _, _, tone in STATES.values()))}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {
+        f"session-list--{name}" for name in ("cursor", *(tone for _, _, tone in STATES.values()))
+    }
     DEFAULT_CSS = """
     SessionList {
         height: 1fr; overflow-x: hidden;
@@ -75,7 +77,6 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
     class Moved(Message):
         pass
 
-    @dataclass
     class Chosen(Message):
         pass
 

@@ -1,0 +1,169 @@
+"""Two versions of a report, or a fork and its parent: what changed in sentences, sources and cost."""
+
+import asyncio
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import VerticalGroup
+from textual.content import Content
+from textual.screen import Screen
+
+from deep_tui.errors import DeepTuiError
+from deep_tui.export.compare import Change, Comparison, compare
+from deep_tui.session.library import find_session
+from deep_tui.session.narration import money, place
+from deep_tui.session.report import Report
+from deep_tui.session.state import Session
+from deep_tui.text import counted, one_line
+from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.keys import Action, declare
+from deep_tui.ui.typeset import BLANK, MUTED, Paragraph, Piece, Span, heading, plain, with_code
+from deep_tui.ui.widgets.form import Choice, Row
+from deep_tui.ui.widgets.key_bar import KeyBar
+from deep_tui.ui.widgets.reader import Reader
+
+if TYPE_CHECKING:
+    from deep_tui.research.run import Run
+
+Version = tuple[Session, Report]
+_MARKS = {"added": ("+", "$success"), "removed": ("−", "$error"), "reverdicted": ("~", "$warning"), "kept": (" ", "")}
+_NOTHING = "There is nothing to compare yet. Steer the session for a new version of its report, or fork it."
+
+
+class CompareScreen(Screen[None]):
+    app: DeepTuiApp
+
+    HELP = "Choose any two versions. + marks what was added, − what was removed, and ~ a sentence with a new verdict."
+    AUTO_FOCUS = "Reader"
+    BINDINGS: ClassVar[list[BindingType]] = declare(
+        "compare",
+        Action("close", "escape,q", "Close", "Go back.", show=True, call="dismiss"),
+        Action("versions", "tab", "Versions", "Choose what to compare.", show=True, call="focus_next"),
+        Action("unchanged", "u", "Unchanged", "Show or hide the sentences that both have.", show=True),
+    )
+    DEFAULT_CSS = """
+    CompareScreen {
+        align-horizontal: center;
+        #versions, Reader {
+            max-width: 106; padding: 0 1; border: round $border-blurred; border-title-color: $text-muted;
+        }
+        #versions:focus-within, Reader:focus {
+            border: round $border; border-title-color: $primary; border-title-style: bold;
+        }
+        #versions { display: none; }
+        Reader { height: 1fr; padding-right: 0; }
+        Row > .label { width: 8; }
+    }
+    """
+
+    def __init__(self, run: "Run") -> None:
+        super().__init__()
+        self._session = run.session
+        self._versions: dict[str, Version] = {}
+        self._shows_unchanged = False
+
+    def compose(self) -> ComposeResult:
+        versions, reader = VerticalGroup(id="versions"), Reader()
+        versions.border_title = Content(f"Compare · {one_line(self._session.title, 60)}")
+        reader.border_title = "Changes"
+        yield versions
+        yield reader
+        yield KeyBar()
+
+    @work
+    async def on_mount(self) -> None:
+        inherited = await self._versions_of_parent()
+        own = {f"version {report.version}": (self._session, report) for report in self._session.reports}
+        self._versions = inherited | own
+        if len(self._versions) < 2:
+            self.query_one(Reader).show([BLANK, plain(_NOTHING, MUTED)])
+            return
+        names = list(self._versions)
+        before = list(inherited)[-1] if inherited and own else names[-2]
+        versions = self.query_one("#versions")
+        await versions.mount(Row("Before", Choice(names, before)), Row("After", Choice(names, names[-1])))
+        versions.display = True
+        self.on_choice_changed()
+
+    async def _versions_of_parent(self) -> dict[str, Version]:
+        if not self._session.parent:
+            return {}
+        try:
+            parent = await asyncio.to_thread(lambda: find_session(self._session.parent).load())
+        except DeepTuiError as error:
+            self.app.complain(f"The parent of this fork can't be opened. {error}")
+            return {}
+        return {f"parent {report.version}": (parent, report) for report in parent.reports}
+
+    def action_unchanged(self) -> None:
+        self._shows_unchanged = not self._shows_unchanged
+        if self.query(Choice):
+            self.on_choice_changed()
+
+    @work(exclusive=True, group="compare")
+    async def on_choice_changed(self) -> None:
+        before, after = (self._versions[choice.value] for choice in self.query(Choice))
+        comparison = await asyncio.to_thread(compare, before, after)
+        self.query_one(Reader).show(
+            [
+                *_figures(before, after, comparison),
+                *_sentences(comparison.changes, self._shows_unchanged),
+                *_sources(comparison),
+            ]
+        )
+
+
+def _figures(before: Version, after: Version, comparison: Comparison) -> Iterator[Piece]:
+    def measure(version: Version, cost: float | None, tokens: int) -> list[str]:
+        session, report = version
+        sentences = report.sentences()
+        sources = {session.evidence[key].source_id for key in report.citation_numbers()}
+        counts = (len(sentences), sum(each.verdict.doubtful for each in sentences), len(sources), tokens)
+        return [*(f"{count:,}" for count in counts), money(cost)]
+
+    usages = comparison.before.usage, comparison.after.usage
+    old, new = (measure(side, use.cost, use.tokens) for side, use in zip((before, after), usages, strict=True))
+    for name, was, now in zip(("Sentences", "Doubtful", "Sources cited", "Tokens", "Cost"), old, new, strict=True):
+        yield Paragraph(
+            (Span(f"{name:<15}", MUTED), Span(f"{was:>8}"), Span("  →  ", MUTED), Span(now, "bold" * (was != now)))
+        )
+
+
+def _sentences(changes: list[Change], shows_unchanged: bool) -> Iterator[Piece]:
+    yield from (BLANK, heading("Sentences"))
+    for is_kept, stretch in groupby(changes, lambda change: change.kind == "kept"):
+        if is_kept and not shows_unchanged:
+            yield plain(counted(len(list(stretch)), "unchanged sentence"), MUTED, "⋯ ")
+        else:
+            yield from map(_change, stretch)
+
+
+def _change(change: Change) -> Paragraph:
+    mark, colour = _MARKS[change.kind]
+    verdict = change.sentence.verdict
+    was = f"{change.was.label} → " if change.was and change.kind == "reverdicted" else ""
+    tint = f"on {colour} 12%" if colour else ""
+    return Paragraph(
+        (
+            *with_code(change.sentence.text, tint or MUTED),
+            Span(f"  {was}{verdict.symbol} {verdict.label}", f"{MUTED} {tint}"),
+        ),
+        lead=(Span(f"{mark} ", f"bold {colour} {tint}"),),
+        hang=(Span("  ", tint),),
+        fill=Span(" ", tint),
+    )
+
+
+def _sources(comparison: Comparison) -> Iterator[Piece]:
+    yield from (BLANK, heading("Sources"))
+    for kind, sources in (("added", comparison.sources_added), ("removed", comparison.sources_removed)):
+        mark, colour = _MARKS[kind]
+        for source in sources:
+            lead = (Span(f"{mark} ", f"bold {colour}"),)
+            yield Paragraph((Span(one_line(source.title)), Span(f"  {place(source.url)}", MUTED)), lead)
+    if not (comparison.sources_added or comparison.sources_removed):
+        yield plain("Both cite the same sources.", MUTED)

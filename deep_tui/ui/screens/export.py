@@ -1,0 +1,138 @@
+"""Saving a report as a file, or sending it."""
+
+import asyncio
+import os
+from typing import TYPE_CHECKING
+
+from textual import work
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widgets import Input, Static
+
+from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export import FORMATS, check_available, export, suggested_name
+from deep_tui.text import one_line
+from deep_tui.ui.app import DeepTuiApp, load
+from deep_tui.ui.keys import Action, declare
+from deep_tui.ui.screens.dialogs import Confirm, Dialog
+from deep_tui.ui.widgets.form import Choice, PathSuggester, Row, typed_path
+from deep_tui.ui.widgets.key_bar import KeyBar
+
+if TYPE_CHECKING:
+    from deep_tui.research.run import Run
+
+_ABOUT = {
+    "markdown": "Plain text, with the quotes behind each citation.",
+    "html": "One file that needs no network. A citation shows its quote in context.",
+    "pdf": "Typeset, with contents, verdict marks and each source's address.",
+    "docx": "For Word, with real footnotes.",
+    "json": "Everything, for programs: sources with their text, evidence and verdicts.",
+    "bibtex": "The cited sources, for a reference manager.",
+}
+_FORMAT_OF = {suffix: name for name, suffix in FORMATS.items()}
+
+
+class ExportScreen(Dialog[str]):
+    """Dismissed with the path that was written. With warnings it stays open, so that they can be read."""
+
+    app: DeepTuiApp
+
+    AUTO_FOCUS = "#format"
+    BINDINGS = declare(
+        "export",
+        Action("save", "enter", "Export", "Write the file.", show=True, priority=True),
+        Action("discord", "ctrl+s", "Send to Discord", "Send the latest version as a direct message.", show=True),
+    )
+    DEFAULT_CSS = """
+    ExportScreen {
+        & > .box { width: 78; max-width: 100%; overflow-y: auto; }
+        Row { margin-bottom: 1; }
+        Row > .label { width: 9; }
+        #status { min-height: 2; }
+    }
+    """
+
+    def __init__(self, run: "Run", version: int | None = None) -> None:
+        super().__init__()
+        self._run = run
+        versions = [str(report.version) for report in run.session.reports]
+        self._version = Choice(versions, str(version) if version else versions[-1]) if len(versions) > 1 else None
+        self._format = Choice(list(FORMATS), "markdown" if run.session.report else "json", id="format")
+        name = suggested_name(run.session, self._format.value)
+        self._path = Input(name, suggester=PathSuggester(), compact=True)
+        self._written = ""
+
+    def compose(self) -> ComposeResult:
+        with self.box(f"Export · {one_line(self._run.session.title, 56)}"):
+            yield Row("Format", self._format)
+            if self._version:
+                yield Row("Version", self._version)
+            yield Row("File", self._path)
+            yield Static(id="status")
+        yield KeyBar()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "discord" or bool(self.app.settings.discord.user_id and self._run.session.report)
+
+    def on_choice_changed(self) -> None:
+        stem, suffix = os.path.splitext(self._path.value)  # noqa: PTH122 (the rest stays as it was typed)
+        self._path.value = (stem if suffix.lower() in _FORMAT_OF else stem + suffix) + FORMATS[self._format.value]
+        self._describe()
+
+    def on_input_changed(self) -> None:
+        self._format.value = _FORMAT_OF.get(typed_path(self._path.value).suffix.lower(), self._format.value)
+        self._format.refresh()
+        self._describe()
+
+    def _describe(self) -> None:
+        self._written = ""
+        try:
+            check_available(self._format.value)
+        except UsageError as error:
+            self._say((str(error), "$text-warning"))
+            return
+        lacking = "" if self._run.session.report else "There is no report yet, so only JSON can be written.\n"
+        self._say((lacking, "$text-warning"), (_ABOUT[self._format.value], "$text-muted"))
+
+    def _say(self, *parts: tuple[str, str]) -> None:
+        self.query_one("#status", Static).update(Content.assemble(*parts))
+
+    @work(exclusive=True)
+    async def action_save(self) -> None:
+        if self._written:
+            self.dismiss(self._written)
+            return
+        run, format, path = self._run, self._format.value, typed_path(self._path.value)
+        if await asyncio.to_thread(os.path.isdir, path) or self._path.value.endswith(("/", os.sep)):
+            path /= suggested_name(run.session, format)
+        if await asyncio.to_thread(os.path.isfile, path):
+            replace = Confirm("Replace the file?", f"{one_line(str(path))} exists already.", yes="Replace")
+            if not await self.app.push_screen_wait(replace):
+                return
+        self._say(("Writing…", "$text-muted"))
+        try:
+            version = int(self._version.value) if self._version else None
+            warnings = await export(run.session, run.store, format, path, version)
+        except DeepTuiError as error:
+            self._say((str(error), "$text-error"))
+            return
+        self._written = str(path)
+        self._finish(f"Saved {path}", warnings)
+
+    @work(exclusive=True)
+    async def action_discord(self) -> None:
+        self._say(("Sending…", "$text-muted"))
+        try:
+            discord = await load("export.discord")
+            warnings = await discord.send_report(self._run.session, self._run.store, self.app.settings)
+        except DeepTuiError as error:
+            self._say((str(error), "$text-error"))
+            return
+        self._finish("Sent to Discord.", warnings)
+
+    def _finish(self, outcome: str, warnings: list[str]) -> None:
+        if warnings:
+            self._say((f"✓ {outcome}", "$text-success"), *((f"\n! {line}", "$text-warning") for line in warnings))
+        else:
+            self.app.tell(outcome)
+            self.dismiss(self._written or None)

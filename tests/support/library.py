@@ -1,0 +1,94 @@
+"""A library of saved sessions with fixed ids and times, and the workstation opened on it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import asynccontextmanager
+
+from deep_tui import paths
+from deep_tui.session import events as ev
+from deep_tui.session.fold import fold
+from deep_tui.session.records import Imprint, Source, source_id
+from deep_tui.session.store import Store
+from deep_tui.settings import load_settings, save_settings
+from tests.support.sessions import START, saved_session
+
+DAY = 86400
+
+
+def small_session(
+    session_id: str, title: str, pages: dict[str, str] | None = None, *, age: int = 1, status="completed", **source
+) -> Store:
+    """`pages` are texts by URL, and `age` is in days before the sample session. With no status it never ended."""
+    store = Store(paths.private_dir(paths.sessions_dir() / session_id))
+    at = START - age * DAY
+    events: list[ev.Event] = [ev.SessionCreated(question=title, at=at), ev.RunStarted(at=at)]
+    for url, text in (pages or {}).items():
+        fields = {"title": text.partition("\n")[0].lstrip("# "), "imprint": Imprint(), **source}
+        page = Source(id=source_id(url), url=url, text_hash=store.save_text(text), **fields)
+        events.append(ev.PageRead(source=page, at=at))
+    if status:
+        message = "The model rejected the key. Set OPENAI_API_KEY to a valid key." * (status == "failed")
+        events.append(ev.RunEnded(status=status, message=message, at=at))
+    for event in events:
+        store.append(event)
+    store.write_summary(fold(session_id, events))
+    store.unlock()
+    return store
+
+
+def fill_library() -> None:
+    """Newest first: the sample session, then tides, bees, tea, heat and a damaged one."""
+    saved_session()
+    tides = "# Tidal power\n\nA barrage at La Rance has run since 1966. Its turbines need a checkpoint every spring."
+    small_session("tides", "How much power can tides give?", {"https://energy.example/tides": tides}, status=None)
+    bees = "# Bees in winter\n\nThe cluster keeps its centre warm. A café in Zürich keeps hives on its roof."
+    small_session("bees", "How do honey bees survive the winter?", {"https://bees.example/": bees}, age=9)
+    tea = "# 绿茶\n\n龙井茶产于浙江省杭州市，以色绿香郁著称。"
+    small_session("tea", "中国绿茶有哪些品种？", {"https://tea.example/": tea}, age=40, status="stopped")
+    small_session(
+        "heat", "Heat pumps against gas boilers in old brick houses with small radiators", age=90, status="failed"
+    )
+    paths.write_private(paths.sessions_dir() / "broken" / "events.jsonl", "not json\n")
+
+
+def workstation(model: str | None = "none", **options):
+    from deep_tui.ui.app import DeepTuiApp
+
+    save_settings({"model.name": model, "search.providers": ["none"]} | options.pop("saved", {}))
+    return DeepTuiApp(load_settings(), **options)
+
+
+async def until(condition: Callable[[], object], seconds: float = 30) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        await asyncio.sleep(0.01)
+
+
+async def settle(pilot) -> None:
+    """Until no worker is left. Not for use while one waits for a dialog."""
+    await pilot.pause()
+    while pilot.app.workers:
+        await until(lambda: not pilot.app.workers)
+        await pilot.pause()
+
+
+async def library_loaded(pilot) -> None:
+    await until(lambda: getattr(pilot.app.screen, "library", None))
+    await settle(pilot)
+
+
+@asynccontextmanager
+async def at_home(size=(80, 24), **options):
+    async with workstation(**options).run_test(size=size) as pilot:
+        await library_loaded(pilot)
+        yield pilot
+
+
+def on_screen(app) -> str:
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+def toasts(app) -> str:
+    return "\n".join(notification.message for notification in app._notifications)
