@@ -10,16 +10,12 @@ from deep_tui.session.records import Source
 from deep_tui.text import one_line
 
 # BibTeX counts braces even when they are escaped, so they are spelled out.
+_SPELLED = {
+    "\\": "backslash", "{": "braceleft", "}": "braceright", "~": "asciitilde", "^": "asciicircum",
+    "<": "less", ">": "greater", "|": "bar",
+}  # fmt: skip
 _TEX = str.maketrans(
-    {char: f"\\{char}" for char in "#$%&_"}
-    | {
-        char: f"\\text{name}{{}}"
-        for char, name in zip(
-            "\\{}~^<>|",
-            ["backslash", "braceleft", "braceright", "asciitilde", "asciicircum", "less", "greater", "bar"],
-            strict=True,
-        )
-    }
+    {char: f"\\{char}" for char in "#$%&_"} | {char: f"\\text{name}{{}}" for char, name in _SPELLED.items()}
 )
 _VERBATIM = str.maketrans({char: f"%{ord(char):02X}" for char in "\\{} "})
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export.citations import Citations, link_to, moment, title_of
 from deep_tui.export.labels import label, language_code
+from deep_tui.export.quotations import Piece, pieces
 from deep_tui.session.records import Evidence
-from deep_tui.session.report import Block, Report, Section, Verdict
+from deep_tui.session.report import Block, Report, Section, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.text import one_line
@@ -76,6 +77,17 @@ class Edition:
     def label(self, key: str) -> str:
         return label(key, self.language)
 
+    def heading(self, section: Section) -> str:
+        """A section that bears its standard English title gets ours in the report's language."""
+        is_standard = section.kind != "chapter" and section.title == label(section.kind)
+        return self.label(section.kind) if is_standard else section.title
+
+    def quoted(self, sentence: Sentence) -> list[Piece]:
+        """The last piece is always text or an item, if need be an empty one, for the citation to follow."""
+        first = self._session.evidence[sentence.evidence_ids[0]] if sentence.evidence_ids else None
+        found = pieces(sentence.text, first.table_header if first else "")
+        return found if found and found[-1].kind in ("text", "item") else [*found, Piece("text")]
+
     def mark(self, verdict: Verdict) -> str:
         """A doubt is spelled out, so that nobody needs the legend to notice it."""
         return f"{verdict.symbol} {self.label(verdict)}" if verdict.doubtful else verdict.symbol
@@ -99,7 +111,7 @@ class Edition:
             details.append(self.label("calculated_from").format("; ".join(quotes)))
         if not session.stands(evidence.id):
             details.append(self.label("removed"))
-        repeats = (evidence.id, one_line(evidence.quote)) in said and not evidence.table_header
+        repeats = (evidence.id, one_line(evidence.quote)) in said
         return Note(
             number=self.citations.numbers[evidence.id],
             evidence=evidence,

@@ -40,7 +40,7 @@ def _parts(edition: Edition) -> Iterator[str]:
         yield f"**{edition.label('tally')}**"
         yield "\n".join(f"- {line.verdict.symbol} {line.count} {line.name}: {line.meaning}" for line in edition.tally)
     for section in edition.report.sections:
-        yield _heading(2, section.title)
+        yield _heading(2, edition.heading(section))
         for kind, blocks in block_runs(section):
             separator = "\n" if kind in ("bullet", "numbered") else "\n\n"
             yield separator.join(_block(edition, block, number) for number, block in enumerate(blocks, 1))
@@ -60,32 +60,52 @@ def _block(edition: Edition, block: Block, number: int) -> str:
         case "heading":
             return _heading(3, block.text)
         case "code":
-            fence = _fence(block.text, 3)
-            return f"{fence}\n{block.text.rstrip()}\n{fence}"
+            return _code_block(block.text)
+        case "quote":
+            quoted = "\n\n".join(_quotation(edition, sentence) for sentence in block.sentences)
+            return "\n".join(f"> {line}".rstrip() for line in quoted.split("\n"))
         case "note":
             return f"*{_inline(block.text)}*" if block.text.strip() else ""
         case "table":
             return _table(edition, block)
-    prefix = {"bullet": "- ", "numbered": f"{number}. ", "quote": "> "}.get(block.kind, "")
+    prefix = {"bullet": "- ", "numbered": f"{number}. "}.get(block.kind, "")
     return prefix + _line(_sentences(edition, block.sentences))
 
 
+def _quotation(edition: Edition, sentence: Sentence) -> str:
+    text, previous = "", ""
+    for piece in edition.quoted(sentence):
+        text += "\n" if piece.kind == previous == "item" else "\n\n"
+        if piece.kind == "code":
+            text += _code_block(piece.text)
+        elif piece.kind == "table":
+            text += _grid([[_inline(cell) for cell in row] for row in piece.rows])
+        else:
+            text += ("- " if piece.kind == "item" else "") + _line(_inline(piece.text))
+        previous = piece.kind
+    marks = _marks(edition, sentence)
+    return (text + (marks.lstrip() if text.endswith("\n") else marks)).lstrip()
+
+
 def _table(edition: Edition, block: Block) -> str:
-    header = table_header(block)
-    rows = [[_inline(name) for name in header], ["---"] * len(header)]
-    for row in block.rows:
-        cells = [_inline(row.label), *(_sentences(edition, cell) for cell in row.cells)]
-        rows.append(cells + [""] * (len(header) - len(cells)))
+    rows = [[_inline(row.label), *(_sentences(edition, cell) for cell in row.cells)] for row in block.rows]
+    return _grid([[_inline(name) for name in table_header(block)], *rows])
+
+
+def _grid(rows: list[list[str]]) -> str:
+    width = len(rows[0])
+    rows = [row + [""] * (width - len(row)) for row in [rows[0], ["---"] * width, *rows[1:]]]
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
 
 
 def _sentences(edition: Edition, sentences: list[Sentence]) -> str:
-    return " ".join(_sentence(edition, sentence) for sentence in sentences)
+    return " ".join(_inline(sentence.text) + _marks(edition, sentence) for sentence in sentences)
 
 
-def _sentence(edition: Edition, sentence: Sentence) -> str:
+def _marks(edition: Edition, sentence: Sentence) -> str:
+    """What follows a sentence: its citations and its verdict."""
     citations, cited = edition.citations, sentence.evidence_ids
-    text = _inline(sentence.text)
+    text = ""
     if cited and citations.style != "footnotes":
         label = citations.label(*cited)
         text += f" {label if citations.style == 'numbered' else escape(label)}"
@@ -128,6 +148,11 @@ def _inline(text: str) -> str:
 def _code(text: str) -> str:
     fence, padding = _fence(text, 1), " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def _code_block(text: str) -> str:
+    fence = _fence(text, 3)
+    return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
 def _fence(text: str, least: int) -> str:

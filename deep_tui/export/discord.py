@@ -1,0 +1,142 @@
+"""Sending a report to one Discord user, as a file in a direct message."""
+
+import asyncio
+import importlib.util
+import json
+import mimetypes
+import re
+from typing import Any
+
+import httpx
+
+from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export.edition import choose_report
+from deep_tui.export.files import suggested_name
+from deep_tui.export.formats import check_available, render
+from deep_tui.export.labels import label
+from deep_tui.session.report import Report
+from deep_tui.session.state import Session
+from deep_tui.session.store import Store
+from deep_tui.settings import Settings, find_key
+from deep_tui.sources.fetching.failures import busy_reply, explained, quoted, status_line
+from deep_tui.sources.fetching.retry import with_retries
+from deep_tui.sources.fetching.transport import ssl_context, unusable_proxy
+from deep_tui.text import one_line
+
+TOKEN = "DISCORD_BOT_TOKEN"
+_LARGEST_FILE = 10 * 2**20
+_NO_LINK_PREVIEWS = 1 << 2
+_TOO_LARGE = "The file is larger than Discord allows. Set discord.format to markdown."
+_CANNOT_DM = "Discord won't let the bot write to that user. Share a server with the bot, and allow direct messages."
+_PROBLEMS = {
+    401: f"Discord rejected the bot's key. Check {TOKEN}.",
+    413: _TOO_LARGE,
+    10013: "Discord knows no such user. Check discord.user_id.",
+    40005: _TOO_LARGE,
+    50007: _CANNOT_DM,
+    50278: _CANNOT_DM,
+}
+"""By Discord's error code or by HTTP status."""
+
+
+def check_ready(settings: Settings) -> None:
+    """Call it before a run. It may block on the keyring, and contacts nobody."""
+    token = (find_key(TOKEN) or "").strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise UsageError(f"Sending to Discord needs a bot's key. Set {TOKEN} to the key alone.")
+    if not re.fullmatch(r"[0-9]+", settings.discord.user_id or ""):
+        raise UsageError(
+            "Sending to Discord needs your user id, which is a number (in Discord's developer mode: Copy User ID). "
+            "Set discord.user_id, or DEEP_TUI_DISCORD__USER_ID."
+        )
+    check_available(_format(settings))
+
+
+async def send_report(session: Session, store: Store, settings: Settings, format: str | None = None) -> None:
+    """`format` is pdf or markdown; by default, as the settings say. A failure says where the report is kept."""
+    await asyncio.to_thread(check_ready, settings)
+    report, format = choose_report(session), format or _format(settings)
+    try:
+        rendered = await render(session, store, format)
+        if len(rendered.content) > _LARGEST_FILE:
+            raise DeepTuiError(_TOO_LARGE)
+        await _send(settings, _message(report, rendered.warnings), suggested_name(session, format), rendered.content)
+    except DeepTuiError as error:
+        raise DeepTuiError(
+            f"{error} The report is kept in {store.folder}. "
+            f"To save it: deep-tui export {session.id} --markdown report.md"
+        ) from error
+
+
+def _format(settings: Settings) -> str:
+    return settings.discord.format or ("pdf" if importlib.util.find_spec("typst") else "markdown")
+
+
+def _message(report: Report, warnings: list[str]) -> str:
+    """Within Discord's 2,000 characters even if every one is escaped."""
+
+    def as_text(text: str) -> str:
+        return re.sub(r"[\\*_~`|<>\[\]#@:]", r"\\\g<0>", one_line(text, 400))
+
+    counts = (f"{each.symbol} {count} {label(each, report.language)}" for each, count in report.tally().items())
+    return "\n".join([f"**{as_text(report.title)}**", " · ".join(counts), as_text(" ".join(warnings))]).strip()
+
+
+async def _send(settings: Settings, message: str, name: str, content: bytes) -> None:
+    client = await asyncio.to_thread(_client)
+    async with client:
+        channel = await _post(client, settings, "/users/@me/channels", json={"recipient_id": settings.discord.user_id})
+        payload = {
+            "content": message,
+            "allowed_mentions": {"parse": []},
+            "flags": _NO_LINK_PREVIEWS,
+            "attachments": [{"id": 0, "filename": name}],
+        }
+        await _post(
+            client,
+            settings,
+            f"/channels/{channel}/messages",
+            data={"payload_json": json.dumps(payload)},
+            files={"files[0]": (name, content, mimetypes.guess_type(name)[0])},
+        )
+
+
+def _client() -> httpx.AsyncClient:
+    headers = {"Authorization": f"Bot {(find_key(TOKEN) or '').strip()}", "User-Agent": "DiscordBot (deep-tui, 1)"}
+    try:
+        return httpx.AsyncClient(headers=headers, verify=ssl_context(), timeout=None)
+    except (ImportError, ValueError) as error:
+        raise unusable_proxy(error) from None
+
+
+async def _post(client: httpx.AsyncClient, settings: Settings, path: str, **body: Any) -> str:
+    """Returns the id of what it made. Only a 429 is tried again: after silence, the message may have arrived."""
+
+    async def attempt() -> str:
+        try:
+            with explained("Discord", timeout_setting="discord.timeout", address="discord.url"):
+                async with asyncio.timeout(settings.discord.timeout):
+                    response = await client.post(settings.discord.url.rstrip("/") + path, **body)
+        except DeepTuiError as error:
+            raise DeepTuiError(str(error)) from None
+        return _made(response)
+
+    return await with_retries(attempt, settings.fetch, lambda _: None, after_silence=False)
+
+
+def _made(response: httpx.Response) -> str:
+    try:
+        reply = dict(response.json())
+    except (ValueError, TypeError):
+        reply = {}
+    status, code = response.status_code, reply.get("code")
+    if response.is_success and re.fullmatch(r"[0-9]+", str(reply.get("id"))):
+        return str(reply["id"])
+    if status == httpx.codes.TOO_MANY_REQUESTS:
+        busy = busy_reply("Discord", response)
+        if isinstance(wait := reply.get("retry_after"), int | float):
+            busy.wait = max(0, wait)
+        raise busy
+    said = quoted(reply.get("message", "a reply that can't be read"))
+    known = _PROBLEMS.get(code if isinstance(code, int) and code in _PROBLEMS else status)
+    raise DeepTuiError(known or f"Discord answered {status_line(status)}: {said}. Check discord.url, or try later.")

@@ -1,0 +1,54 @@
+"""A report as one HTML file with no script, in which each citation opens its quote in context."""
+
+import base64
+import hashlib
+import re
+from importlib.resources import files
+from urllib.parse import quote
+
+import jinja2
+
+from deep_tui.export.edition import Edition, Note, block_runs, spans, table_header
+
+_CONTEXT = 450
+"""Characters shown on either side of a quote."""
+_FRAGMENT_WORDS = 8
+
+
+def to_html(edition: Edition, texts: dict[str, str]) -> str:
+    """`texts` holds the saved pages by source id."""
+    templates = files(__package__) / "templates"
+    style = (templates / "report.css").read_text("utf-8")
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.globals.update(block_runs=block_runs, spans=spans, table_header=table_header, deep_link=_deep_link)
+    return environment.from_string((templates / "report.html").read_text("utf-8")).render(
+        edition=edition,
+        style=style,
+        style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
+        contexts={note.number: _context(note, texts.get(note.evidence.source_id, "")) for note in edition.notes},
+    )
+
+
+def _context(note: Note, text: str) -> tuple[str, str]:
+    """What stands before and after the quote, cut at a space where there is one."""
+    start, end = note.evidence.start, note.evidence.end
+    if text[start:end] != note.evidence.quote:
+        return "", ""
+    before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
+    if start > _CONTEXT:
+        before = "… " + re.sub(r"^\S{0,30}\s+", "", before)
+    if end + _CONTEXT < len(text):
+        after = re.sub(r"\s+\S{0,30}$", "", after) + " …"
+    return before, after
+
+
+def _deep_link(note: Note) -> str:
+    """The original at the quote: a PDF's page, or a text fragment."""
+    address = note.link.partition("#")[0]
+    if note.evidence.page:
+        return f"{address}#page={note.evidence.page}"
+    opening = re.search(r"\w[^|\n`]*", note.evidence.quote)
+    words = " ".join(opening[0].split()[:_FRAGMENT_WORDS]) if opening else ""
+    return f"{address}#:~:text={quote(words, safe='').replace('-', '%2D')}" if words else address
