@@ -12,8 +12,8 @@ def run_workstation(
     session_id: str | None = None,
     flags: Overrides | None = None,
     demo: bool = False,
-) -> int:
-    """Returns the exit status once the user has left."""
+) -> str | None:
+    """Returns once the user has left, with the id of the session that was shown last."""
     from deep_tui.ui.app import DeepTuiApp
 
     app = DeepTuiApp(settings, question=question, session_id=session_id, flags=flags, demo=demo)
@@ -21,4 +21,6 @@ def run_workstation(
     if sys.stderr.isatty():  # a terminal that was closed is no longer one
         for unfinished in app.interrupted:
             print(f"The research so far is saved. To go on: deep-tui open {unfinished}", file=sys.stderr)
-    return app.return_code or 0
+    if app.return_code:
+        raise SystemExit(app.return_code)
+    return app.last_shown

@@ -3,17 +3,20 @@
 from typing import TYPE_CHECKING
 
 from deep_tui.session import events as ev
+from deep_tui.session.state import Session
 from deep_tui.text import one_line
 
 if TYPE_CHECKING:
     from deep_tui.research.run import Run
     from deep_tui.ui.app import DeepTuiApp
 
+_LONG_WAIT = 5
+
 
 def alert(app: "DeepTuiApp", run: "Run", event: ev.Event | ev.Signal) -> None:
     session = run.session
     match event:
-        case ev.RunEnded() if event.status != "interrupted":
+        case ev.RunEnded() if event.status != "interrupted" and _is_news(event, session):
             message = event.message or "The research has ended."
         case ev.Scoped() if event.questions and session.open_questions:
             message = "The research needs an answer from you."
@@ -25,3 +28,9 @@ def alert(app: "DeepTuiApp", run: "Run", event: ev.Event | ev.Signal) -> None:
     failed = session.status in ("failed", "no_evidence")
     title = one_line(session.title, 50)
     app.notify(message, title=title, severity="warning" if failed else "information", timeout=4, markup=False)
+
+
+def _is_news(ended: ev.RunEnded, session: Session) -> bool:
+    """A steer or a follow-up question runs a finished session again, often for a moment only."""
+    first = sum(isinstance(event, ev.RunEnded) for event in session.events) <= 1
+    return first or ended.status in ("failed", "no_evidence") or ended.at - session.run.at > _LONG_WAIT

@@ -51,6 +51,8 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         self.interrupted: list[str] = []
         """The sessions whose research ended because the app did."""
         self._question, self._session_id, self._demo = question, session_id, demo
+        self.last_shown: str | None = None
+        self._opened_with: dict[str, Settings] = {}
         self._library: Screen[Any] | None = None
         self._theme_problems = themes.install(self, settings)
 
@@ -137,12 +139,29 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         """False if it couldn't be opened, which the user has then been told."""
 
         async def reach() -> "Run":
-            run = await self.run_of(session_id)
             if resume:
-                await run.resume()
-            return run
+                await self.resume(await self.run_of(session_id))
+            return await self.run_of(session_id)
 
         return await self._show(reach)
+
+    async def resume(self, run: "Run") -> None:
+        """With whatever was mended in the settings since the session was opened. Raises DeepTuiError."""
+        session_id, now = run.session.id, self.settings.model_dump(include={"model", "search", "fetch", "budget"})
+        then = self._opened_with.get(session_id, self.settings).model_dump()
+        mended = {
+            f"{section}.{name}": value
+            for section, values in now.items()
+            for name, value in values.items()
+            if value != then[section][name]
+        }
+        if mended and not run.is_writer:
+            engine = await load("research.run")
+            reopened = await engine.Run.open(session_id, self.settings, flags={**self.flags, **mended})
+            await self.runs.pop(session_id).close()
+            run = await self._adopt(reopened)
+            await self.open_session(session_id)
+        await run.resume()
 
     async def run_of(self, session_id: str) -> "Run":
         """The session's one `Run` in this app, opened if need be. Raises DeepTuiError."""
@@ -156,6 +175,7 @@ class DeepTuiApp(App[None], inherit_bindings=False):
 
         kept = self.runs.setdefault(run.session.id, run)
         if kept is run:
+            self._opened_with[run.session.id] = self.settings
             run.subscribe(partial(alert, self, run))
         else:
             await run.close()
@@ -172,6 +192,7 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         screen = (await load("ui.screens.session")).SessionScreen(run)
         self._close_all_but_library()
         self.push_screen(screen)
+        self.last_shown = run.session.id
         return True
 
     def _close_all_but_library(self) -> None:

@@ -7,7 +7,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Footer, Input, Static
+from textual.widgets import Button, Footer, Input, OptionList, Static
 
 from deep_tui.text import one_line
 from deep_tui.ui.keys import Action, declare
@@ -89,3 +89,26 @@ class Prompt(Dialog[str]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         self.dismiss(one_line(event.value) or None)
+
+
+class Choice(Dialog[int]):
+    """Dismissed with the index of the option that was chosen."""
+
+    AUTO_FOCUS = "OptionList"
+    DEFAULT_CSS = """
+    Choice OptionList, Choice OptionList:focus { max-height: 16; background: transparent; background-tint: black 0%; }
+    """
+
+    def __init__(self, title: str, options: list[str], highlighted: int = 0) -> None:
+        super().__init__()
+        self._heading, self._options, self._highlighted = title, options, highlighted
+
+    def compose(self) -> ComposeResult:
+        with self.box(self._heading):
+            options = OptionList(*map(Content, self._options), compact=True)
+            options.highlighted = self._highlighted
+            yield options
+        yield Footer(show_command_palette=False)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(event.option_index)

@@ -58,6 +58,10 @@ class Entry(TextArea):
         except (OSError, ValueError, TypeError, AttributeError):
             return []
 
+    @property
+    def is_recalling(self) -> bool:
+        return self._steps_back > 0 and self.text == self.sent[-self._steps_back]
+
     def give_back(self, text: str) -> None:
         self.text = text
         self.move_cursor(self.document.end)

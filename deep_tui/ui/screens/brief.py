@@ -1,0 +1,59 @@
+"""Editing the brief."""
+
+import asyncio
+from typing import ClassVar
+
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.binding import BindingType
+from textual.widgets import Footer, Input, Static, TextArea
+
+from deep_tui.errors import UsageError
+from deep_tui.session.operations import Brief
+from deep_tui.text import clean, one_line
+from deep_tui.ui import actions, outside
+from deep_tui.ui.screens.dialogs import Dialog
+
+
+class BriefEditor(Dialog[Brief]):
+    AUTO_FOCUS = "TextArea"
+    BINDINGS: ClassVar[list[BindingType]] = actions.BRIEF
+    DEFAULT_CSS = """
+    BriefEditor > .box { width: 96; height: 24; }
+    BriefEditor Input { background: $panel; padding: 0 1; margin-bottom: 1; text-style: bold; }
+    BriefEditor TextArea { height: 1fr; background: $panel; padding: 0 1; }
+    """
+
+    def __init__(self, brief: Brief) -> None:
+        super().__init__()
+        self._brief = brief
+
+    def compose(self) -> ComposeResult:
+        with self.box("The brief"):
+            yield Input(self._brief.title, compact=True)
+            yield TextArea(self._brief.text, compact=True, highlight_cursor_line=False)
+            yield Static("Saving plans again, and keeps the work that still applies.", classes="hint")
+        yield Footer(show_command_palette=False)
+
+    def action_save(self) -> None:
+        self.query_one(TextArea).call_later(self._save)  # after the keys that it has yet to handle
+
+    def _save(self) -> None:
+        title, text = one_line(self.query_one(Input).value), clean(self.query_one(TextArea).text).strip()
+        if not (title and text):
+            self.notify("The brief needs a title and a text.", severity="error")
+            return
+        edited = self._brief.model_copy(update={"title": title, "text": text})
+        self.dismiss(None if edited == self._brief else edited)
+
+    async def action_editor(self) -> None:
+        area = self.query_one(TextArea)
+        try:
+            # Research goes on meanwhile, so nothing may be painted. An error inside `suspend` would never resume.
+            with self.app.batch_update(), self.app.suspend():
+                [result] = await asyncio.gather(asyncio.to_thread(outside.edit, area.text), return_exceptions=True)
+        except SuspendNotSupported:
+            result = UsageError("This terminal can't be handed to an editor. Edit the text here.")
+        if isinstance(result, str):
+            area.text = result.strip()
+        else:
+            self.notify(str(result), severity="error", markup=False)

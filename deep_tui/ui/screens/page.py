@@ -1,0 +1,70 @@
+"""A whole saved page, opened at the quote."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from deep_tui.session.narration import place
+from deep_tui.session.records import Evidence, Source
+from deep_tui.text import one_line
+from deep_tui.ui import actions
+from deep_tui.ui.screens.dialogs import Dialog
+from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, heading, plain
+from deep_tui.ui.widgets.evidence import describe
+from deep_tui.ui.widgets.finding import Findable
+from deep_tui.ui.widgets.key_bar import KeyBar
+
+_QUOTE = "quote"
+
+
+class PageText(Findable):
+    HELP = "The page's text as it was saved. The quote is highlighted."
+
+    def is_lit(self, target: object) -> bool:
+        return target != _QUOTE and target == self.cursor
+
+    def is_step(self, target: object) -> bool:
+        return False
+
+
+class PageScreen(Dialog[str]):
+    """Dismissed with the action that the user asked of the quote, if any."""
+
+    AUTO_FOCUS = "PageText"
+    BINDINGS: ClassVar[list[BindingType]] = actions.PAGE
+    DEFAULT_CSS = "PageScreen > .box { width: 108; max-width: 100%; height: 1fr; max-height: 100%; padding: 0 1 0 2; }"
+
+    def __init__(self, source: Source, text: str, evidence: Evidence | None) -> None:
+        super().__init__()
+        self._source, self._text, self._evidence = source, text, evidence
+
+    def compose(self) -> ComposeResult:
+        with self.box(self._source.title or "The saved page"):
+            reader = PageText()
+            reader.show(self._pieces())
+            reader.reveal(_QUOTE, at_top=True)
+            yield reader
+        yield KeyBar()
+
+    def _pieces(self) -> Iterator[Piece]:
+        source, text = self._source, self._text
+        yield from (plain(one_line(place(source.url)), "$primary"), plain(describe(source, None), MUTED), BLANK)
+        start, end = (self._evidence.start, self._evidence.end) if self._evidence else (0, 0)
+        for number, (first, last) in enumerate(pairwise([*(source.page_starts or [0]), len(text)]), 1):
+            if source.page_starts:
+                yield heading(f"Page {number}", MUTED)
+            for line in text[first:last].split("\n"):
+                begins, ends = max(0, start - first), max(0, end - first)
+                look = "bold" if line.startswith("#") else ""
+                spans = Span(line[:begins], look), Span(line[begins:ends], QUOTED, _QUOTE), Span(line[ends:], look)
+                yield Paragraph(tuple(span for span in spans if span.text))
+                first += len(line) + 1
+
+    def action_browser(self) -> None:
+        self.dismiss("browser")
+
+    def action_copy(self) -> None:
+        self.dismiss("copy")

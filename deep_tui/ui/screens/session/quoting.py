@@ -1,0 +1,102 @@
+"""What can be done with the quote that the inspector shows, from whichever pane drives it."""
+
+import asyncio
+
+from deep_tui.session.narration import place
+from deep_tui.session.operations import RuleOnDomain, RuleOnQuote
+from deep_tui.session.records import Evidence, Source
+from deep_tui.text import one_line
+from deep_tui.ui import outside
+from deep_tui.ui.screens.dialogs import Confirm
+from deep_tui.ui.screens.page import PageScreen
+from deep_tui.ui.screens.session.desk import Desk
+
+
+class Quoting(Desk):
+    @property
+    def evidence(self) -> Evidence | None:
+        return self.view.session.evidence.get(self.view.quote or "")
+
+    @property
+    def source(self) -> Source | None:
+        evidence = self.evidence
+        return self.view.session.sources.get(evidence.source_id if evidence else self.view.subject.source_id or "")
+
+    def can_turn(self, step: int) -> bool:
+        return self.panes["evidence"].display and any(key != self.view.quote for key in self.view.quotes()[:2])
+
+    def action_turn(self, step: int) -> None:
+        keys, shown = self.view.quotes(), self.view.quote
+        self.view.inspect(self.view.subject, keys[(keys.index(shown) + step) % len(keys) if shown in keys else 0])
+
+    def can_open_page(self) -> bool:
+        return self.source is not None
+
+    can_browser = can_open_page
+
+    def action_open_page(self) -> None:
+        async def show() -> None:
+            if source := self.source:
+                text = await self.run.store.text(source.text_hash)
+                self.app.push_screen(PageScreen(source, text, self.evidence), then)
+
+        async def then(action: str | None) -> None:
+            if action:
+                await self.run_action(action)
+
+        self.attempt(show)
+
+    def action_browser(self) -> None:
+        async def browse() -> None:
+            if source := self.source:
+                address = outside.address_of(source, self.evidence)
+                if not await asyncio.to_thread(outside.open_in_browser, address):
+                    await self._copy(address, "There is no browser here, so the address was copied.")
+
+        self.attempt(browse)
+
+    def can_copy(self) -> bool:
+        return self.evidence is not None
+
+    def action_copy(self) -> None:
+        if (evidence := self.evidence) and (source := self.source):
+            page = f"p. {evidence.page}" if evidence.page else ""
+            parts = (", ".join(source.imprint.authors), source.title, source.imprint.published, page, place(source.url))
+            text = f"“{evidence.quote}”\n— {', '.join(filter(None, parts))}"
+            self.attempt(lambda: self._copy(text, "Copied the quote with its citation."))
+
+    async def _copy(self, text: str, message: str) -> None:
+        self.app.copy_to_clipboard(text)
+        self.app.tell(message)
+        await asyncio.to_thread(outside.copy_to_system, text)
+
+    def can_pin(self) -> bool:
+        """Only a quote that is in sight can be ruled on."""
+        return self.view.past is None and self.panes["evidence"].display and self.evidence is not None
+
+    can_reject = can_pin
+
+    def action_pin(self) -> None:
+        self._toggle(RuleOnQuote(evidence_id=self.view.quote or "", rule="pin"), "Pin", "Unpin")
+
+    def action_reject(self) -> None:
+        self._toggle(RuleOnQuote(evidence_id=self.view.quote or "", rule="reject"), "Reject", "Put back")
+
+    def _toggle(self, ruling: RuleOnQuote, do: str, undo: str) -> None:
+        session, self.view.quote_id = self.run.session, ruling.evidence_id
+        if session.direction.quotes.get(ruling.evidence_id) == ruling.rule:
+            ruling, do = ruling.model_copy(update={"rule": "clear"}), undo
+        self.apply([ruling], f"{do} “{one_line(session.evidence[ruling.evidence_id].quote, 50)}”")
+
+    def can_ban(self) -> bool:
+        source = self.source if self.view.past is None else None
+        return bool(source and source.site and self.run.session.admits(source))
+
+    def action_ban(self) -> None:
+        def ban(confirmed: bool | None) -> None:
+            if confirmed:
+                self.apply([RuleOnDomain(domain=site, rule="ban")], f"/ban {site}")
+
+        site = self.source.site if self.source else ""
+        consequence = "Its quotes leave the evidence, and the chapters that cite them are written again."
+        self.app.push_screen(Confirm(f"Ban {site}?", consequence, "Ban"), ban)

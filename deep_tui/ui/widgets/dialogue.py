@@ -1,0 +1,169 @@
+"""The conversation: the question, the brief, steers and their receipts, follow-ups, and what to do next."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple
+
+from textual.binding import BindingType
+
+from deep_tui.session import events as ev
+from deep_tui.session.narration import narrate
+from deep_tui.session.operations import Brief, Question
+from deep_tui.text import counted, one_line
+from deep_tui.ui import actions
+from deep_tui.ui.typeset import BLANK, FAINT, KEY, MUTED, Paragraph, Piece, Span, heading, offer, plain
+from deep_tui.ui.widgets.prose import Prose, tally
+
+
+class Suggestion(NamedTuple):
+    number: int
+    """From 1. Skipping is 0."""
+
+
+class DialoguePane(Prose):
+    HELP = "What you and the research have said to each other. Answer, steer and ask in the Steer box below."
+    BINDINGS: ClassVar[list[BindingType]] = actions.CITATIONS
+    FOLLOWS = True
+
+    def depends_on(self) -> object:
+        return [len(token.text) for token in self.view.streams.values() if token.step.startswith("reply:")]
+
+    def pieces(self) -> Iterator[Piece]:
+        session, self.sentences = self.view.session, []
+        last_scope = session.scope
+        model = ""
+        for event in session.events:
+            if isinstance(event, ev.RunStarted):
+                if event.resumed or event.model != model:
+                    yield from self._aside(event)
+                model = event.model
+            elif isinstance(event, ev.Scoped):
+                yield from (piece for question in event.questions for piece in self._settled(question))
+                if event is last_scope and session.brief and not session.open_questions:
+                    yield from self._brief(session.brief)
+            else:
+                yield from self._turn(event)
+        yield from self._now()
+
+    def _turn(self, event: ev.Event) -> Iterator[Piece]:
+        session = self.view.session
+        match event:
+            case ev.SessionCreated():
+                yield _said(event.question)
+            case ev.Forked():
+                yield from (BLANK, heading(f"Forked here from session {event.parent}", MUTED))
+            case ev.Steered():
+                node = session.direction.nodes.get(event.scope or "")
+                remarks = [f"  in {node.title}" if node else "", "  undone" if event.id in session.undone else ""]
+                yield from (BLANK, _said(event.text, "".join(remarks)))
+                if event.id in session.uninterpreted and self.view.is_live:
+                    yield plain("Working out what to change…", MUTED, "◐ ", "$primary")
+            case ev.Undone():
+                yield from (BLANK, _said("/undo"))
+            case ev.Receipt() | ev.Remarked():
+                yield plain(
+                    event.text, "", *(("✓ ", "$success") if isinstance(event, ev.Receipt) else ("! ", "$warning"))
+                )
+            case ev.Asked():
+                yield from (BLANK, _said(event.question), *self._reply(event))
+            case ev.ReportPublished():
+                title = (
+                    f"The report is ready (version {event.report.version})"
+                    if event.report.version > 1
+                    else "The report is ready"
+                )
+                yield from (
+                    BLANK,
+                    plain(title, "bold", "◆ ", "$primary"),
+                    tally(event.report)._replace(lead=(Span("  "),)),
+                )
+            case ev.PlanChanged() | ev.DocumentsListed() | ev.BudgetReached():
+                yield from self._aside(event)
+
+    def _aside(self, event: ev.Event) -> Iterator[Piece]:
+        if line := narrate(event, self.view.session):
+            yield plain(line.text, MUTED, "· ")
+
+    def _settled(self, question: Question) -> Iterator[Piece]:
+        if (answer := self.view.session.answers.get(question.id)) is not None:
+            yield from (BLANK, plain(question.text, "", "? ", "$warning"), _said(answer, "" if answer else "skipped"))
+
+    def _brief(self, brief: Brief) -> Iterator[Piece]:
+        bar = (Span("│ ", FAINT),)
+        title = Span(one_line(brief.title), "bold $primary"), Span(f"  {self.key('dialogue.edit_brief')} edits", MUTED)
+        yield from (BLANK, Paragraph(title, bar, bar), Paragraph((Span(brief.text),), bar, bar), BLANK)
+
+    def _reply(self, asked: ev.Asked) -> Iterator[Piece]:
+        session, step = self.view.session, f"reply:{asked.id}"
+        reply = session.replies.get(asked.id)
+        if reply and reply.section:
+            letters = {key: f"[{chr(ord('a') + n % 26)}]" for n, key in enumerate(reply.section.cited())}
+            yield from (BLANK, *list(self.set_blocks(reply.section.blocks, letters))[:-1])
+        elif reply:
+            yield plain("The saved pages don't hold the answer.", "", "∅ ", "$warning")
+        elif failure := session.failures.get(step):
+            yield plain(failure.message, "$error", "✗ ")
+        elif self.view.is_live:
+            stream = self.view.streams.get(step)
+            yield plain(stream.text.strip() + "▌" if stream else "Looking in the saved pages…", MUTED, "◐ ", "$primary")
+
+    def _now(self) -> Iterator[Piece]:
+        view, session = self.view, self.view.session
+        if session.damage:
+            yield from (BLANK, plain(session.damage, "$error", "✗ "))
+        elif session.open_questions and not session.ending:
+            yield from (BLANK, *self._question(session.open_questions))
+        elif view.awaits_approval:
+            yield from (
+                BLANK,
+                plain("The plan waits for your review. Nothing is searched until you start.", "bold", "? ", "$warning"),
+            )
+        elif session.ending and session.status != "completed":
+            look = "$error" if session.status == "failed" else "$warning"
+            yield from (BLANK, plain(session.ending.message, look, "✗ " if session.status == "failed" else "■ "))
+        elif view.interrupted:
+            yield from (BLANK, plain("The research was interrupted. Nothing finished is lost.", "$warning", "■ "))
+        if offers := [(self.key(action_id), text) for action_id, text, applies in self._next_steps() if applies]:
+            yield from (BLANK, *offer(*offers))
+
+    def _next_steps(self) -> list[tuple[str, str, object]]:
+        view, session = self.view, self.view.session
+        finished = view.past is None and session.status in ("completed", "stopped") and session.report
+        return [
+            ("dialogue.approve", "Start the research.", view.awaits_approval),
+            ("view.plan", "Edit the plan: add, rename, drop, reorder.", view.awaits_approval),
+            ("dialogue.edit_brief", "Edit the brief.", view.awaits_approval),
+            (
+                "dialogue.research_question",
+                "Research that question as a new chapter.",
+                view.past is None and view.unanswered,
+            ),
+            ("run.resume", "Resume.", view.can_resume),
+            ("app.settings", "Mend the model, its key or the search in the settings.", session.status == "failed"),
+            ("run.steer", "Try other words with /goal, or give a source with /read.", session.status == "no_evidence"),
+            ("session.fork", "Fork what can be read into a new session.", session.damage),
+            ("view.report", "Read the report.", finished),
+            ("run.go_deep", "Go deep.", finished and view.can_go_deep),
+            ("dialogue.ask", "Ask a follow-up question.", finished),
+            ("session.export", "Export.", finished),
+        ]
+
+    def _question(self, waiting: list[Question]) -> Iterator[Piece]:
+        question = waiting[0]
+        more = f"  {counted(len(waiting) - 1, 'more question')} after this" if len(waiting) > 1 else ""
+        yield Paragraph((Span(question.text, "bold"), Span(more, MUTED)), (Span("? ", "bold $warning"),))
+        for number, option in enumerate(question.options, 1):
+            yield plain(one_line(option), "", f"  {number}  ", KEY, Suggestion(number))
+        yield plain("Skip", MUTED, "  0  ", KEY, Suggestion(0))
+        how = "Type a number or your own answer, then Enter." if self.view.typing else "Press a number, or"
+        own = "" if self.view.typing else f" {self.key('run.steer')} to type your own answer."
+        yield from (BLANK, plain(how + own, MUTED, "  "))
+
+    def chosen(self, target: Any) -> None:
+        if isinstance(target, Suggestion):
+            self.call_next(self.run_action, f"screen.answer({target.number})")
+        else:
+            self.view.go("evidence" if target else "steer")
+
+
+def _said(text: str, remark: str = "") -> Piece:
+    return Paragraph((Span(text, "bold"), Span(remark, f"italic {MUTED}")), (Span("❯ ", "bold $accent"),))

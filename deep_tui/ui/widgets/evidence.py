@@ -1,0 +1,177 @@
+"""The inspector: a quote in its surrounding text, and all that is known about it."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from deep_tui.errors import SessionError
+from deep_tui.research.progress import topic_state
+from deep_tui.session.narration import place
+from deep_tui.session.records import Evidence, Source
+from deep_tui.session.report import Sentence
+from deep_tui.session.state import FIRST_LOOK
+from deep_tui.text import counted, one_line
+from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, heading, offer, plain
+from deep_tui.ui.view import View
+from deep_tui.ui.widgets.pane import Pane
+from deep_tui.ui.widgets.plan import STATES
+from deep_tui.ui.widgets.prose import VERDICT_LOOKS
+from deep_tui.ui.widgets.sources import site_name
+
+
+class Resting(NamedTuple):
+    """A sentence of the report that cites the quote."""
+
+    number: int
+
+
+class Agreeing(NamedTuple):
+    evidence_id: str
+
+
+class EvidencePane(Pane):
+    HELP = (
+        "The exact words that a sentence or topic rests on, highlighted in the saved page. "
+        "Its keys also work from the panes that drive it."
+    )
+
+    def __init__(self, view: View, **options: Any) -> None:
+        super().__init__(view, **options)
+        self._texts: dict[str, str | SessionError | None] = {}
+        """Saved pages by hash. None while one is being read."""
+        self._resting: list[Sentence] = []
+        self._last_shown: object = None
+
+    def depends_on(self) -> object:
+        view = self.view
+        return view.subject, view.quote_id, view.version, sum(text is not None for text in self._texts.values())
+
+    def pieces(self) -> Iterator[Piece]:
+        view, key, keys = self.view, self.view.quote, self.view.quotes()
+        if (view.subject, key) != self._last_shown:
+            self._last_shown, self.cursor = (view.subject, key), None
+            self.go_to_line(0)
+        self.border_subtitle = f"‹ {keys.index(key) + 1} of {len(keys)} ›" if key in keys and len(keys) > 1 else None
+        yield from self._subject()
+        if key:
+            yield from self._quote(view.session.evidence[key])
+        elif source := view.session.sources.get(view.subject.source_id or ""):
+            yield from (*self._imprint(source, None), BLANK, plain("Nothing is quoted from it.", MUTED), BLANK)
+            yield from offer((self.key("quote.page"), "Read the saved page."))
+        elif view.subject.sentence:
+            yield plain("This sentence cites nothing.", MUTED)
+        else:
+            waiting = "Quotes appear here as they are found, each in its place in the saved page."
+            yield plain(waiting if view.is_live else "No quotes.", MUTED)
+
+    def _subject(self) -> Iterator[Piece]:
+        session, subject = self.view.session, self.view.subject
+        if sentence := subject.sentence:
+            verdict = sentence.verdict
+            yield heading(f"{verdict.symbol} {verdict.label.capitalize()}", f"bold {VERDICT_LOOKS[verdict]}")
+            if sentence.reason:
+                yield plain(sentence.reason, MUTED)
+            yield BLANK
+        elif subject.node_id and subject.node_id in (FIRST_LOOK, *session.direction.nodes):
+            state = topic_state(session, subject.node_id)
+            mark, look = STATES[state]
+            yield heading(f"{mark} {one_line(session.node(subject.node_id).title)}", f"bold {look}")
+            judged = [each.judged.reason for each in session.rounds_of(subject.node_id) if each.judged]
+            yield from (plain(" ".join([f"{state.capitalize()}.", *judged[-1:]]), MUTED), BLANK)
+
+    def _imprint(self, source: Source, evidence: Evidence | None) -> Iterator[Piece]:
+        citations = self.view.citations
+        mark = citations.label(evidence.id) if citations and evidence and evidence.id in citations.numbers else ""
+        yield Paragraph(
+            (Span(mark and f"{mark} ", "$accent"), Span(one_line(source.title or place(source.url)), "bold"))
+        )
+        yield plain(describe(source, evidence), MUTED)
+
+    def _quote(self, evidence: Evidence) -> Iterator[Piece]:
+        session = self.view.session
+        source = session.sources[evidence.source_id]
+        yield from self._imprint(source, evidence)
+        if evidence.headings:
+            yield plain(one_line(" › ".join(evidence.headings[-2:]), 120), "$secondary")
+        if not session.stands(evidence.id):
+            rejected = session.direction.quotes.get(evidence.id) == "reject"
+            yield plain("You rejected this quote." if rejected else "Its source is ruled out.", "$error", "✗ ")
+        elif session.direction.quotes.get(evidence.id) == "pin":
+            yield plain("Pinned: the report must use it.", "$accent", "★ ")
+        yield from (BLANK, *self._in_context(evidence, source))
+        yield from self._relations(evidence)
+
+    def _in_context(self, evidence: Evidence, source: Source) -> Iterator[Piece]:
+        if source.text_hash not in self._texts:
+            self._texts[source.text_hash] = None
+            self.run_worker(self._read(source.text_hash))
+        text = self._texts[source.text_hash]
+        before = after = ""
+        if isinstance(text, SessionError):
+            yield from (plain(str(text), "$error", "✗ "), BLANK)
+        elif text and text[evidence.start : evidence.end] != evidence.quote:
+            yield from (plain("The saved page doesn't hold these words at this place.", "$error", "✗ "), BLANK)
+        elif text:
+            lines = max(2, self.size.height // 8)
+            before = _nearest(text[max(0, evidence.start - 2000) : evidence.start][::-1], lines, self.size.width)[::-1]
+            after = _nearest(text[evidence.end : evidence.end + 2000], lines + 1, self.size.width)
+        if evidence.table_header and evidence.table_header not in before + evidence.quote:
+            yield plain(evidence.table_header, f"bold {MUTED}")
+        yield Paragraph((Span(before, MUTED), Span(evidence.quote, QUOTED), Span(after, MUTED)))
+
+    async def _read(self, text_hash: str) -> None:
+        try:
+            self._texts[text_hash] = await self.view.run.store.text(text_hash)
+        except SessionError as error:
+            self._texts[text_hash] = error
+        self.redraw()
+
+    def _relations(self, evidence: Evidence) -> Iterator[Piece]:
+        session, report = self.view.session, self.view.report
+        findings = (*session.findings(), *session.findings(FIRST_LOOK))
+        finding = next((each for each in findings if evidence.id in (each.evidence_id, *each.copies)), None)
+        if finding and finding.note:
+            yield from (BLANK, heading("What the analyst saw in it", MUTED), plain(finding.note))
+        alike = {
+            session.evidence[key].source_id: key for key in ((finding.evidence_id, *finding.copies) if finding else ())
+        }
+        alike.pop(evidence.source_id, None)
+        if alike:
+            yield from (BLANK, heading(counted(len(alike), "other source agrees", "other sources agree"), MUTED))
+        for source_id, key in alike.items():
+            source = session.sources[source_id]
+            yield plain(one_line(f"{site_name(source)}: {source.title}", 90), "", "= ", "$success", Agreeing(key))
+        self._resting = [each for each in report.sentences() if evidence.id in each.evidence_ids] if report else []
+        if self._resting:
+            yield from (
+                BLANK,
+                heading(counted(len(self._resting), "sentence rests on it", "sentences rest on it"), MUTED),
+            )
+        for number, sentence in enumerate(self._resting):
+            verdict = sentence.verdict
+            yield plain(one_line(sentence.text, 110), "", f"{verdict.symbol} ", VERDICT_LOOKS[verdict], Resting(number))
+
+    def chosen(self, target: Any) -> None:
+        if isinstance(target, Agreeing):
+            self.view.inspect(self.view.subject, target.evidence_id)
+        elif isinstance(target, Resting) and (key := self.view.quote):
+            self.view.go_to_sentence(self._resting[target.number], key)
+        else:
+            self.call_next(self.run_action, "screen.open_page")
+
+
+def describe(source: Source, evidence: Evidence | None) -> str:
+    facts = [
+        site_name(source),
+        source.imprint.published or "undated",
+        f"page {evidence.page}" if evidence and evidence.page else "",
+        "abstract only" if source.abstract_only else "",
+        time.strftime("saved %d %b %Y", time.localtime(source.saved_at)) if source.saved_at else "",
+    ]
+    return " · ".join(filter(None, facts))
+
+
+def _nearest(text: str, lines: int, width: int) -> str:
+    """The beginning of a text, about so many lines of it, in whole words."""
+    kept = "\n".join(text[: lines * width].split("\n")[: lines + 1])
+    return kept.rstrip() if kept == text or text[len(kept)] == "\n" else (kept.rpartition(" ")[0] or kept) + "…"

@@ -1,0 +1,161 @@
+"""The report, from its first streamed words to its last version."""
+
+import time
+from collections.abc import Iterator
+from typing import Any, ClassVar, NamedTuple
+
+from textual.binding import BindingType
+
+from deep_tui.export.citations import Citations
+from deep_tui.session import events as ev
+from deep_tui.session.report import Report, Sentence, StopReason
+from deep_tui.text import counted, one_line
+from deep_tui.ui import actions
+from deep_tui.ui.screens.dialogs import Choice
+from deep_tui.ui.typeset import BLANK, MUTED, Paragraph, Piece, Span, heading, offer, plain
+from deep_tui.ui.view import Subject, View
+from deep_tui.ui.widgets.finding import Findable
+from deep_tui.ui.widgets.prose import Claim, Prose, tally
+
+
+class Title(NamedTuple):
+    position: int
+    text: str
+
+
+class ReportPane(Prose, Findable):
+    HELP = (
+        "Move through the sentences, and Evidence shows the words that each rests on.\n"
+        "❝ quoted  ✓ supported  ∴ inference  ≈ partly supported  ✗ unsupported  ∅ uncited  ? unchecked"
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [*actions.CITATIONS, *actions.REPORT, *actions.FIND]
+
+    def __init__(self, view: View, **options: Any) -> None:
+        super().__init__(view, **options)
+        self._report: Report | None = None
+        self._body: list[Piece] = []
+
+    def _streams(self) -> list[ev.Token]:
+        tokens = self.view.streams.values() if self.view.is_live and not self.view.version else ()
+        return [token for token in tokens if token.step.startswith(("draft:", "synthesise:"))]
+
+    def depends_on(self) -> object:
+        return self.view.version, [len(token.text) for token in self._streams()]
+
+    def pieces(self) -> Iterator[Piece]:
+        report, streams = self.view.report, self._streams()
+        if report != self._report:
+            self._replace(report)
+        if report:
+            yield from self._opening(report)
+        elif not streams:
+            yield from self._nothing_yet()
+        # The answer is written last and stands first.
+        yield from (piece for token in streams if not token.node_id for piece in self._stream(token))
+        yield from self._body
+        yield from (piece for token in streams if token.node_id for piece in self._stream(token))
+
+    def _replace(self, report: Report | None) -> None:
+        """The cursor stays with its sentence, wherever that has moved."""
+        held = self.sentences[self.cursor.number].text if isinstance(self.cursor, Claim) else None
+        self._report, self.sentences = report, []
+        citations = self.view.citations
+        self._body = list(self._sections(report, citations)) if report and citations else []
+        texts = [sentence.text for sentence in self.sentences]
+        self.cursor = Claim(texts.index(held)) if held is not None and held in texts else None
+        if self.cursor and (shown := self.view.subject.sentence) and shown.text == held:
+            self.view.subject = Subject(self.sentences[self.cursor.number])
+
+    def _opening(self, report: Report) -> Iterator[Piece]:
+        view, versions = self.view, len(self.view.session.reports)
+        yield plain(one_line(report.title), "bold")
+        writer = "A brief of quotes, made without a model" if report.written_by == "none" else f"By {report.written_by}"
+        version = f"version {report.version} of {versions}" if versions > 1 else ""
+        yield plain(" · ".join(filter(None, [writer, version if report.version else "unfinished"])), MUTED)
+        yield tally(report)
+        if report.stop_reason not in (None, StopReason.PLAN_COMPLETED):
+            yield plain(report.stop_reason.explanation, "$warning")
+        if 0 < report.version < versions:
+            yield plain(f"This is an older version. {self.key('report.versions')} lists them all.", "$warning")
+        if view.can_go_deep:
+            yield from (BLANK, *offer((self.key("run.go_deep"), "This is a quick answer. Go deep.")))
+        yield BLANK
+
+    def _nothing_yet(self) -> Iterator[Piece]:
+        view = self.view
+        if view.session.ending:
+            yield plain(view.session.ending.message, "$warning")
+        else:
+            yield plain("No report yet. Each chapter appears here as it is written.", MUTED)
+        yield BLANK
+        if view.can_resume:
+            yield from offer((self.key("run.resume"), "Resume the research."))
+        elif view.is_live:
+            yield from offer((self.key("run.wrap"), "Write it now, from what there is."))
+
+    def _sections(self, report: Report, citations: Citations) -> Iterator[Piece]:
+        gap = "" if citations.style == "numbered" else " "
+        marks = {key: citations.label(key) + gap for key in citations.numbers}
+        for position, section in enumerate(report.sections):
+            title = one_line(section.title)
+            yield from (heading(title, target=Title(position, title)), BLANK, *self.set_blocks(section.blocks, marks))
+        cited: dict[str, list[str]] = {}
+        for key in () if citations.style == "author-year" else marks:
+            cited.setdefault(citations.source_of(key).id, []).append(key)
+        if citations.sources:
+            yield from (heading("Sources", target=Title(len(report.sections), "Sources")), BLANK)
+        for source in citations.sources:
+            line, numbers = citations.reference(source), citations.label(*cited.get(source.id, ()))
+            spans = Span(f"{line.before}{line.title} "), Span(numbers, "$accent"), Span(f"\n{line.address}", MUTED)
+            yield Paragraph(spans, (Span("• ", "$primary"),))
+
+    def _stream(self, token: ev.Token) -> Iterator[Piece]:
+        node = self.view.session.direction.nodes.get(token.node_id)
+        yield from (heading(f"{one_line(node.title) if node else 'Answer'} · being written, unchecked", MUTED), BLANK)
+        yield from (plain(line, MUTED) for line in (token.text.strip() + "▌").split("\n"))
+        yield BLANK
+
+    def is_step(self, target: Any) -> bool:
+        return not isinstance(target, Title) and super().is_step(target)
+
+    def can_cite(self, step: int) -> bool:
+        return not self.can_match() and super().can_cite(step)
+
+    def go_to_sentence(self, sentence: Sentence, evidence_id: str) -> None:
+        if sentence in self.sentences:
+            self.select(Claim(self.sentences.index(sentence), sentence.evidence_ids.index(evidence_id)))
+
+    def can_next_doubtful(self) -> bool:
+        return any(sentence.verdict.doubtful for sentence in self.sentences)
+
+    def action_next_doubtful(self) -> None:
+        self.advance([Claim(number) for number, each in enumerate(self.sentences) if each.verdict.doubtful], 1)
+
+    def can_outline(self) -> bool:
+        return bool(self._body)
+
+    def action_outline(self) -> None:
+        def jump(index: int | None) -> None:
+            if index is not None:
+                self.select(titles[index], at_top=True)
+
+        titles = [target for target in self.stops if isinstance(target, Title)]
+        passed = sum(self.stops[title][0] <= self.top + 2 for title in titles)
+        self.app.push_screen(Choice("Outline", [title.text for title in titles], max(0, passed - 1)), jump)
+
+    def can_versions(self) -> bool:
+        return len(self.view.session.reports) > 1
+
+    def action_versions(self) -> None:
+        def read(index: int | None) -> None:
+            if index is not None:
+                self.view.version = reports[index].version if index else None
+                self.view.inspect(Subject())
+
+        reports = self.view.session.reports[::-1]
+        labels = [
+            f"Version {report.version} · {time.strftime('%d %b %H:%M', time.localtime(report.written_at))} · "
+            f"{counted(len(report.sentences()), 'sentence')} · {counted(len(report.citation_numbers()), 'quote')}"
+            for report in reports
+        ]
+        self.app.push_screen(Choice("Versions", labels, len(reports) - (self.view.version or len(reports))), read)
