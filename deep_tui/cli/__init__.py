@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deep_tui.cli import researching, saved, tools
+from deep_tui.cli import researching, saved, serving, tools
 from deep_tui.errors import DeepTuiError, UsageError
 
 
@@ -37,7 +37,7 @@ class _Commands(click.Group):
 @click.group(
     "deep-tui",
     cls=_Commands,
-    commands=[*researching.COMMANDS, *saved.COMMANDS, *tools.COMMANDS],
+    commands=[*researching.COMMANDS, *saved.COMMANDS, *serving.COMMANDS, *tools.COMMANDS],
     subcommand_metavar="[QUESTION | COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -1,0 +1,133 @@
+"""The MCP server's tools. Their docstrings are what an assistant reads."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from importlib.metadata import version
+from inspect import getdoc
+from typing import Annotated, Any
+
+from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import BaseModel, Field
+
+from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export import to_markdown
+from deep_tui.research.run import Run
+from deep_tui.serve.assistant import Outcome, carry_on, see_through
+from deep_tui.serve.limits import WHOLE_RUN, Config, MaxSteps, parse_steer, settings_with
+from deep_tui.serve.runs import Runs
+from deep_tui.serve.views import RunState, SteerResult, state_of
+from deep_tui.serve.watching import receipt_for
+from deep_tui.session import library
+from deep_tui.session.summary import Summary
+from deep_tui.settings import redact
+
+
+class Listing(BaseModel):
+    sessions: list[Summary]
+    total: int
+
+
+class Reading(BaseModel):
+    session: RunState
+    report: str | None = Field(description="The latest version as Markdown. Null while there is none.")
+
+
+class Tools:
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+
+    async def deep_research(
+        self,
+        context: Context[Any, Any],
+        question: Annotated[str, Field(description="What to research, with every detail that the user gave.")] = "",
+        session_id: Annotated[str, Field(description="An earlier call's session, to go on with it.")] = "",
+        answers: Annotated[
+            list[str] | None, Field(description='One for each clarifying question, in order. "" skips one, [] all.')
+        ] = None,
+        max_steps: Annotated[MaxSteps | None, Field(description="Rounds of searching a chapter.")] = None,
+        config: Config | None = None,
+        wait_seconds: Annotated[
+            float | None, Field(ge=0, description="Return in_progress after this long. The research goes on.")
+        ] = None,
+    ) -> Outcome:
+        """Research a question in depth, and return a report whose sentences are checked against their sources.
+
+        It can take minutes: if your calls time out, give wait_seconds. The result's kind is `report`, `problem`,
+        `clarifying_questions` (call again with session_id and answers) or `in_progress` (call again with session_id).
+        """
+        try:
+            async with self._research(question, session_id, answers, max_steps, config) as run:
+                session_id = run.session.id
+                try:
+                    await carry_on(run, answers)
+                    return await see_through(run, context.report_progress, wait_seconds)
+                except asyncio.CancelledError:
+                    if run.is_writer:  # whoever cancels wants the spending to stop
+                        self._runs.interrupt(run)
+                    raise
+        except DeepTuiError as error:
+            return Outcome(kind="problem", session_id=session_id or None, problem=redact(str(error)))
+
+    def _research(
+        self, question: str, session_id: str, answers: list[str] | None, max_steps: int | None, config: Config | None
+    ) -> AbstractAsyncContextManager[Run]:
+        if session_id:
+            return self._runs.using(session_id)
+        if answers:
+            raise UsageError("Answers need the session_id that came with the questions.")
+        return self._runs.starting(question, settings_with(self._runs.settings, config or Config(), max_steps))
+
+    async def steer_research(
+        self,
+        session_id: str,
+        content: Annotated[str, Field(description="Free text, or a command.")],
+        scope: Annotated[str, Field(description="The whole run, or a chapter or topic by id or title.")] = WHOLE_RUN,
+    ) -> SteerResult:
+        """Change the course of a running or finished session, and return a receipt that says what changed.
+
+        Commands: /focus SUBJECT, /add TITLE, /drop TITLE, /deeper, /ban DOMAIN, /trust DOMAIN, /read URL,
+        /goal QUESTION, /language NAME, /since YEAR, /budget AMOUNT, /wrap (write now), /stop, /undo, and
+        /ask QUESTION, which answers from the saved pages. For the new report, call deep_research with the session_id.
+        """
+        with _shown_errors():
+            async with self._runs.using(session_id) as run:
+                command = parse_steer(content, scope, run.session, self._runs.settings)
+                return SteerResult(command_id=command.id, receipt=await receipt_for(run, command))
+
+    async def list_sessions(self, limit: Annotated[int, Field(ge=1)] = 20) -> Listing:
+        """The user's saved and running research sessions, newest first."""
+        with _shown_errors():
+            sessions = await asyncio.to_thread(library.list_sessions)
+        return Listing(sessions=sessions[:limit], total=len(sessions))
+
+    async def read_session(self, session_id: str) -> Reading:
+        """A session's status, plan and latest report. It starts no research and costs nothing."""
+        with _shown_errors():
+            async with self._runs.using(session_id) as run:
+                state, report = await state_of(run), run.session.report
+                markdown = await asyncio.to_thread(to_markdown, run.session, report) if report else None
+                return Reading(session=state, report=markdown)
+
+
+@contextmanager
+def _shown_errors() -> Iterator[None]:
+    """The SDK hides the message of any other exception."""
+    try:
+        yield
+    except DeepTuiError as error:
+        raise ToolError(redact(str(error))) from error
+
+
+def create_server(runs: Runs) -> MCPServer[Any]:
+    server: MCPServer[Any] = MCPServer("deep-tui", version=version("deep-tui"), log_level="WARNING")
+    tools = Tools(runs)
+    researches = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
+    reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    for tool in (tools.deep_research, tools.steer_research):
+        server.add_tool(tool, description=getdoc(tool), annotations=researches)
+    for reader in (tools.list_sessions, tools.read_session):
+        server.add_tool(reader, description=getdoc(reader), annotations=reads)
+    return server
