@@ -19,11 +19,12 @@ from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.settings import Settings, find_key
 from deep_tui.sources.fetching.failures import busy_reply, explained, quoted, status_line
-from deep_tui.sources.fetching.retry import with_retries
+from deep_tui.sources.fetching.retry import LONGEST_WAIT
 from deep_tui.sources.fetching.transport import ssl_context, unusable_proxy
 from deep_tui.text import one_line
 
 TOKEN = "DISCORD_BOT_TOKEN"
+_TRIES = 4
 _LARGEST_FILE = 10 * 2**20
 _NO_LINK_PREVIEWS = 1 << 2
 _TOO_LARGE = "The file is larger than Discord allows. Set discord.format to markdown."
@@ -111,32 +112,31 @@ def _client() -> httpx.AsyncClient:
 
 async def _post(client: httpx.AsyncClient, settings: Settings, path: str, **body: Any) -> str:
     """Returns the id of what it made. Only a 429 is tried again: after silence, the message may have arrived."""
+    for tries_left in reversed(range(_TRIES)):
+        with explained("Discord", timeout_setting="discord.timeout", address="discord.url"):
+            async with asyncio.timeout(settings.discord.timeout):
+                response = await client.post(settings.discord.url.rstrip("/") + path, **body)
+        if response.status_code != httpx.codes.TOO_MANY_REQUESTS:
+            return _made(response)
+        wait = _reply(response).get("retry_after", 1)
+        if not tries_left or not isinstance(wait, int | float) or not 0 <= wait <= LONGEST_WAIT:
+            break
+        await asyncio.sleep(wait)
+    raise busy_reply("Discord", response)
 
-    async def attempt() -> str:
-        try:
-            with explained("Discord", timeout_setting="discord.timeout", address="discord.url"):
-                async with asyncio.timeout(settings.discord.timeout):
-                    response = await client.post(settings.discord.url.rstrip("/") + path, **body)
-        except DeepTuiError as error:
-            raise DeepTuiError(str(error)) from None
-        return _made(response)
 
-    return await with_retries(attempt, settings.fetch, lambda _: None, after_silence=False)
+def _reply(response: httpx.Response) -> dict[str, Any]:
+    try:
+        return dict(response.json())
+    except (ValueError, TypeError):
+        return {}
 
 
 def _made(response: httpx.Response) -> str:
-    try:
-        reply = dict(response.json())
-    except (ValueError, TypeError):
-        reply = {}
+    reply = _reply(response)
     status, code = response.status_code, reply.get("code")
     if response.is_success and re.fullmatch(r"[0-9]+", str(reply.get("id"))):
         return str(reply["id"])
-    if status == httpx.codes.TOO_MANY_REQUESTS:
-        busy = busy_reply("Discord", response)
-        if isinstance(wait := reply.get("retry_after"), int | float):
-            busy.wait = max(0, wait)
-        raise busy
     said = quoted(reply.get("message", "a reply that can't be read"))
     known = _PROBLEMS.get(code if isinstance(code, int) and code in _PROBLEMS else status)
     raise DeepTuiError(known or f"Discord answered {status_line(status)}: {said}. Check discord.url, or try later.")
