@@ -13,6 +13,7 @@ from deep_tui.export.edition import Edition, Note, block_runs, spans, table_head
 _CONTEXT = 450
 """Characters shown on either side of a quote."""
 _FRAGMENT_WORDS = 8
+_HEADING_MARKS = re.compile(r"(?:^|(?<=\n\n))#+ ")
 
 
 def to_html(edition: Edition, texts: dict[str, str]) -> str:
@@ -41,7 +42,7 @@ def _context(note: Note, text: str) -> tuple[str, str]:
         before = "… " + re.sub(r"^\S{0,30}\s+", "", before)
     if end + _CONTEXT < len(text):
         after = re.sub(r"\s+\S{0,30}$", "", after) + " …"
-    return before, after
+    return _HEADING_MARKS.sub("", before), _HEADING_MARKS.sub("", after)
 
 
 def _deep_link(note: Note) -> str:

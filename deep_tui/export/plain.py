@@ -3,14 +3,16 @@
 from deep_tui.export.citations import Citations, address_of, title_of
 from deep_tui.export.edition import block_runs, table_header
 from deep_tui.export.labels import label, language_code
-from deep_tui.session.report import Block, Sentence
+from deep_tui.session.report import Block, Report, Section, Sentence
 from deep_tui.session.state import Session
 from deep_tui.text import clean, one_line
 
 
-def answer_text(session: Session) -> str:
-    """The report's first section with numbered citations, then their addresses. Empty when there is no report."""
+def answer_text(session: Session, section: Section | None = None) -> str:
+    """A follow-up's section or the report's first, with numbered citations and their addresses. Empty if neither."""
     report = session.report
+    if section:
+        report = Report(version=0, title=session.title, sections=[section], language=session.language)
     if report is None or not report.sections:
         return ""
     answer, language = report.sections[0], language_code(report)

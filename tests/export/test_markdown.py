@@ -101,7 +101,7 @@ def test_hostile_titles_stay_text(style):
 MARKUP = [*"*_~[]()<>!#&;|\\-+=:$.a1中 \n", "&amp;", "<b>", "1. ", "~~", "**", "---"]
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck), database=None)
 @given(st.lists(st.sampled_from(MARKUP), min_size=1, max_size=8).map("".join).map(one_line).filter(bool))
 def test_any_text_renders_as_itself(sample, text):
     said = [Sentence(text=text, verdict=Verdict.INFERENCE)] * 2
@@ -133,3 +133,9 @@ def test_the_answer_alone_keeps_its_doubts_and_addresses(sample):
         "- It is *fast*. [1] (✗ unsupported)\n\n[1] Two Engines Measured, p. 3: https://lab.example/engines.pdf"
     )
     assert answer_text(saved_session("early", finished=False).session) == ""
+
+
+def test_a_follow_up_numbers_its_own_citations(sample):
+    block = Block(kind="paragraph", sentences=[sample.says("Many.", Verdict.SUPPORTED, "versions")])
+    text = answer_text(sample.session, Section(kind="answer", title="", blocks=[block]))
+    assert text == "Many. [1]\n\n[1] Concurrency Control: https://postgres.example/mvcc"

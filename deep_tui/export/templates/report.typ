@@ -44,7 +44,7 @@
 
 #let marks(sentence) = {
   if sentence.numbers.len() > 0 { citation(sentence) }
-  let mark = text(fill: colour(sentence.verdict), size: 8.5pt, sentence.mark)
+  let mark = text(fill: colour(sentence.verdict), size: if sentence.doubtful { 8.5pt } else { 10pt }, sentence.mark)
   sym.space.nobreak
   if sentence.doubtful {
     box(stroke: 0.5pt + colour(sentence.verdict), radius: 5pt, inset: (x: 3.5pt), outset: (y: 2.5pt), mark)
