@@ -18,7 +18,7 @@ from deep_tui.text import CJK
 
 _MEANING = 0.6
 """Its share of the score, where there is an embedding."""
-_NEAR_THE_BEST = 0.5
+_NEAR_THE_BEST = 0.4
 _USUAL_TERMS = 7
 _MOST_TERMS = 0.6
 
@@ -32,7 +32,7 @@ class _Match:
     """The share of the topic's terms, the rare ones counting more, in the passage and the headings above it."""
     page_coverage: float
     named: bool
-    """The topic names the very thing that the page is about, and the passage opens that page."""
+    """It holds a full name from the topic, or opens the page about something that the topic names."""
     standing: float
     """A factor for what is known of the page."""
     by_words: float = 0
@@ -49,11 +49,13 @@ class _Match:
             return self.coverage >= 0.5 or self.page_coverage >= _MOST_TERMS
         return self.closeness >= (0.28 if self.page_coverage >= _MOST_TERMS else 0.45)
 
-    @property
-    def relevant(self) -> bool:
+    def is_near(self, best: float) -> bool:
+        """Whether it is worth a look, given the best score of a passage that answers."""
+        if self.named or self.score < best * _NEAR_THE_BEST:
+            return self.named
         if self.closeness is None:
-            return self.named or self.coverage + self.page_coverage >= 0.55
-        return self.named or self.closeness + self.coverage / 2 >= 0.36
+            return self.coverage + self.page_coverage >= 0.55
+        return self.closeness + self.coverage / 2 >= 0.36
 
 
 class Ranker:
@@ -95,7 +97,7 @@ class Ranker:
             matches = [match for match in matches if match.named or match.page_coverage >= _MOST_TERMS]
         if strict:
             best = max((match.score for match in matches if match.answers), default=math.inf)
-            matches = [match for match in matches if match.relevant and match.score >= best * _NEAR_THE_BEST]
+            matches = [match for match in matches if match.is_near(best)]
         return _varied(matches, seen, limit)
 
     def _score_by_meaning(self, matches: list[_Match], topic: str, question: str) -> None:
@@ -125,8 +127,9 @@ def _matches(
     rarity = {term: 1 + math.log((total + 2) / (holders[term] + 2)) / 2 for term in wanted}
     # A pair of characters that no page has is most often the end of one word and the start of the next.
     rarity.update({term: 0.4 for term in wanted if not holders[term] and re.match(f"[{CJK}]", term)})
-    names = [frozenset(terms(name, language)) for name in names_in(topic) + names_in(question)]
-    names = [name for name in dict.fromkeys(names) if name and name <= wanted]
+    spelt = {name: frozenset(terms(name, language)) for name in names_in(question or topic) + names_in(topic)}
+    names = [name for name in dict.fromkeys(spelt.values()) if name and name <= wanted]
+    full_names = [name for name, own in spelt.items() if len(own) > 1 and own <= wanted and name in (question or topic)]
     matches = []
     for source, page in pages:
         # A page in another language can match only the words that languages share.
@@ -135,18 +138,24 @@ def _matches(
         # No passage holds every word of a long request.
         whole = sum(weights.values()) * min(_USUAL_TERMS / max(len(sought), 1), 1) ** 0.5 or 1
         present = sum(weight for term, weight in weights.items() if page.counts[term]) / whole
-        title = frozenset(terms(source.title.split(" (")[0], language))
-        named = title in names
+        titled = _is_named(source.title, topic, names, language)
         standing = _standing(source, page, names, trusted, question or topic)
         for entry in page.entries:
             own = sought.intersection(entry.terms)
             if own or entry.place < 2 or not sought.isdisjoint(entry.heading_terms - page.title_terms):
                 covered = own | sought & (entry.heading_terms | page.title_terms)
+                named = (titled and entry.place < 2) or any(name in entry.passage.text for name in full_names)
                 if coverage := sum(weights[term] for term in covered) / whole:
-                    matches.append(
-                        _Match(source, page, entry, min(coverage, 1), present, named and entry.place < 2, standing)
-                    )
+                    matches.append(_Match(source, page, entry, min(coverage, 1), present, named, standing))
     return matches
+
+
+def _is_named(title: str, topic: str, names: list[frozenset[str]], language: str) -> bool:
+    """By its whole title, less any qualifier, or as a person by surname."""
+    title = title.split(" (")[0]
+    own = terms(title.split(", ")[0], language)
+    by_surname = len(own) == 2 and title.istitle() and frozenset(own[1:]) in names
+    return frozenset(own) in names or by_surname or (" " in title and not title.islower() and title in topic)
 
 
 def _standing(

@@ -25,6 +25,7 @@ _SCRIPTS = {
     "hi": "\u0900-\u097f",
     "th": "\u0e00-\u0e7f",
 }
+_ACCENT = re.compile("[\u0300-\u036f]")
 _KANA = re.compile("[\u3040-\u30ff]")
 _SPACED_LANGUAGES = {
     "en": "english",
@@ -124,7 +125,9 @@ def stop_words(language: str = "en") -> frozenset[str]:
 def _stem(word: str, language: str) -> str:
     name = "russian" if "\u0400" <= word[0] <= "\u04ff" else _SPACED_LANGUAGES.get(language, "english")
     with _stemming:
-        return str(_stemmer(name).stemWord(word))
+        stem = str(_stemmer(name).stemWord(word))
+    # People type foreign names without their accents.
+    return stem if stem.isascii() or stem[0] > "\u024f" else _ACCENT.sub("", unicodedata.normalize("NFD", stem))
 
 
 @cache

@@ -1,5 +1,6 @@
 """Following a question from one page to the next, when no page answers it alone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from deep_tui.analysts.protocol import Quote
 from deep_tui.sources.words import names_in, terms
 
 Terms = frozenset[str]
+_FIRM_LINK = 0.12
+_MONTH = re.compile("January|February|March|April|May|June|July|August|September|October|November|December")
 
 
 @dataclass
@@ -19,13 +22,18 @@ class Step:
     title: Terms
     names: dict[str, Terms]
     """Those that it brings in, which the question doesn't have."""
+    named: bool
+    """It speaks of something that the question names."""
     worth: float = 0
+    follows: "Step | None" = None
+    grounded: bool = False
+    """It is tied to the question by a name, itself or through earlier steps, and not only by common words."""
 
 
 def chain(question: str, quotes: Sequence[Quote], language: str, most: int) -> list[Step]:
     """Order quotes so that each covers more of the question, or tells of something that an earlier one brought in."""
     wanted = frozenset(terms(question, language)) - frozenset(terms(" ".join(FRAME_WORDS)))
-    waiting = [_step(quote, wanted, language) for quote in quotes]
+    waiting = [_step(quote, question, wanted, language) for quote in quotes]
     holders = {term: sum(term in step.terms for step in waiting) for term in wanted}
     weights = {term: (1 + count) ** -0.5 for term, count in holders.items() if count}
     whole = sum(weights.values()) or 1
@@ -34,30 +42,36 @@ def chain(question: str, quotes: Sequence[Quote], language: str, most: int) -> l
     def share(covered: Terms) -> float:
         return sum(weights.get(term, 0) for term in covered) / whole
 
-    def worth(step: Step) -> float:
+    def weigh(step: Step) -> None:
         own = step.terms & wanted
         news = own.difference(*(earlier.terms for earlier in chosen))
-        named = bool(step.title) and step.title <= wanted
-        links = (
-            _link(earlier, step, wanted) * (0.3 + share(own - earlier.terms)) * min(earlier.worth, 1)
-            for earlier in chosen[:4]
-        )
-        value = 0.6 * step.quote.score + 0.3 * share(own) + 0.5 * share(news) + 0.2 * named + max(links, default=0)
+        links = [
+            (_link(earlier, step, wanted) * (0.3 + share(own - earlier.terms)) * min(earlier.worth, 1), earlier)
+            for earlier in chosen
+            if earlier.grounded
+        ]
+        link, source = max(links, key=lambda pair: pair[0], default=(0, None))
+        step.follows = source if link else None
+        step.grounded = not chosen or step.named or link > _FIRM_LINK
+        value = 0.6 * step.quote.score + 0.3 * share(own) + 0.5 * share(news) + 0.2 * step.named + link
         again = any(earlier.quote.source.id == step.quote.source.id for earlier in chosen)
-        return value * (0.7 if again else 1) + step.quote.pinned
+        step.worth = value * (0.7 if again else 1) + step.quote.pinned
 
     while waiting and len(chosen) < most:
         for step in waiting:
-            step.worth = worth(step)
+            weigh(step)
         chosen.append(waiting.pop(max(range(len(waiting)), key=lambda index: waiting[index].worth)))
     return chosen
 
 
-def _step(quote: Quote, wanted: Terms, language: str) -> Step:
+def _step(quote: Quote, question: str, wanted: Terms, language: str) -> Step:
     title = quote.source.title.split(" (")[0]
     names = {name: frozenset(terms(name, language)) for name in (title, *names_in(quote.evidence.quote))}
-    said = frozenset(terms(f"{quote.source.title} {quote.evidence.quote}", language))
-    return Step(quote, said, names[title], {name: own for name, own in names.items() if own - wanted})
+    text = f"{quote.source.title} {quote.evidence.quote}"
+    asked = [name for name in names_in(question) if " " in name or name in title]
+    named = any(name in text for name in asked) or (bool(names[title]) and names[title] <= wanted and title in question)
+    new = {name: own for name, own in names.items() if own - wanted and not _MONTH.fullmatch(name)}
+    return Step(quote, frozenset(terms(text, language)), names[title], new, named)
 
 
 def _link(earlier: Step, step: Step, wanted: Terms) -> float:

@@ -1,19 +1,21 @@
 """What to search for next, judging by what was read."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from deep_tui.analysts.builtin.chains import Step, chain
 from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import read_question
-from deep_tui.analysts.builtin.wording import keywords, page_title, query_of, unasked
+from deep_tui.analysts.builtin.wording import is_content, keywords, page_title, query_of, unasked
 from deep_tui.analysts.protocol import Assignment, Leads, Trail
 from deep_tui.sources.words import language_of, names_in, terms
 
 _BRIDGES = 6
 _QUERIES = 2
 _LINKS = 3
+_TOLD_AS = {"birth": "born", "wife|husband|spouse": "married", "author": "written", "director": "directed"}
+"""Relations that a question names with a noun, and a text tells with a verb."""
 
 
 def next_leads(assignment: Assignment, trail: Trail) -> Leads:
@@ -47,13 +49,15 @@ def _first_leads(words: str, trail: Trail, language: str) -> Leads:
 def _bridges(question: str, trail: Trail, language: str) -> Leads:
     """A name that a good quote brings in, with the part of the question that this quote leaves open."""
     words = keywords(question, language)
-    steps = chain(question, trail.kept, language, 3)
-    by_step = [
-        [(name, _open_part(words, step, language)) for name in _nearest(step, words, language)] for step in steps
+    steps = chain(question, trail.kept, language, 6)
+    leads = [
+        (min(step.worth, 1) * (1 if step.grounded else 0.4) * 0.75**place, name, _open_part(words, step, language))
+        for step in steps
+        for place, name in enumerate(_nearest(step, words, language))
+        if not any(query.startswith(f"{name} ") or query == name for query in trail.asked)
     ]
-    by_step[:1] = [by_step[0][::2], by_step[0][1::2]]  # the best quote has two turns
-    pairs = [pair for turn in zip_longest(*by_step) for pair in turn if pair]
-    bridges = {query_of(name, rest): name for name, rest in pairs}
+    best = {name: query_of(name, rest) for _, name, rest in sorted(leads)}
+    bridges = {best[name]: name for _, name, _ in sorted(leads, reverse=True)}
     everything = " ".join(f"{quote.source.title} {quote.evidence.quote}" for quote in trail.kept)
     absent = {name: name for name in names_in(question) if unmentioned(name, everything, language)}
     queries = unasked(absent | bridges, trail.asked)[:_BRIDGES]
@@ -64,18 +68,26 @@ def _bridges(question: str, trail: Trail, language: str) -> Leads:
 
 
 def _open_part(words: str, step: Step, language: str) -> str:
-    return " ".join(word for word in words.split() if not step.terms.issuperset(terms(word, language)))
+    rest = " ".join(word for word in words.split() if not step.terms.issuperset(terms(word, language)))
+    return _open_part(rest, step.follows, language) if step.follows else rest
 
 
 def _nearest(step: Step, words: str, language: str) -> list[str]:
     """Its new names, those first that closely follow words of the question."""
     wanted = set(terms(words, language))
+    wanted.update(*(terms(told) for asked, told in _TOLD_AS.items() if re.search(asked, words)))
     text = step.quote.evidence.quote
 
     def nearness(name: str) -> float:
-        before = terms(text[: max(text.find(name), 0)], language)
-        near = sum(0.8**distance for distance, term in enumerate(reversed(before)) if term in wanted)
-        return near + 0.5 * (" " in name) + 2 * (step.names[name] == step.title)
+        before, _, after = text.partition(name)
+        preceding = reversed(terms(before, language)) if after else ()
+        near = sum(0.6**distance for distance, term in enumerate(preceding) if term in wanted)
+        following = after.split(" ", 2)[1] if after.startswith(" ") else ""
+        # As in "a Swedish film", a lone capital before a noun is seldom the thing meant.
+        describes = " " not in name and following.islower() and is_content(following, language)
+        is_subject = step.names[name] == step.title
+        is_alias = not is_subject and bool(step.title) and step.title <= step.names[name]
+        return near + 0.3 * (" " in name) + 2 * is_subject - describes - is_alias - len(before) / 1000
 
     return sorted(step.names, key=nearness, reverse=True)
 

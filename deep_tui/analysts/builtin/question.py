@@ -26,9 +26,9 @@ _VERBS = (
     r"|identify|investigate|list|outline|provide|recommend|research|review|summari[sz]e|trace|write"
 )
 _CLAUSE_BREAK = re.compile(
-    rf"[;；\n]|(?<!\w)[(（]?\d{{1,2}}(?:[)）、]|\.(?=\s))"
+    rf"[；\n]|;(?! (?-i:[A-Z]))|(?<!\w)[(（]?\d{{1,2}}(?:[)）、]|\.(?=\s))"
     rf"|, (?:and |but |und |et |y |и )(?=(?:{_OPENERS}|{_VERBS})\b)"
-    rf"|(?<=\w) and (?=(?:{_QUESTION_WORDS}) )|，(?:并且?|以及|同时|然后)",
+    rf"|(?<=\w) and (?=(?:{_QUESTION_WORDS}) (?!else|other))|，(?:并且?|以及|同时|然后)",
     re.IGNORECASE,
 )
 _NEXT_QUESTION = re.compile(rf", (?=(?:what|when|how|why) (?:{_OPENERS}|must|much|many|long)\b)")
@@ -48,7 +48,7 @@ _COMPARING = re.compile(
     re.IGNORECASE,
 )
 _EXPLAINING = re.compile(
-    rf"^(?:{_VERBS}|why|please)\b|\b(?:how(?! (?:many|much|long|old|far|tall|big|large|often)\b)|should|best|ways"
+    rf"^(?:{_VERBS}|why|please)\b|\b(?:how(?! (?:many|much|long|old|far|tall|big|large|often)\b)|should|best (?!known|selling)|ways|could we|can (?:we|i)"
     r"|differen\w+|differ|compare\w*|pros|role of|effects?|impacts?|what (?:are|happens)|what does \w+ do)\b"
     r"|如何|为什么|怎|哪些|分析|调研|研究|比较|整理|总结",
     re.IGNORECASE,
@@ -63,7 +63,7 @@ _CJK_ITEM = r"(?:(?![的和与及或在等])[\w+#/.-])"
 _CJK_LIST = re.compile(rf"{_CJK_ITEM}+(?:、{_CJK_ITEM}+)+(?:(?:以及|[和与及或]){_CJK_ITEM}+)?")
 _CJK_PAIR = re.compile(r"([A-Za-z][\w+#.-]*) ?[和与及或、] ?([A-Za-z][\w+#.-]*)", re.ASCII)
 _LONGEST_ITEM = 4
-_LONGEST_FACT = 70
+_LONGEST_FACT = 60
 
 
 @dataclass(frozen=True)
@@ -121,6 +121,7 @@ def read_question(question: str) -> Reading:
         opening = opening.replace(series.text, " ")
     wants_fact = (
         len(parts) == 1
+        and len(topical) <= 3
         and count_words(question) <= _LONGEST_FACT
         and bool(_FACT_WORD.search(question))
         and not _EXPLAINING.search(question.strip())

@@ -95,11 +95,14 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
     # A query may ask for a step toward the topic, in other words than the topic's. But where nothing bears on the
     # topic, later queries are only broader, and what answers them is beside the point.
     in_steps = session.uses_model or read_question(session.goal).wants_fact
-    if in_steps if ranked or kept else current is session.rounds_of(topic.id)[0]:
+    footing = bool(ranked or kept)
+    if in_steps if footing else current is session.rounds_of(topic.id)[0]:
         for query, urls in found.items():
             if set(terms(query)) != set(terms(subject)):
                 pages = [document for document in documents if document[0].url in urls]
-                best = await asyncio.to_thread(rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY)
+                best = await asyncio.to_thread(
+                    rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing
+                )
                 ranked += [replace(candidate, score=candidate.score * _INDIRECT) for candidate in best]
     return await context.services.reranker.rerank(subject, sorted(ranked, key=lambda candidate: -candidate.score))
 
