@@ -26,10 +26,11 @@ def chapter(title, *citations):
 async def test_a_quick_scope_brings_its_plan_and_invents_no_preference(desk):
     asked = [{"text": "Which route?", "options": ["North", "South"]}]
     desk.model.script["scope"] = {"title": "Ferries", "language": "French", "since": "2020", "questions": asked}
+    desk.model.script["scope"] |= {"brief": "It carries 400.", "form": "poem"}
     analyst = desk.analyst()
     quick = await analyst.scope(replace(ASSIGNMENT, limits=PRESETS["quick"]), [], may_ask=False)
     assert quick.chapters[0].topics[0].queries == (ASSIGNMENT.question,)
-    assert (quick.brief.language, quick.brief.since, quick.questions) == ("", "", ())
+    assert (quick.brief, quick.questions) == (Brief(title="Ferries", text=ASSIGNMENT.question), ())
     full = await analyst.scope(replace(ASSIGNMENT, question="Ferries since 2020, in French"), [], may_ask=True)
     assert (full.brief.language, full.brief.since, full.chapters) == ("French", "2020", ())
     assert full.questions[0].options == ["North", "South"]
@@ -51,7 +52,7 @@ async def test_the_supervisor_cannot_remove_the_users_chapter(desk):
 
 async def test_picks_and_leads_are_only_what_was_offered(desk):
     picks = [{"number": 2, "shows": "seats\x1b"}, {"number": 150}, {"number": 0}, "junk"]
-    queries, links = ["Ferry capacity", "ferry decks"], ["L1", "https://elsewhere.example"]
+    queries, links = ["Ferry capacity", "400", "ferry decks"], ["L1", "https://elsewhere.example"]
     desk.model.script["pick"] = {"picks": picks, "gap": "decks", "queries": queries, "links": links}
     trail = replace(TRAIL, links=(Link(url="https://harbour.example/decks", text="Decks"),))
     found = await desk.analyst().pick(ASSIGNMENT, trail, [candidate(text) for text in facts(200)])
@@ -100,6 +101,16 @@ async def test_every_writer_gets_what_a_person_would_need(desk):
         assert all(part in prompt for part in ("I commute", "2025-06-01", "harbour.example", "2024-03", "version 2.1"))
     assert all(part in draft for part in ("Season tickets", "In summer only.", "Not on Sundays."))
     assert "No fares" in lead
+
+
+async def test_a_length_in_the_brief_is_shared_out_unless_one_was_set(desk):
+    assignment = replace(ASSIGNMENT, brief=Brief(title="Ferries", text="Ferries", form="a 1,000-word memo"))
+    await desk.analyst().draft(assignment, OUTLINE[0], QUOTES, 500)
+    await desk.analyst().draft(
+        replace(assignment, limits=replace(assignment.limits, length=3000)), OUTLINE[0], QUOTES, 750
+    )
+    halved, as_set = desk.model.prompts("draft")
+    assert "about 250 words" in halved and "about 750 words" in as_set
 
 
 async def test_evidence_that_overflows_is_compressed_and_pinned_quotes_stay(desk):

@@ -155,7 +155,7 @@ async def test_ollama_is_told_its_window_and_every_prompt_fits_it(desk, text):
 
 
 @both_servers
-@pytest.mark.parametrize("kind", ["length", "cut"])
+@pytest.mark.parametrize("kind", ["length", "cut", "close"])
 async def test_a_cut_draft_goes_on_from_its_last_whole_sentence(desk, ollama, kind):
     desk.model.fail_next(Fault(kind))
     blocks = await draft(desk.analyst(ollama))

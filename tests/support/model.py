@@ -38,10 +38,11 @@ class Request:
 class Fault:
     """Fault(status=429, headers={"Retry-After": "0"}), or Fault("hang") and the like.
 
-    "cut" breaks the stream halfway, "length" ends it there properly, and "runaway" repeats the reply's end for ever.
+    Halfway through the reply, "cut" breaks the connection, "close" ends the body without a finish reason, and "length"
+    ends it properly. "runaway" goes on for ever.
     """
 
-    kind: Literal["status", "hang", "cut", "length", "garbage", "runaway"] = "status"
+    kind: Literal["status", "hang", "cut", "close", "length", "garbage", "runaway"] = "status"
     status: int = 500
     message: str = "scripted failure"
     headers: dict[str, str] = field(default_factory=dict)
@@ -152,13 +153,15 @@ class _Handler(BaseHTTPRequestHandler):
         self._wait(3600 if kind == "hang" else model.delay)
         request.reply = "Sorry, lorem ipsum {{ ]" if kind == "garbage" else model.reply_to(request)
         pieces = re.findall(r".{1,6}" if model.token_delay else r".{1,60}", request.reply, re.DOTALL)
-        if kind in ("cut", "length"):
+        if kind in ("cut", "close", "length"):
             pieces = [request.reply[: len(request.reply) // 2]]
         self._start(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
         for piece in chain(pieces, cycle([" And so on", " and so forth."]) if kind == "runaway" else ()):
             self._wait(model.token_delay)
             self._send_chunk(self._delta(piece))
-        if kind != "cut":
+        if kind == "close":
+            self._send_chunk("")
+        elif kind != "cut":
             ending = "".join(self._ending(request, "length" if kind == "length" else "stop"))
             request.finished = True
             self._send_chunk(ending)

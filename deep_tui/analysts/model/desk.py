@@ -16,13 +16,13 @@ from deep_tui.settings.model import Role
 _SIZES = {
     "scope": 1000,
     "plan": 1200,
-    "pick": 1500,
+    "pick": 1400,
     "follow_up": 800,
     "audit": 1200,
     "supervise": 1500,
-    "draft": 3200,
+    "draft": 2900,
     "answer": 3200,
-    "synthesise": 4200,
+    "synthesise": 3600,
     "appraise": 2500,
 }
 # A quick run makes so few calls that each may read more.

@@ -11,7 +11,7 @@ from deep_tui.analysts.model.material import Item, describe, in_turns, quote_ite
 from deep_tui.analysts.model.prose import without_empty
 from deep_tui.analysts.model.replies import Line, Number, Reply, at_most
 from deep_tui.analysts.model.tokens import tokens_for_words
-from deep_tui.analysts.model.writer import Writer
+from deep_tui.analysts.model.writer import Writer, as_briefed
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis
 from deep_tui.errors import BudgetError, UnusableReplyError
 from deep_tui.session.report import Block, Section, Sentence, Verdict
@@ -53,7 +53,7 @@ class Editor(Writer):
         for number, quote in enumerate(cited, 1):
             sources.setdefault(describe(quote.source, quote.trusted), []).append(number)
         findings = in_turns((item for each in chapters for item in _findings(each, numbers)), lambda item: item.group)
-        words = max(_SHORTEST_LEAD, round(assignment.limits.length * _LEAD_SHARE))
+        words = max(_SHORTEST_LEAD, as_briefed(assignment, round(assignment.limits.length * _LEAD_SHARE)))
         prompt = await self._prompt(
             "synthesise",
             "writer",
@@ -76,7 +76,7 @@ class Editor(Writer):
         labels = {chr(ord("A") + index): index for index in range(len(chapters))}
         sentences = [chapter.sentences() for chapter in chapters]
         places = _sharing_evidence(chapters)
-        items = [Item(0, sentences[at][index].text, remarks=chr(ord("A") + at)) for at, index in places]
+        items = [Item(0, one_line(sentences[at][index].text, 240), remarks=chr(ord("A") + at)) for at, index in places]
         titles = {label: chapters[index].title for label, index in labels.items()}
         prompt = await self._prompt("edit", "writer", assignment, items, reply_tokens=250, chapters=titles)
         order: list[int] = []

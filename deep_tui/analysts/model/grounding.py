@@ -25,4 +25,13 @@ def is_stated_date(value: str, said: str) -> bool:
 
 
 def is_stated_number(value: str, said: str) -> bool:
-    return value.isdecimal() and value in re.findall(r"\d+", re.sub(r"(?<=\d)[,. ](?=\d{3})", "", said))
+    return value.isdecimal() and value in _numbers(said)
+
+
+def adds_a_figure(text: str, said: str) -> bool:
+    """A lone digit is let through, since it may number a list."""
+    return any(len(number) > 1 for number in _numbers(text) - _numbers(said))
+
+
+def _numbers(text: str) -> set[str]:
+    return set(re.findall(r"\d+", re.sub(r"(?<=\d)[,. ](?=\d{3}(?!\d))", "", text)))

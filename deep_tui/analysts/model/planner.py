@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Annotated
 
 from deep_tui.analysts.model.desk import Desk
-from deep_tui.analysts.model.grounding import is_stated_date, names
+from deep_tui.analysts.model.grounding import adds_a_figure, is_stated_date, names, shares_a_term
 from deep_tui.analysts.model.material import Item, digest_items, numbered_outline, quote_items
 from deep_tui.analysts.model.replies import Line, Reply, at_most
 from deep_tui.analysts.protocol import Assignment, Audit, Quote, Revision, Scope, Topic
@@ -13,6 +13,7 @@ from deep_tui.errors import UnusableReplyError
 from deep_tui.session.operations import Brief, Question
 from deep_tui.session.records import Hit, site_of
 from deep_tui.settings.research import PRESETS
+from deep_tui.sources.words import terms
 from deep_tui.text import clean, digest, one_line
 
 _TITLE = 100
@@ -78,10 +79,12 @@ class Planner(Desk):
         prompt = await self._prompt("scope", "planner", assignment, items, reply_tokens=900, may_ask=may_ask)
         reply = await self._ask(prompt, ScopeReply)
         said = " ".join([assignment.question, *(answer for _, answer in assignment.answers), *assignment.constraints])
+        # A weak model answers the question here, from nothing, and every writer would take that as given.
+        faithful = reply.brief.strip() and not adds_a_figure(reply.brief, f"{said} {assignment.today}")
         brief = Brief(
             title=one_line(reply.title or assignment.question, _TITLE),
-            text=clean(reply.brief).strip() or assignment.question,
-            form=reply.form,
+            text=clean(reply.brief).strip() if faithful else assignment.question,
+            form=reply.form if shares_a_term(reply.form, said) else "",
             language=reply.language if names(reply.language, said) else "",
             since=reply.since if is_stated_date(reply.since, said) else "",
         )
@@ -150,6 +153,11 @@ def distinct(texts: Iterable[str], known: Iterable[str] = ()) -> list[str]:
     return kept
 
 
+def searchable(queries: Iterable[str], asked: Iterable[str] = ()) -> tuple[str, ...]:
+    """New queries of more than one term. A lone word finds nothing to the point."""
+    return tuple(query for query in distinct(queries, asked) if len(terms(query)) > 1)
+
+
 def _key(text: str) -> str:
     return one_line(text).casefold().strip(".?")
 
@@ -164,7 +172,7 @@ def _topics(planned: Sequence[PlannedTopic], assignment: Assignment, known: Iter
         Topic(
             one_line(topic.title, _TITLE),
             topic.intent,
-            tuple(distinct(topic.queries)) or (topic.title,),
+            searchable(topic.queries) or (topic.title,),
             scholarly=topic.scholarly and assignment.scholarly_search,
             tools=topic.tools and bool(assignment.tools),
         )

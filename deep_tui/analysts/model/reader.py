@@ -6,7 +6,7 @@ from typing import Annotated
 from deep_tui.analysts.model.citations import Citable
 from deep_tui.analysts.model.desk import Desk
 from deep_tui.analysts.model.material import candidate_items, digest_items
-from deep_tui.analysts.model.planner import distinct
+from deep_tui.analysts.model.planner import searchable
 from deep_tui.analysts.model.prose import plain_sentences
 from deep_tui.analysts.model.replies import Line, Number, Reply, at_most
 from deep_tui.analysts.protocol import Appraisal, Assignment, Leads, Picks, Trail
@@ -16,8 +16,8 @@ from deep_tui.sources.documents import Candidate
 from deep_tui.text import one_line
 
 _LINKS_SHOWN = 6
-_QUERIES_SHOWN = 6
-_FINDINGS_SHOWN = 5
+_QUERIES_SHOWN = 4
+_FINDINGS_SHOWN = 4
 
 
 class Pick(Reply):
@@ -97,6 +97,6 @@ def _standing(trail: Trail) -> dict[str, object]:
 
 def _leads(reply: PickReply | LeadsReply, trail: Trail) -> Leads:
     links = _links(trail)
-    queries = tuple(distinct(reply.queries, known=trail.asked))
+    queries = searchable(reply.queries, trail.asked)
     urls = tuple(links[label].url for label in dict.fromkeys(reply.links) if label in links)
     return Leads(reply.gap, queries, urls) if queries or urls else Leads()

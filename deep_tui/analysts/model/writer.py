@@ -16,11 +16,13 @@ from deep_tui.analysts.model.tokens import estimate_tokens, tokens_for_words
 from deep_tui.analysts.protocol import Assignment, Quote, Topic
 from deep_tui.errors import BudgetError, UnusableReplyError
 from deep_tui.session.report import Block
+from deep_tui.settings.research import PRESETS
 from deep_tui.text import counted
 
 CUT_OFF = "The model's text was cut off here."
 _UNFINISHED_MARK = re.compile(r" *(?:[\[【][^\]】\n]{0,30})?\Z")
 _FINISHED = re.compile(r".*(?:\n|[.!?](?: ?\[[^\]\n]*\])*(?= [^\[])|[。！？](?:\[[^\]\n]*\])*(?=[^\[]))", re.DOTALL)
+_LENGTH = re.compile(r"(\d{1,2}[,.]\d{3}|\d{2,5})[ -]?(?:word|wört|mots|palabras|parole|слов|字|词)", re.IGNORECASE)
 _CONTINUATIONS = 2
 _TAIL = 1500
 _TOLERATED_OVERFLOW = 0.2
@@ -33,6 +35,7 @@ class KeepReply(Reply):
 
 class Writer(Desk):
     async def draft(self, assignment: Assignment, chapter: Topic, quotes: list[Quote], words: int) -> list[Block]:
+        words = as_briefed(assignment, words)
         tokens = tokens_for_words(words)
         prompt = await self._prompt("draft", "writer", assignment, reply_tokens=tokens, chapter=chapter, words=words)
         blocks = await self._write_from(prompt, assignment, f"{chapter.title}. {chapter.intent}", quotes)
@@ -41,6 +44,7 @@ class Writer(Desk):
         return blocks
 
     async def answer(self, assignment: Assignment, question: str, quotes: list[Quote], words: int) -> list[Block]:
+        words = as_briefed(assignment, words) if question == assignment.question else words
         tokens = tokens_for_words(words)
         prompt = await self._prompt("answer", "writer", assignment, reply_tokens=tokens, question=question, words=words)
         return await self._write_from(prompt, assignment, question, quotes)
@@ -119,6 +123,15 @@ class _Narrator:
         if readable.startswith(self._told) and (news := readable[len(self._told) :]):
             self._stream(news)
         self._told = readable
+
+
+def as_briefed(assignment: Assignment, words: int) -> int:
+    """A part's share of the length that the brief names. A length that the user set outright wins over it."""
+    limits = assignment.limits
+    stated = _LENGTH.search(assignment.brief.form) if assignment.brief else None
+    if not stated or limits.length != PRESETS[limits.depth].length:
+        return words
+    return round(words * int(re.sub(r"\D", "", stated[1])) / limits.length)
 
 
 def _most(limit: int, fits: Callable[[int], bool]) -> int:
