@@ -13,5 +13,5 @@ class ReadingSettings(Section):
     max_pdf_pages: int = Field(3000, ge=1, description="A longer PDF is refused.")
     max_nesting: int = Field(1000, ge=10, le=2000, description="A page whose elements nest deeper is refused.")
     max_files: int = Field(50_000, ge=1, description="Folders that hold more files are refused.")
-    timeout: float = Field(60, gt=0, le=86_400, description="Seconds that a parser may spend on one source.")
+    timeout: float = Field(120, gt=0, le=86_400, description="Seconds that a parser may spend on one source.")
     max_memory_megabytes: int = Field(1500, ge=100, description="For one parser. Only Linux enforces it.")

@@ -194,6 +194,8 @@ def _says_something(text: str, group: list[_Piece]) -> bool:
         return len(sentence_spans(content)) > 1 or words > _FEW_WORDS
     if group[0].leads_in or any(piece.kind in ("prose", "row", "code") for piece in group):
         return words >= 2
+    if group[0].kind == "term" and group[-1].block.kind == "paragraph":
+        return words > group[0].words + 1
     values = sum(_STATED_VALUE.search(text, piece.start, piece.end) is not None for piece in group)
     return words >= _FEW_WORDS // 2 and (words / len(group) >= _FEW_WORDS // 2 or values * 2 > len(group))
 

@@ -92,6 +92,10 @@ def test_a_term_opens_its_description_and_heads_the_rest_of_it():
     assert (second.headings, after.headings) == (("max_speed (integer)",), ())
 
 
+def test_a_definition_needs_no_full_stop():
+    assert quotes(f"{FACT}\n\n- impeller\n\n  The part that turns") == [FACT, "impeller\n\n  The part that turns"]
+
+
 def test_a_row_carries_the_header_of_its_own_table():
     text = "| Town | People |\n| --- | --- |\n| Ulm | 126 |\n| Hof | 45 |\n\n| Colour | red |\n| Size | 4 |"
     assert [(passage.text, passage.table_header) for passage in split_passages(text)] == [

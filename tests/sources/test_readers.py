@@ -74,7 +74,8 @@ def test_plain_text_gets_its_structure_back():
         "",
         "Pumps\n*****\n\nEvery pump calls __init__ before it\nstarts to turn.\n\nCare\n====\n\n"
         "pump.oil(amount[, ...])\n\n   Oils the pump:\n\n      >>> pump.oil(2)\n\n"
-        "+--------+--------+\n| Town   | People |\n+========+========+\n| Zürich | 421    |\n"
+        "+--------+--------+\n| Town   | People |\n"
+        "+========+========+\n| Zürich | 421    |\n"
         "| Hof    | 45     |\n+--------+--------+",
     )
     assert document.title == "Pumps"
@@ -82,6 +83,11 @@ def test_plain_text_gets_its_structure_back():
         "# Pumps\n\nEvery pump calls __init__ before it starts to turn.\n\n## Care\n\n- pump.oil(amount[, ...])\n\n"
         f"  Oils the pump:\n\n  ```\n  >>> pump.oil(2)\n  ```\n\n{TOWNS}"
     )
+
+
+@pytest.mark.parametrize("opening", ["> ", "<div>"])
+def test_markdown_nested_past_all_reason_keeps_its_text(opening):
+    assert "The pump failed." in document_from_text("", f"# Log\n\n{opening * 3000}The pump failed.</div>").text
 
 
 def test_pythons_help_gives_whole_passages():
@@ -118,7 +124,8 @@ async def test_xlsx():
         workbook.active.append(row)
     workbook.active["C4"].number_format = "0%"
     assert (await read(saved(workbook))).text == (
-        "# Growth\n\nCensus\n\n| Town | Counted | Growth | Area |\n| --- | --- | --- | --- |\n| Hof | 2024-03-05 | 7% | 0.3 |"
+        "# Growth\n\nCensus\n\n"
+        "| Town | Counted | Growth | Area |\n| --- | --- | --- | --- |\n| Hof | 2024-03-05 | 7% | 0.3 |"
     )
 
 

@@ -50,5 +50,5 @@ def _regularity(rows: list[list[str]]) -> float:
 
 
 def _has_header(rows: list[list[str]]) -> bool:
-    first = next(row for row in rows if len(row) > 1 and (row[1] or row[-1]))
+    first = next(row for row in rows if len(row) > 1)
     return all(len(cell) < 60 and not ends_sentence(cell) and not cell.startswith(("{", "[", "# ")) for cell in first)

@@ -5,15 +5,13 @@ from collections import defaultdict
 from contextlib import suppress
 from urllib.parse import urljoin
 
-from lxml import etree
-
 from deep_tui.errors import SourceError
 from deep_tui.session.records import Imprint
 from deep_tui.settings.reading import ReadingSettings
 from deep_tui.sources.blocks import joined
 from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.html_main import main_parts
-from deep_tui.sources.readers.html_parts import Element, links_of, parse_html, parts_of
+from deep_tui.sources.readers.html_parts import Element, links_of, nesting_of, parse_html, parts_of
 from deep_tui.sources.readers.imprint import doi_in, iso_date, stated_date, version_in
 from deep_tui.text import one_line
 
@@ -29,7 +27,8 @@ _SHELL_CHARACTERS = 200
 
 def read_html(text: str, url: str, settings: ReadingSettings) -> Document:
     root = parse_html(text)
-    _check_nesting(root, settings.max_nesting)
+    if nesting_of(root) > settings.max_nesting:
+        raise SourceError(f"Its elements nest over {settings.max_nesting:,} deep (reading.max_nesting).")
     meta = _meta(root)
     scripted = root.find(".//script") is not None
     everything = parts_of(root)
@@ -62,14 +61,6 @@ def read_html(text: str, url: str, settings: ReadingSettings) -> Document:
         imprint=imprint,
         links=links_of(parts, url),
     )
-
-
-def _check_nesting(root: Element, limit: int) -> None:
-    depth = 0
-    for event, _ in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        if depth > limit:
-            raise SourceError(f"Its elements nest over {limit:,} deep (reading.max_nesting).")
 
 
 def _meta(root: Element) -> defaultdict[str, list[str]]:

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal
 from urllib.parse import urljoin
 
@@ -55,7 +56,13 @@ class Part:
 def parse_html(text: str) -> Element:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     # Browsers show what follows a premature end tag, where lxml would drop it.
-    return html.document_fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", text).encode(), parser)
+    unended = re.sub(r"(?i)</(?:body|html)\s*>", "", text)
+    root = etree.fromstring(unended.encode(), parser)
+    return html.Element("html") if root is None else root
+
+
+def nesting_of(root: Element) -> int:
+    return max(accumulate(1 if event == "start" else -1 for event, _ in etree.iterwalk(root, events=("start", "end"))))
 
 
 def parts_of(root: Element) -> list[Part]:

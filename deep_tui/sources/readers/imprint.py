@@ -71,7 +71,7 @@ def describe_paper(document: Document, metadata_authors: str = "", stamps: str =
     printed = [name for line in byline.split("\n") for name in _names(line)]
     dated = _PAPER_DATE.search(f"{stamps}\n{front}")
     published = stated_date(f"{stamps}\n{front}") or iso_date(dated[1] if dated else byline)
-    authors = list(dict.fromkeys(max(confirmed, printed, key=len)))
+    authors = list(dict.fromkeys(printed if len(printed) > len(confirmed) else confirmed))
     return replace(document, kind="paper", imprint=Imprint(published=published, authors=authors, doi=doi))
 
 

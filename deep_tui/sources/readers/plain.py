@@ -1,7 +1,7 @@
 """Plain text: wrapped paragraphs, underlined headings, lists, indented definitions and code, and drawn tables."""
 
 import re
-from itertools import pairwise, zip_longest
+from itertools import groupby, pairwise, zip_longest
 from textwrap import dedent
 
 from deep_tui.sources.blocks import fenced, heading, indented, joined, table
@@ -19,7 +19,7 @@ _EMPHASIS = re.compile(r"(?<![\w*\"])(\*\*?)(?=\w)([^*\n]{1,200}?)(?<=[\w:.])\1(
 
 
 def read_plain(text: str) -> Document:
-    chunks = [chunk.split("\n") for chunk in re.split(r"\n(?:[^\S\n]*+\n)++", text.strip("\n")) if chunk.strip()]
+    chunks = [list(lines) for filled, lines in groupby(text.splitlines(), lambda line: bool(line.strip())) if filled]
     margin = min(map(_indent, chunks), default=0)
     blocks: list[str] = []
     underlines: list[str] = []

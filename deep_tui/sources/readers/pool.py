@@ -20,7 +20,7 @@ from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.formats import Job
 
 _PARSERS = 2
-_LARGE_SOURCE = 5_000_000
+_MANY_BYTES, _MUCH_TEXT = 5_000_000, 300_000
 """A process keeps the memory that a large source took, so it is replaced afterwards."""
 
 
@@ -46,7 +46,7 @@ class _Parser:
             return SourceError(f"Reading it took over {job.settings.timeout:g} s (reading.timeout).", passing=True)
         finally:
             self.job = None
-        if len(job.data) > _LARGE_SOURCE:
+        if len(job.data) > _MANY_BYTES or (isinstance(reply, Document) and len(reply.text) > _MUCH_TEXT):
             self.close()
         return reply
 
