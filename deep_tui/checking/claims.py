@@ -14,7 +14,7 @@ from deep_tui.settings import Settings, load_settings
 from deep_tui.sources.embedding import load_embedder
 from deep_tui.sources.sentences import sentence_spans
 from deep_tui.sources.words import language_of, tokens
-from deep_tui.text import clean
+from deep_tui.text import clean, one_line
 
 # Log-odds of support, rounded from a logistic regression on half of the claims in docs/measurements.md.
 _BASE, _COHESION, _GAP, _SIMILARITY = -0.5, 1.7, -0.8, 1.7
@@ -102,12 +102,8 @@ def _conclude(wording: Wording, faults: list[Fault]) -> ClaimCheck:
 def _is_verbatim(claim: str, passage: str) -> bool:
     """Whole sentences only: a fragment can leave out the words that deny or limit it."""
 
-    def bare(text: str) -> str:
-        return " ".join(_LIST_MARK.sub("", text).split()).strip("\"“”'.。 ")
+    def sentences(text: str) -> str:
+        each = (_LIST_MARK.sub("", text[start:end]) for start, end in sentence_spans(text))
+        return "\n" + "".join(one_line(sentence).strip("\"“”'.。 ") + "\n" for sentence in each)
 
-    wanted = bare(claim)
-    if not wanted or wanted not in " ".join(passage.split()):
-        return False
-    spans = sentence_spans(passage)
-    starts = [start for start, end in spans if wanted.startswith(bare(passage[start:end]))]
-    return any(bare(passage[start:end]) == wanted for start in starts for _, end in spans)
+    return bool(tokens(claim)) and sentences(claim) in sentences(passage)

@@ -10,7 +10,9 @@ from deep_tui.checking.negation import reversal
 from deep_tui.checking.units import MONTH
 from deep_tui.sources.words import terms
 
+_Place = set[tuple[str, str]]
 _NEIGHBOURS = 2
+_JOINERS = ("", "-", "–", ",", "to", "and", "or")
 _BREAK = re.compile(r"\d|\. |[\n。]")
 
 
@@ -26,8 +28,11 @@ def figure_faults(claim: str, text: str, language: str, translated: bool) -> lis
     for figure in claimed:
         if not any(figure.follows_from(other, translated) for other in given):
             return [Fault("number", _absence(figure, given))]
-    for figure in [] if translated else claimed:
-        if rival := _rival(figure, claim, given, text, language):
+    if translated or not claimed:
+        return []
+    placed = _placed(given, text, language)
+    for figure, place in _placed(claimed, claim, language):
+        if rival := _rival(figure, place, placed):
             return [Fault("misplaced number", f"The cited text has {rival.text} where this has {figure.text}.")]
     return []
 
@@ -50,24 +55,28 @@ def _absence(figure: Figure, given: list[Figure]) -> str:
     return f"The number {figure.text} is not in the cited text."
 
 
-def _rival(figure: Figure, claim: str, given: list[Figure], text: str, language: str) -> Figure | None:
+def _rival(figure: Figure, place: _Place, given: list[tuple[Figure, _Place]]) -> Figure | None:
     """Another figure of its kind that stands among the claim's words, when this one stands elsewhere."""
-    place = _place(figure, claim, language)
-    fits = [(len(place & _place(other, text, language)), other) for other in given]
-    own = [other for other in given if figure.follows_from(other)]
-    # The ends of a range and the items of a list share one place.
-    own_fit = max(fit for fit, other in fits if any(_adjoin(other, each, text) for each in own))
+    fits = [(len(place & theirs), other) for other, theirs in given]
+    own_fit = max(fit for fit, other in fits if figure.follows_from(other))
     rivals = (other for fit, other in fits if fit >= own_fit + _NEIGHBOURS and not other.idiom)
     return next((other for other in rivals if other.kind == figure.kind), None)
 
 
-def _adjoin(one: Figure, other: Figure, text: str) -> bool:
-    between = text[min(one.end, other.end) : max(one.start, other.start)]
-    return between.strip() in ("", "-", "–", ",", "to", "and", "or")
+def _placed(figures: list[Figure], text: str, language: str) -> list[tuple[Figure, _Place]]:
+    """Each with its place. The ends of a range and the items of a list share one."""
+    runs: list[list[Figure]] = []
+    for figure in figures:
+        if runs and text[runs[-1][-1].end : figure.start].strip() in _JOINERS:
+            runs[-1].append(figure)
+        else:
+            runs.append([figure])
+    places = [_place(text, run[0].start, run[-1].end, language) for run in runs]
+    return [(figure, place) for run, place in zip(runs, places, strict=True) for figure in run]
 
 
-def _place(figure: Figure, text: str, language: str) -> set[tuple[str, str]]:
-    """The words on each side of it, as far as the next number or sentence."""
-    before = terms(_BREAK.split(text[max(0, figure.start - 60) : figure.start])[-1], language)
-    after = terms(_BREAK.split(text[figure.end : figure.end + 60])[0], language)
+def _place(text: str, start: int, end: int, language: str) -> _Place:
+    """The words on each side of a span, as far as the next number or sentence."""
+    before = terms(_BREAK.split(text[max(0, start - 60) : start])[-1], language)
+    after = terms(_BREAK.split(text[end : end + 60])[0], language)
     return {("before", term) for term in before[-_NEIGHBOURS:]} | {("after", term) for term in after[:_NEIGHBOURS]}

@@ -48,6 +48,7 @@ _OPPOSITES = (
     ("synchronous", "asynchronous"),
     ("required mandatory", "optional"),
 )
+_LONGEST_CLAUSE = 200
 _REACH = 3
 """How many terms a negation surely governs."""
 
@@ -67,8 +68,8 @@ def reversal(claim: str, sentences: list[str]) -> str:
 
 def _denials(text: str, cues: re.Pattern[str]) -> Iterator[_Denial]:
     for cue in cues.finditer(text):
-        before = _CLAUSE_END.split(text[: cue.start()])[-1]
-        after = _CLAUSE_END.split(text[cue.end() :], maxsplit=1)[0]
+        before = _CLAUSE_END.split(text[max(0, cue.start() - _LONGEST_CLAUSE) : cue.start()])[-1]
+        after = _CLAUSE_END.split(text[cue.end() : cue.end() + _LONGEST_CLAUSE], maxsplit=1)[0]
         yield _Denial(cue[0], terms(before), terms(_PASSES_ON.sub("", after)))
 
 
