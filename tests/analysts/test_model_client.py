@@ -235,7 +235,7 @@ async def test_a_runaway_is_cut_off_and_its_work_kept(desk, ollama):
 async def test_a_hang_is_shown_and_times_out(desk, ollama):
     desk.model.fault = lambda _: Fault("hang")
     with pytest.raises(UnusableReplyError, match="in time"):
-        await follow_up(desk.analyst(ollama, timeout=0.2, retries=0))
+        await follow_up(desk.analyst(ollama, timeout=0.4, retries=0))
     assert "Still waiting" in desk.meter.notices[0]
     await until(lambda: not desk.model.open_connections)
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -52,19 +53,12 @@ class Templates:
     def __init__(self, config_root: Path) -> None:
         self._files = _templates_in(paths.bundled_dir("prompts"))
         sources = {name: file.read_text("utf-8") for name, file in self._files.items()}
-        self._jinja = ImmutableSandboxedEnvironment(
-            loader=DictLoader(sources),
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            keep_trailing_newline=True,
-            finalize=_as_data,
-        )
+        self._jinja = _environment(tuple(sources.items()))
         bundled = dict(sources)
         for name, file in _templates_in(config_root / "prompts").items():
             sources[name] = self._read_checked(file, bundled)
             self._files[name] = file
-        for name in sources:
-            self._jinja.get_template(name)
+        self._jinja = _environment(tuple(sources.items()))
 
     def fit(self, prompt: Prompt, room: int) -> Fitted:
         """Drop the last items and then, if that is not enough, clip the longest texts."""
@@ -123,6 +117,21 @@ def copy_prompts(config_root: Path) -> list[Path]:
         except OSError as error:
             raise UsageError(f"{copy} can't be written: {error.strerror}. Choose another --config-root.") from None
     return copies
+
+
+@lru_cache(maxsize=4)
+def _environment(sources: tuple[tuple[str, str], ...]) -> ImmutableSandboxedEnvironment:
+    """With every template compiled, so that no call has to, and shared by the runs of a process."""
+    jinja = ImmutableSandboxedEnvironment(
+        loader=DictLoader(dict(sources)),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+        finalize=_as_data,
+    )
+    for name, _ in sources:
+        jinja.get_template(name)
+    return jinja
 
 
 def _templates_in(folder: Path) -> dict[str, Path]:
