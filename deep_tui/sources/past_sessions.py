@@ -63,6 +63,6 @@ def _beginnings(query: str) -> list[str]:
 
     words, beginnings = tokens(query), []
     for stem in terms(query, language_of(query)):
-        starts = (stem[:end] for end in range(len(stem), 2, -1))
+        starts = (stem[:end] for end in range(len(stem.removesuffix("i")), 2, -1))
         beginnings.append(next((start for start in starts if any(word.startswith(start) for word in words)), stem))
     return list(dict.fromkeys(beginnings))

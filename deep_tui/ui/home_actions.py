@@ -13,7 +13,7 @@ HOME = declare(
 )
 QUESTION = declare(
     "question",
-    Action("browse", "tab,escape", "Library", "Go to the saved sessions.", show=True, call="screen.focus_next"),
+    Action("browse", "tab,escape", "Library", "Go to the saved sessions.", show=True, call="app.focus_next"),
 )
 LIBRARY = declare(
     "library",
@@ -21,16 +21,18 @@ LIBRARY = declare(
     Action("search", "slash", "Search", "Find words in titles, reports, quotes and saved pages.", show=True),
     Action("resume", "g", "Resume", "Go on from where it stopped, repeating nothing.", show=True),
     Action("rename", "r", "Rename", "Give the session another title.", show=True),
-    Action("export", "e", "Export", "Save the report as Markdown, HTML, PDF and more.", show=True),
-    Action("fork", "f", "Fork", "Make a copy to steer another way."),
-    Action("compare", "c", "Compare", "Set two versions of the report, or a fork and its parent, side by side."),
     Action("delete", "d,delete", "Delete", "Move the session to the trash.", show=True),
-    Action("undo", "u", "Undo delete", "Bring back the session that was deleted last."),
+    Action("undo", "u", "Undo delete", "Bring back the session that was deleted last.", show=True),
+    Action("export", "e", "Export", "Save the report as Markdown, HTML, PDF and more.", show=True),
+    Action("fork", "f", "Fork", "Make a copy to steer another way.", show=True),
+    Action(
+        "compare", "c", "Compare", "Set two versions of the report, or a fork and its parent, side by side.", show=True
+    ),
     Action("trash", "t", "Trash", "Switch between the library and the deleted sessions."),
     Action("restore", "r,u", "Restore", "Move the session back to the library.", show=True),
     Action("erase", "d,delete", "Erase", "Remove the session from the disk for good.", show=True),
     Action("empty", "E", "Empty trash", "Remove every deleted session for good.", show=True),
-    Action("back", "escape", "Back", "Clear the search, leave the trash, or go to the question box."),
+    Action("back", "escape", "Back", "Clear the search, leave the trash, or go to the question box.", show=True),
 ) + declare(
     "move",
     Action("session_up", "up,k", "Up", "The session above.", call="move(-1)"),

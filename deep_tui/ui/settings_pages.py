@@ -7,6 +7,7 @@ from pydantic.fields import FieldInfo
 from deep_tui.doctor.discovery import HOSTED
 from deep_tui.settings import Settings
 from deep_tui.settings.model import Role
+from deep_tui.settings.research import PRESETS
 from deep_tui.sources.catalogue import SEARCH_SERVICES, SERVICES
 
 PROVIDERS = "search.providers"
@@ -77,6 +78,20 @@ UNSET = {
     "user.preferences": "such as: metric units, plain words",
 }
 """What an empty field means, where "not set" would not say."""
+
+EXPLANATIONS = {
+    PROVIDERS: "Those that are on are searched side by side. Each is sent the queries.",
+    **{
+        f"model.{role}.name": f"Another model for the {role}, if the one above should not do it all."
+        for role in get_args(Role)
+    },
+    "research.depth": "Quick reads up to {}, standard {} and deep {} pages.".format(
+        *(p.max_pages for p in PRESETS.values())
+    ),
+    "research.length": "Words in the report.",
+    "research.citation_style": "How citations look, in the workstation and in exports.",
+}
+"""For the settings whose comment in the file reads badly on its own."""
 
 
 def field_of(name: str) -> FieldInfo:

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
+
+from textual.events import Paste
 
 from deep_tui import paths
 from deep_tui.session import events as ev
@@ -12,6 +14,7 @@ from deep_tui.session.records import Imprint, Source, source_id
 from deep_tui.session.store import Store
 from deep_tui.settings import load_settings, save_settings
 from tests.support.sessions import START, saved_session
+from tests.support.web import Answer, FakeWeb
 
 DAY = 86400
 
@@ -59,7 +62,7 @@ def workstation(model: str | None = "none", **options):
     return DeepTuiApp(load_settings(), **options)
 
 
-async def until(condition: Callable[[], object], seconds: float = 30) -> None:
+async def until(condition: Callable[[], object], seconds: float = 20) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
@@ -92,3 +95,29 @@ def on_screen(app) -> str:
 
 def toasts(app) -> str:
     return "\n".join(notification.message for notification in app._notifications)
+
+
+@contextmanager
+def ollama(monkeypatch, *names: str):
+    """A server that lists these models, which is where OLLAMA_HOST then points."""
+    with FakeWeb() as server:
+        models = [{"name": name, "details": {"parameter_size": "8.2B"}} for name in names]
+        server.fault = lambda request: Answer(200, {"models": models})
+        monkeypatch.setenv("OLLAMA_HOST", server.url)
+        yield server
+
+
+async def press(pilot, *keys: str) -> None:
+    await pilot.press(*keys)
+    await settle(pilot)
+
+
+async def paste(pilot, text: str) -> None:
+    """Far quicker than a key for each letter."""
+    pilot.app.post_message(Paste(text))
+    await pilot.pause()
+
+
+async def opened(pilot, screen: str) -> None:
+    await until(lambda: type(pilot.app.screen).__name__ == screen)
+    await pilot.pause()

@@ -13,7 +13,7 @@ from textual.content import Content
 from textual.screen import Screen
 
 from deep_tui.errors import DeepTuiError
-from deep_tui.export.compare import Change, Comparison, compare
+from deep_tui.export.compare import Change, Comparison, Side, compare
 from deep_tui.session.library import find_session
 from deep_tui.session.narration import money, place
 from deep_tui.session.report import Report
@@ -42,7 +42,7 @@ class CompareScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = declare(
         "compare",
         Action("close", "escape,q", "Close", "Go back.", show=True, call="dismiss"),
-        Action("versions", "tab", "Versions", "Choose what to compare.", show=True, call="focus_next"),
+        Action("versions", "tab", "Versions", "Choose what to compare.", show=True, call="app.focus_next"),
         Action("unchanged", "u", "Unchanged", "Show or hide the sentences that both have.", show=True),
     )
     DEFAULT_CSS = """
@@ -55,7 +55,7 @@ class CompareScreen(Screen[None]):
             border: round $border; border-title-color: $primary; border-title-style: bold;
         }
         #versions { display: none; }
-        Reader { height: 1fr; padding-right: 0; }
+        Reader { height: 1fr; padding: 0 0 0 1; }
         Row > .label { width: 8; }
     }
     """
@@ -110,48 +110,52 @@ class CompareScreen(Screen[None]):
         comparison = await asyncio.to_thread(compare, before, after)
         self.query_one(Reader).show(
             [
-                *_figures(before, after, comparison),
+                *_figures(before[1], after[1], comparison),
                 *_sentences(comparison.changes, self._shows_unchanged),
                 *_sources(comparison),
             ]
         )
 
 
-def _figures(before: Version, after: Version, comparison: Comparison) -> Iterator[Piece]:
-    def measure(version: Version, cost: float | None, tokens: int) -> list[str]:
-        session, report = version
-        sentences = report.sentences()
-        sources = {session.evidence[key].source_id for key in report.citation_numbers()}
-        counts = (len(sentences), sum(each.verdict.doubtful for each in sentences), len(sources), tokens)
-        return [*(f"{count:,}" for count in counts), money(cost)]
+def _figures(before: Report, after: Report, comparison: Comparison) -> Iterator[Piece]:
+    old, new = _measure(before, comparison.before), _measure(after, comparison.after)
+    for name, now in new.items():
+        changed = (Span("  →  ", MUTED), Span(now, "bold")) if now != old[name] else ()
+        yield Paragraph((Span(f"{name:<15}", MUTED), Span(f"{old[name]:>8}"), *changed))
 
-    usages = comparison.before.usage, comparison.after.usage
-    old, new = (measure(side, use.cost, use.tokens) for side, use in zip((before, after), usages, strict=True))
-    for name, was, now in zip(("Sentences", "Doubtful", "Sources cited", "Tokens", "Cost"), old, new, strict=True):
-        yield Paragraph(
-            (Span(f"{name:<15}", MUTED), Span(f"{was:>8}"), Span("  →  ", MUTED), Span(now, "bold" * (was != now)))
-        )
+
+def _measure(report: Report, side: Side) -> dict[str, str]:
+    sentences = report.sentences()
+    counts = {
+        "Sentences": len(sentences),
+        "Doubtful": sum(sentence.verdict.doubtful for sentence in sentences),
+        "Sources cited": len(side.sources),
+        "Tokens": side.usage.tokens,
+    }
+    return {name: f"{count:,}" for name, count in counts.items()} | {"Cost": money(side.usage.cost)}
 
 
 def _sentences(changes: list[Change], shows_unchanged: bool) -> Iterator[Piece]:
-    yield from (BLANK, heading("Sentences"))
-    for is_kept, stretch in groupby(changes, lambda change: change.kind == "kept"):
-        if is_kept and not shows_unchanged:
-            yield plain(counted(len(list(stretch)), "unchanged sentence"), MUTED, "⋯ ")
-        else:
-            yield from map(_change, stretch)
+    for section, within in groupby(changes, lambda change: change.section):
+        yield from (BLANK, heading(one_line(section)))
+        for is_kept, stretch in groupby(within, lambda change: change.kind == "kept"):
+            if is_kept and not shows_unchanged:
+                yield plain(counted(len(list(stretch)), "unchanged sentence"), MUTED, "⋯ ")
+            else:
+                yield from map(_change, stretch)
 
 
 def _change(change: Change) -> Paragraph:
     mark, colour = _MARKS[change.kind]
     verdict = change.sentence.verdict
-    was = f"{change.was.label} → " if change.was and change.kind == "reverdicted" else ""
+    was = f"{change.was.label} → " if change.was else ""
     tint = f"on {colour} 12%" if colour else ""
+    spans = (
+        *with_code(change.sentence.text, "" if tint else MUTED),
+        Span(f"  {was}{verdict.symbol} {verdict.label}", MUTED),
+    )
     return Paragraph(
-        (
-            *with_code(change.sentence.text, tint or MUTED),
-            Span(f"  {was}{verdict.symbol} {verdict.label}", f"{MUTED} {tint}"),
-        ),
+        tuple(span._replace(look=f"{span.look} {tint}") for span in spans),
         lead=(Span(f"{mark} ", f"bold {colour} {tint}"),),
         hang=(Span("  ", tint),),
         fill=Span(" ", tint),

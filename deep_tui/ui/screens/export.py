@@ -48,7 +48,7 @@ class ExportScreen(Dialog[str]):
         & > .box { width: 78; max-width: 100%; overflow-y: auto; }
         Row { margin-bottom: 1; }
         Row > .label { width: 9; }
-        #status { min-height: 2; }
+        #status { min-height: 2; padding-left: 10; }
     }
     """
 
@@ -81,7 +81,6 @@ class ExportScreen(Dialog[str]):
 
     def on_input_changed(self) -> None:
         self._format.value = _FORMAT_OF.get(typed_path(self._path.value).suffix.lower(), self._format.value)
-        self._format.refresh()
         self._describe()
 
     def _describe(self) -> None:
@@ -124,11 +123,11 @@ class ExportScreen(Dialog[str]):
         self._say(("Sending…", "$text-muted"))
         try:
             discord = await load("export.discord")
-            warnings = await discord.send_report(self._run.session, self._run.store, self.app.settings)
+            await discord.send_report(self._run.session, self._run.store, self.app.settings)
         except DeepTuiError as error:
             self._say((str(error), "$text-error"))
             return
-        self._finish("Sent to Discord.", warnings)
+        self._finish("Sent to Discord.", [])
 
     def _finish(self, outcome: str, warnings: list[str]) -> None:
         if warnings:

@@ -56,9 +56,9 @@ class FirstRunScreen(Screen[str | None]):
     FirstRunScreen {
         align: center middle;
         #sheet { width: 78; max-width: 100%; height: 100%; max-height: 26; }
-        #greeting { padding: 0 2; margin-bottom: 1; }
+        #greeting { padding: 1 2; }
         OptionList, OptionList:focus {
-            height: auto; max-height: 10; padding: 0; text-wrap: nowrap; text-overflow: ellipsis;
+            height: auto; max-height: 9; padding: 0; text-wrap: nowrap; text-overflow: ellipsis;
             background: transparent; background-tint: transparent; border: round $border-blurred;
             border-title-color: $primary; border-title-style: bold; border-subtitle-color: $text-muted;
         }
@@ -217,7 +217,8 @@ def _ollama_offer(model: discovery.OllamaModel) -> Offer:
 
 
 def _search_notice(settings: Settings) -> str:
-    services = [service.label for service in services_in_use(settings)]
-    if "duckduckgo" in settings.search.active and len(settings.search.duckduckgo_engines) > 1:
-        services.append("the engines that stand in for DuckDuckGo")
-    return f"Search queries go to {', '.join(services)}." if services else "No web search is on."
+    search = settings.search
+    engines = search.duckduckgo_engines if "duckduckgo" in search.active else []
+    others = [service.label for service in services_in_use(settings) if service.url_setting]
+    names = [*("DuckDuckGo" if engine == "duckduckgo" else engine.title() for engine in engines), *others]
+    return f"Searches may go to {', '.join(names)}." if names else "No web search is on."

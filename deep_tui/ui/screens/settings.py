@@ -22,7 +22,7 @@ from deep_tui.ui import themes
 from deep_tui.ui.app import DeepTuiApp
 from deep_tui.ui.keys import Action, declare, key_for
 from deep_tui.ui.screens.dialogs import Confirm
-from deep_tui.ui.settings_pages import KEY, PAGES, PROVIDERS, UNSET, field_of
+from deep_tui.ui.settings_pages import EXPLANATIONS, KEY, PAGES, PROVIDERS, UNSET, field_of
 from deep_tui.ui.widgets.check_list import CheckList
 from deep_tui.ui.widgets.form import Choice, Row, Toggle
 from deep_tui.ui.widgets.key_bar import KeyBar
@@ -41,11 +41,11 @@ class SettingsScreen(Screen[None]):
         Action("save", "ctrl+s", "Save", "Write the changes to settings.toml, and close.", show=True),
         Action("test", "ctrl+t", "Save and test", "Try each model and service that is on.", show=True),
         Action("back", "escape", "Back", "Go to the list of pages, and from there leave.", show=True),
-    ) + declare("move", Action("into_page", "right", "Fields", "Go to the page's fields.", call="focus_next"))
+    ) + declare("move", Action("into_page", "right", "Fields", "Go to the page's fields.", call="app.focus_next"))
     DEFAULT_CSS = """
     SettingsScreen {
         align: center middle;
-        #sheet { width: 100%; max-width: 110; height: 100%; max-height: 30; }
+        #sheet { width: 100%; max-width: 110; height: 100%; max-height: 25; }
         #pages, #page {
             height: 100%; background: transparent; background-tint: transparent; border: round $border-blurred;
             border-title-color: $text-muted; border-subtitle-color: $text-warning;
@@ -139,7 +139,7 @@ class SettingsScreen(Screen[None]):
         if group == KEY:
             return Content(f"It goes to the system keyring, never to a file. {item} in the environment wins over it.")
         name = PROVIDERS if group == PROVIDERS else name
-        text = "Those that are on are searched side by side." if name == PROVIDERS else field_of(name).description
+        text = EXPLANATIONS.get(name) or field_of(name).description
         variable = "DEEP_TUI_" + name.upper().replace(".", "__")
         variables = [variable, "LLM_BASE_URL"] if name == "model.api_base" else [variable]
         winner = "A flag" if name in self.app.flags else next(filter(os.environ.get, variables), "")

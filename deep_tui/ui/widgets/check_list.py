@@ -18,7 +18,7 @@ class CheckList(VerticalScroll):
     CheckList {
         .name { width: 22; }
         .outcome { width: 1fr; }
-        .off { margin-top: 1; color: $text-muted; }
+        .off { margin-top: 1; text-style: bold; color: $text-muted; }
     }
     """
 
@@ -38,8 +38,10 @@ class CheckList(VerticalScroll):
                 yield _line(_MARKS[check.state], check.name, Content.assemble(detail, remedy))
         for name in self._waiting:
             yield _line(("◐", "$primary"), name, Content.styled("Testing…", "$text-muted"))
-        if off := [check.name for check in self.checks if check.state == "off"]:
-            yield Static(Content(f"Off, and not contacted: {', '.join(off)}."), classes="off")
+        if off := [check for check in self.checks if check.state == "off"]:
+            yield Static("Off, and not contacted", classes="off")
+        for check in off:
+            yield _line(("○", "$text-muted"), check.name, Content.styled(check.remedy, "$text-muted"))
 
     @work(exclusive=True)
     async def test(self, settings: Settings) -> None:

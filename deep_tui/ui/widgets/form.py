@@ -13,6 +13,7 @@ from textual.containers import HorizontalGroup
 from textual.content import Content
 from textual.events import Click
 from textual.message import Message
+from textual.reactive import reactive
 from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Static
@@ -20,12 +21,14 @@ from textual.widgets import Static
 from deep_tui.text import clean
 from deep_tui.ui.keys import Action, declare
 
+_FOCUSED = "bold $block-cursor-foreground on $block-cursor-background"
+
 
 class Row(HorizontalGroup):
     BINDINGS: ClassVar[list[BindingType]] = declare(
         "move",
-        Action("field_up", "up", "Up", "The field above.", call="screen.focus_previous"),
-        Action("field_down", "down", "Down", "The field below.", call="screen.focus_next"),
+        Action("field_up", "up", "Up", "The field above.", call="app.focus_previous"),
+        Action("field_down", "down", "Down", "The field below.", call="app.focus_next"),
     )
     DEFAULT_CSS = """
     Row {
@@ -49,6 +52,9 @@ class Choice(Widget, can_focus=True):
         Action("previous", "left", "Previous", "Choose the one before.", call="step(-1)"),
     )
     DEFAULT_CSS = "Choice { width: 1fr; height: 1; text-wrap: nowrap; }"
+    ALLOW_SELECT = False
+
+    value = reactive("")
 
     @dataclass
     class Changed(Message):
@@ -74,14 +80,13 @@ class Choice(Widget, can_focus=True):
         return self._words[(self._words.index(self.value) + step) % len(self._words)]
 
     def render(self) -> Content:
-        chosen = "bold $block-cursor-foreground on $block-cursor-background" if self.has_focus else "$foreground"
+        chosen = _FOCUSED if self.has_focus else "$foreground"
         return Content.assemble(
             *((text, chosen if word == self.value else "$text-muted") for text, word in self._cells())
         )
 
     def _choose(self, word: str) -> None:
         self.value = word
-        self.refresh()
         self.post_message(self.Changed(self))
 
     def action_step(self, step: int) -> None:
@@ -102,6 +107,13 @@ class Toggle(Choice):
     @property
     def is_on(self) -> bool:
         return self.value == "on"
+
+    def _cells(self) -> list[tuple[str, str]]:
+        return [(" ● on  " if self.is_on else " ○ off ", self._beside(1))]
+
+    def render(self) -> Content:
+        look = "$success" if self.is_on else "$text-muted"
+        return Content.styled(self._cells()[0][0], _FOCUSED if self.has_focus else look)
 
 
 class PathSuggester(Suggester):

@@ -37,7 +37,7 @@ class Library(SessionBrowser):
             "rename": saved and saved.status != "damaged",
             "resume": saved and saved.status in _RESUMABLE,
             "undo": self.trashed and not self.in_trash,
-            "search": not self.has_class("-new"),
+            "search": not (self.has_class("-new") or self.search_box.has_focus),
         }
         return bool(applies.get(action, True))
 

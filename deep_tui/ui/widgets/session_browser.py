@@ -37,6 +37,7 @@ Type a question above to begin, or[/]"""
 class SessionBrowser(Container):
     app: DeepTuiApp
 
+    SCOPED_CSS = False  # it adapts to the classes of its screen
     DEFAULT_CSS = """
     SessionBrowser {
         #shelf {

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.geometry import Size
 from textual.message import Message
@@ -28,6 +29,7 @@ STATES = {
 }
 """A symbol, a word and a colour for each status."""
 _FIGURES_FROM_WIDTH = 64
+_STATE_WIDTH = 14
 
 
 def state_of(summary: Summary) -> tuple[str, str, str]:
@@ -117,34 +119,32 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
     def render_line(self, y: int) -> Strip:
         row, base = self.scroll_offset.y + y - 1, self.rich_style
         if y == 0:
-            cells = [
-                (text, "muted") for text in self._columns("  ", "Title", self._notes_title, "Sources", "Cost", "Date")
-            ]
+            cells = [("   " + "".join(self._columns("Title", self._notes_title, "Sources", "Cost", "Date")), "muted")]
         elif row < len(self.summaries):
-            summary = self.summaries[row]
-            symbol, word, tone = state_of(summary)
-            cost = "?" if summary.cost is None else money(summary.cost) if summary.cost else "free"
-            figures = (f"{summary.sources:,}", cost) if summary.created_at else ("", "")
-            mark, title = " ▌"[row == self.cursor] + symbol, "↳ " * bool(summary.parent) + summary.title
-            note = self._notes.get(summary.id, word)
-            texts = self._columns(mark, title, note, *figures, _short_date(summary.created_at))
-            cells = list(zip(texts, ("primary", tone, "", "muted" if note == "done" else tone, "muted"), strict=True))
+            cells = self._cells(self.summaries[row], row == self.cursor)
             if row == self.cursor:
                 base = self.get_component_rich_style("session-list--cursor")
         else:
-            return Strip.blank(self.size.width, base)
-        tones = {tone: self.get_component_rich_style(f"session-list--{tone}") for _, tone in cells if tone}
-        return Strip(
-            Segment(text, base + base.from_color(tones[tone].color) if tone else base) for text, tone in cells
-        ).adjust_cell_length(self.size.width, base)
+            cells = []
+        colours = {tone: self.get_component_rich_style(f"session-list--{tone}").color for _, tone in cells if tone}
+        segments = (Segment(text, base + Style(color=colours.get(tone))) for text, tone in cells)
+        return Strip(segments).adjust_cell_length(self.size.width, base)
 
-    def _columns(self, mark: str, title: str, state: str, sources: str, cost: str, day: str) -> list[str]:
+    def _cells(self, summary: Summary, is_current: bool) -> list[tuple[str, str]]:
+        """Each piece of a row, with its tone."""
+        symbol, word, tone = state_of(summary)
+        cost = "?" if summary.cost is None else money(summary.cost) if summary.cost else "free"
+        sources, cost = (f"{summary.sources:,}", cost) if summary.created_at else ("", "")
+        title, note = "↳ " * bool(summary.parent) + summary.title, self._notes.get(summary.id, word)
+        title, note, figures = self._columns(title, note, sources, cost, _short_date(summary.created_at))
+        quiet = "" if is_current else "muted"
+        note_tone = quiet if summary.status == "completed" or tone == "muted" or summary.id in self._notes else tone
+        return [(" ▌"[is_current], "primary"), (f"{symbol} ", tone), (title, ""), (note, note_tone), (figures, quiet)]
+
+    def _columns(self, title: str, state: str, sources: str, cost: str, day: str) -> tuple[str, str, str]:
         width = self.scrollable_content_region.width
-        right = f"{sources:>7} {cost:>7} " * (width >= _FIGURES_FROM_WIDTH) + f"{day:>12} "
-        return [
-            mark[0],
-            f"{mark[1]} ",
-            _fitted(title, max(width - len(right) - 17, 4)),
-            f"  {_fitted(state, 12)}",
-            right,
-        ]
+        figures = f"{sources:>7} {cost:>7} " * (width >= _FIGURES_FROM_WIDTH) + f"{day:>12} "
+        room = max(width - len(figures) - 3, _STATE_WIDTH + 4)
+        if state == STATES["completed"][1] and cell_len(title) > room - _STATE_WIDTH:
+            return _fitted(title, room), "", figures  # the tick says as much
+        return _fitted(title, room - _STATE_WIDTH), _fitted(f"  {state}", _STATE_WIDTH), figures

@@ -34,14 +34,17 @@ _MOST_SITES = 6
 class SessionPreview(VerticalScroll, can_focus=False):
     """The summary is drawn at once. What needs the log or the index follows when the cursor rests."""
 
+    SCOPED_CSS = False  # it adapts to the classes of its screen
     DEFAULT_CSS = """
     SessionPreview {
         padding: 0 1; border: round $border-blurred;
         border-title-color: $text-muted; border-subtitle-color: $text-muted;
         #heading, #matches, #answer { margin-bottom: 1; }
+        .-empty { display: none; }
     }
     HomeScreen.-wide SessionPreview { padding: 1 2; }
     HomeScreen.-narrow SessionPreview #heading { display: none; }
+    HomeScreen.-narrow SessionPreview #answer { margin: 0; }
     """
     _shown: tuple[Summary | None, str] = (None, "")
 
@@ -55,7 +58,7 @@ class SessionPreview(VerticalScroll, can_focus=False):
         earlier, self._shown = self._shown[0], (summary, query)
         model = "built-in analyst" if summary.model == "none" else summary.model
         facts = [model, counted(summary.quotes, "quote") if summary.created_at else "", summary.id]
-        self.border_title = "Preview"
+        self.border_title = "Matches" if query else "Preview"
         self.border_subtitle = Content(one_line(" · ".join(filter(None, facts))))
         self._set("heading", _heading(summary))
         self._set("answer", self._answer(summary))
@@ -68,7 +71,7 @@ class SessionPreview(VerticalScroll, can_focus=False):
     def _set(self, part: str, content: Content) -> None:
         widget = self.query_one(f"#{part}", Static)
         widget.update(content)
-        widget.styles.display = None if content else "none"
+        widget.set_class(not content, "-empty")
 
     def _answer(self, summary: Summary) -> Content:
         if summary.preview:
@@ -82,8 +85,9 @@ class SessionPreview(VerticalScroll, can_focus=False):
         await asyncio.sleep(_SETTLE_SECONDS)
         with suppress(DeepTuiError):  # the list already says so if the session or the index is damaged
             excerpts = await asyncio.to_thread(library_index.excerpts, query, summary.id)
-            self._set("matches", Content("\n\n").join(map(_excerpt, excerpts)))
-            if summary.preview and self.screen.has_class("-wide"):
+            is_wide = self.screen.has_class("-wide")
+            self._set("matches", Content("\n\n" if is_wide else "\n").join(map(_excerpt, excerpts)))
+            if summary.preview and is_wide:
                 self._set("details", await asyncio.to_thread(lambda: _details(find_session(summary.id).load())))
 
 
@@ -107,11 +111,13 @@ def _excerpt(excerpt: Excerpt) -> Content:
 def _details(session: Session) -> Content:
     if not (report := session.report):
         return Content()
-    chapters = [Content(one_line(section.title)) for section in report.sections if section.kind == "chapter"]
-    tally = Content("   ").join(
-        Content.assemble((verdict.symbol, "$warning" if verdict.doubtful else "$success"), f" {count} {verdict.label}")
+    chapters = [Content.assemble(("· ", "$primary"), one_line(s.title)) for s in report.sections if s.kind == "chapter"]
+    tally = [
+        Content.assemble(
+            (verdict.symbol, "$warning" if verdict.doubtful else "$success"), f" {count:>3} {verdict.label}"
+        )
         for verdict, count in report.tally().items()
-    )
+    ]
     cited = (session.evidence[key] for key in report.citation_numbers() if key in session.evidence)
     sources = (session.sources[evidence.source_id] for evidence in cited)
     sites = Counter(one_line(source.site or source.title, 36) for source in sources).most_common(_MOST_SITES)
@@ -119,7 +125,7 @@ def _details(session: Session) -> Content:
         Content.assemble((f"{'━' * max(1, 10 * count // sites[0][1]):<10}", "$primary"), f" {count:>3}  {site}")
         for site, count in sites
     ]
-    groups = {"Chapters": chapters, "Sentences": [tally] if tally else [], "Most cited": bars}
+    groups = {"Chapters": chapters, "Sentences": tally, "Most cited": bars}
     return Content("\n\n").join(
         Content("\n").join([Content.styled(title, "bold $text-muted"), *lines])
         for title, lines in groups.items()
