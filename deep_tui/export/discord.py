@@ -54,19 +54,13 @@ def check_ready(settings: Settings) -> None:
 
 
 async def send_report(session: Session, store: Store, settings: Settings, format: str | None = None) -> None:
-    """`format` is pdf or markdown; by default, as the settings say. A failure says where the report is kept."""
+    """`format` is pdf or markdown; by default, as the settings say."""
     await asyncio.to_thread(check_ready, settings)
     report, format = choose_report(session), format or _format(settings)
-    try:
-        rendered = await render(session, store, format)
-        if len(rendered.content) > _LARGEST_FILE:
-            raise DeepTuiError(_TOO_LARGE)
-        await _send(settings, _message(report, rendered.warnings), suggested_name(session, format), rendered.content)
-    except DeepTuiError as error:
-        raise DeepTuiError(
-            f"{error} The report is kept in {store.folder}. "
-            f"To save it: deep-tui export {session.id} --markdown report.md"
-        ) from error
+    rendered = await render(session, store, format)
+    if len(rendered.content) > _LARGEST_FILE:
+        raise DeepTuiError(_TOO_LARGE)
+    await _send(settings, _message(report, rendered.warnings), suggested_name(session, format), rendered.content)
 
 
 def _format(settings: Settings) -> str:

@@ -143,7 +143,7 @@ class _Writer:
             self._noted.add(number)
             note = self._edition.notes[number - 1]
             footnote = _write(self._footnotes.add(paragraph, number), note.quote)
-            footnote.add_run(" — ")
+            footnote.add_run(note.quote and " — ")
             add_link(footnote, note.title, note.link)
             footnote.add_run(note.details)
         _add_verdict(paragraph, f"\N{NO-BREAK SPACE}{self._edition.mark(sentence.verdict)}", sentence.verdict)

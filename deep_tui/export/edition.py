@@ -37,11 +37,11 @@ class Note:
     number: int
     evidence: Evidence
     quote: str
-    """On one line, in quotation marks. Where the text already holds all of it, a few words that say so."""
+    """On one line, in quotation marks. Empty where the text already holds all of it."""
     title: str
     link: str
     details: str
-    """What follows the title: the page, the date and any caution."""
+    """What follows the title: the heading, the page, the date and any caution."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,8 @@ class Edition:
 
     def _note(self, evidence: Evidence, said: set[tuple[str, str]]) -> Note:
         session, source = self._session, self.citations.source_of(evidence.id)
-        details = [self.citations.page(evidence.id), source.imprint.published]
+        headings = [f"§ {one_line(each, 80)}" for each in evidence.headings[-1:] if each not in source.title]
+        details = [*headings, self.citations.page(evidence.id), source.imprint.published]
         if source.abstract_only:
             details.append(self.label("abstract_only"))
         if inputs := [session.evidence[key] for key in source.inputs if key in session.evidence]:
@@ -115,7 +116,7 @@ class Edition:
         return Note(
             number=self.citations.numbers[evidence.id],
             evidence=evidence,
-            quote=self.label("quoted_above") if repeats else _quoted(evidence),
+            quote="" if repeats else _quoted(evidence),
             title=title_of(source),
             link=link_to(source),
             details="".join(f", {one_line(detail)}" for detail in details if detail),

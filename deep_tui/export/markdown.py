@@ -49,7 +49,7 @@ def _parts(edition: Edition) -> Iterator[str]:
     yield _heading(2, edition.label("sources"))
     yield "\n".join(f"- {_reference(reference)}" for reference in edition.references)
     if edition.citations.style == "numbered":
-        yield _heading(2, edition.label("quotes"))
+        yield _heading(2, edition.label("notes"))
         yield from (f"[{note.number}] {_note(note)}" for note in edition.notes)
     else:
         yield from (f"[^{note.number}]: {_note(note)}" for note in edition.notes)
@@ -119,7 +119,7 @@ def _note(note: Note) -> str:
     # The angle brackets let an address hold parentheses.
     link = f"<{note.link}>" if re.search(r"[()]", note.link) else note.link
     title = f"[{escape(note.title)}]({_escape_entities(link)})" if link else f"*{escape(note.title)}*"
-    return f"{_inline(note.quote)} — {title}{escape(note.details)}"
+    return " — ".join(filter(None, [_inline(note.quote), title + escape(note.details)]))
 
 
 def _escape_entities(link: str) -> str:

@@ -4,9 +4,8 @@ import json
 import re
 import tempfile
 from dataclasses import asdict
-from functools import partial
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal, cast
 
 import typst
 
@@ -28,11 +27,16 @@ _NO_GLYPH = re.compile(r"the text (.+?) could not be displayed")
 def to_pdf(edition: Edition) -> Rendered:
     template = (files(__package__) / "templates" / "report.typ").read_bytes()
     with tempfile.TemporaryDirectory() as empty:  # Typst can read nothing outside its root
-        typeset = partial(typst.compile, template, root=empty, sys_inputs={"report": json.dumps(_data(edition))})
+        inputs = {"report": json.dumps(_data(edition))}
+
+        def typeset(*standards: Literal["a-2b"]) -> bytes:
+            compiler = typst.Compiler(template, root=empty, sys_inputs=inputs)
+            return cast(bytes, compiler.compile(pdf_standards=list(standards)))
+
         try:
             try:
                 # Only the archival standard makes Typst tell of a character that no font has.
-                return Rendered(typeset(pdf_standards=["a-2b"]))
+                return Rendered(typeset("a-2b"))
             except typst.TypstError as refusal:
                 return Rendered(typeset(), _font_warnings(refusal))
         except typst.TypstError as error:
@@ -60,7 +64,7 @@ def _data(edition: Edition) -> dict[str, Any]:
         "language": edition.language,
         "fonts": [*_BUILT_IN_FONTS, *_CJK_FONTS.get(edition.language, _CJK_FONTS["zh"])],
         "style": edition.citations.style,
-        "labels": {key: edition.label(key) for key in ("contents", "sources", "quotes")},
+        "labels": {key: edition.label(key) for key in ("contents", "sources", "notes")},
         "tally": [asdict(line) | {"symbol": line.verdict.symbol} for line in edition.tally],
         "sections": [
             {"title": spans(edition.heading(section)), "blocks": [_block(edition, b, met) for b in section.blocks]}

@@ -21,7 +21,8 @@ def answer_text(session: Session, section: Section | None = None) -> str:
     def said(sentence: Sentence) -> str:
         verdict = sentence.verdict
         doubt = f"({verdict.symbol} {label(verdict, language)})" if verdict.doubtful else ""
-        return one_line(f"{sentence.text} {citations.label(*sentence.evidence_ids)} {doubt}")
+        text = clean(sentence.text).strip().replace("\n\n", "\n")  # a quoted list or table keeps its lines
+        return " ".join(filter(None, [text, citations.label(*sentence.evidence_ids), doubt]))
 
     def written(block: Block, number: int) -> str:
         if block.kind == "table":

@@ -77,9 +77,9 @@ async def test_a_rate_limit_is_waited_out(discord):
         (None, "raise discord.timeout"),
     ],
 )
-async def test_a_failure_names_its_remedy_and_where_the_report_is(discord, fault, remedy):
+async def test_a_failure_names_its_remedy(discord, fault, remedy):
     discord.faults.append(fault)
-    with pytest.raises(DeepTuiError, match=f"{remedy}.*The report is kept in .*deep-tui export"):
+    with pytest.raises(DeepTuiError, match=remedy):
         await discord.send(timeout=30 if fault else 0.3)
     assert discord.messages == []
 

@@ -87,9 +87,9 @@ async def test_the_pdf_holds_everything_as_text(sample, style):
 
 
 async def test_the_pdf_warns_of_a_missing_font(sample, monkeypatch):
-    monkeypatch.setattr(typst, "compile", partial(typst.compile, ignore_system_fonts=True))
+    monkeypatch.setattr(typst, "Compiler", partial(typst.Compiler, ignore_system_fonts=True))
     await made(sample, "pdf")  # the verdict marks need no installed font
-    sample.publish(title="数据库")
+    sample.publish(title="\ue000 数据库")
     rendered = await render(sample.session, sample.store, "pdf")
     assert "数" in rendered.warnings[0]
     assert "Install a font" in rendered.warnings[0]

@@ -25,7 +25,10 @@
 
 #let linked(body, address) = if address == "" { body } else { link(address, text(fill: blue, body)) }
 #let words(spans) = for (body, is-code) in spans { if is-code { raw(body) } else { body } }
-#let note(each) = [#words(each.quote) — #linked(emph(each.title), each.link)#each.details]
+#let note(each) = {
+  if each.quote.len() > 0 { words(each.quote) + " — " }
+  linked(emph(each.title), each.link) + each.details
+}
 #let anchor(number) = label("quote-" + str(number))
 
 #let citation(sentence) = {
@@ -104,7 +107,7 @@
     [#each.before#emph(each.title)#each.after#linked(each.address, each.link)#each.remark]
   })))
   if report.style != "footnotes" {
-    heading(level: 1, report.labels.quotes)
+    heading(level: 1, report.labels.notes)
     text(size: 9.5pt, enum(numbering: "[1]", ..report.notes.enumerate(start: 1).map(((number, each)) => {
       [#metadata(number)#anchor(number)#note(each)]
     })))
