@@ -20,3 +20,23 @@ def home(tmp_path, monkeypatch):
     yield tmp_path / "home"
     os.environ.clear()
     os.environ.update(before)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--soak", action="store_true", help="Run the seeded tests with their full number of seeds.")
+
+
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("seeds"):
+        usual, full = marker.args
+        metafunc.parametrize("seed", range(full if metafunc.config.getoption("--soak") else usual))
+
+
+@pytest.fixture
+def world():
+    from tests.support.model import ScriptedModel
+    from tests.support.web import FakeWeb
+    from tests.support.world import World
+
+    with FakeWeb() as web, ScriptedModel() as model:
+        yield World(web, model)

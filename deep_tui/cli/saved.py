@@ -114,7 +114,9 @@ def compare(first: str, second: str | None) -> None:
     def side(name: str) -> tuple["Session", "Report"]:
         session_id, _, version = name.partition(":")
         session = _load(session_id)[0]
-        return session, _report(session, click.INT.convert(version, None, None) if version else None)
+        if version and not version.isdecimal():
+            raise UsageError(f"A report's version is a number, as in {session.id}:1.")
+        return session, _report(session, int(version) if version else None)
 
     session, report = newer = side(second or first)
     if not (second or session.parent or report.version > 1):

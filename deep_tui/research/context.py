@@ -114,7 +114,8 @@ class Context:
         return [(source, await self.store.text(source.text_hash)) for source in admitted]
 
     async def quotes(self, findings: Iterable[Finding]) -> list[Quote]:
-        session, topic_of, required = self.session, {}, set()
+        session, topic_of = self.session, {}
+        required: set[str] = set()
         for topic in reversed(session.topics()):
             own = session.findings(topic.id, alone=True)
             topic_of.update({finding.evidence_id: topic.id for finding in own})

@@ -112,7 +112,7 @@ class Session:
 
     @property
     def brief(self) -> Brief | None:
-        return self.direction.chosen.brief or (self.scope and self.scope.brief)
+        return self.direction.chosen.brief or (self.scope.brief if self.scope else None)
 
     @property
     def title(self) -> str:

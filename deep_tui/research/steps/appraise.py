@@ -61,7 +61,7 @@ async def perform(context: Context) -> None:
 
 def _name(source: Source) -> str:
     authors, year = source.imprint.authors, source.imprint.published[:4]
-    by = " ".join(filter(None, [authors and authors[0] + (" et al." if authors[1:] else ""), year]))
+    by = " ".join(filter(None, [*authors[:1], "et al." if authors[1:] else "", year]))
     return f"{source.title} ({by})" if by else source.title
 
 

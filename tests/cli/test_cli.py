@@ -1,0 +1,131 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from deep_tui.cli import commands
+from deep_tui.session.library import find_session, list_sessions
+from tests.support.model import Fault
+from tests.support.web import Answer
+from tests.support.world import FACTS, QUESTION, SITES, until
+
+
+@pytest.fixture
+def cli(world):
+    def invoke(*arguments, model=False, **more):
+        return CliRunner().invoke(commands, arguments, env=world.environment(model, **more), catch_exceptions=False)
+
+    return invoke
+
+
+def read_json(path="out.json"):
+    return json.loads(Path(path).read_text(encoding="utf-8"))
+
+
+def test_run_then_list_steer_compare_export_and_verify(cli):
+    done = cli("run", QUESTION, model__name="")
+    assert done.exit_code == 0 and "built-in analyst" in done.stderr
+    assert "Harbour battery" in done.stdout and "Plan:" not in done.stdout
+    assert "Harbour battery" in Path("report.md").read_text(encoding="utf-8")
+
+    [listed] = json.loads(cli("list", "--json").stdout)
+    session_id = listed["id"]
+    assert listed["status"] == "completed" and session_id in cli("list").stdout
+
+    steered = cli("steer", session_id[:5], f"/ban {SITES[0]}")
+    assert steered.exit_code == 0 and "Banned" in steered.stdout
+    assert SITES[0] in cli("compare", session_id).stdout
+    assert "Ceramic wool" in cli("steer", session_id, "/ask What keeps energy from leaking through the walls?").stdout
+    assert cli("export", session_id, "--json", "new/folder/out.json").exit_code == 0
+    result = read_json("new/folder/out.json")
+    urls = {source["id"]: source["url"] for source in result["sources"]}
+    assert result["evidence"] and not any(SITES[0] in urls[item["source_id"]] for item in result["evidence"])
+
+    assert cli("verify", session_id).exit_code == 0
+    store = find_session(session_id)
+    store.text_path(next(iter(store.load().sources.values())).text_hash).write_text("Other words.")
+    assert cli("verify", session_id).exit_code == 1
+
+
+def test_events_are_json_lines_and_verbosity_0_is_silent(cli):
+    done = cli("run", QUESTION, "--events", "--verbosity", "0", "--json", "out.json")
+    types = [json.loads(line)["type"] for line in done.stdout.splitlines()]
+    assert (types[0], types[-1], done.stderr) == ("session_created", "run_ended", "")
+    assert not Path("report.md").exists()
+
+
+def test_an_empty_search_exits_3_with_no_report(cli, world):
+    world.web.fault = lambda request: Answer(200, {"results": []})
+    done = cli("run", QUESTION, "--json", "out.json", "--markdown", "out.md")
+    assert (done.exit_code, done.stdout) == (3, "") and "found nothing" in done.stderr
+    assert read_json()["report"] is None and not Path("out.md").exists()
+
+
+def test_a_rejected_key_exits_1_and_resume_goes_on(cli, world):
+    world.model.fault = lambda request: Fault(status=401)
+    done = cli("run", QUESTION, "--json", "out.json", model=True)
+    assert done.exit_code == 1 and "LLM_API_KEY" in done.stderr
+    assert read_json()["status"] == "failed" and read_json()["evidence"]
+    assert cli("resume", read_json()["id"], "--model", "none").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", " "], "question is empty"),
+        (["run", "q", "--search", "altavista"], "search.providers"),
+        (["run", "q", "--docs", "nowhere"], "no file or folder"),
+        (["run", "q", "--discord"], "DISCORD_BOT_TOKEN"),
+        (["resume", "nothing"], "deep-tui list"),
+        (["lst"], "Did you mean list"),
+        (["a question"], "needs a terminal"),
+    ],
+)
+def test_bad_usage_exits_2(cli, arguments, message):
+    done = cli(*arguments)
+    assert done.exit_code == 2 and message in done.stderr
+
+
+def test_the_demo_really_researches(cli, world):
+    assert cli("demo", "--json", "out.json").exit_code == 0
+    assert any("finally" in sentence["text"] for sentence in read_json()["report"]["sentences"])
+    assert not world.web.requests
+
+
+def test_read_prompts_completion_and_version(cli, world, home):
+    assert FACTS["Basics"][0] in cli("read", f"{world.web.origin(SITES[0])}/basics").stdout
+    assert cli("read", f"{world.web.origin(SITES[0])}/basics", fetch__allow_private_hosts=False).exit_code == 1
+    assert cli("prompts").exit_code == 0 and (home / "prompts" / "draft.jinja").exists()
+    assert "_DEEP_TUI_COMPLETE" in cli("completion", "zsh").stdout
+    assert cli("--version").stdout.startswith("deep-tui 0.")
+
+
+@pytest.mark.parametrize(("how", "status"), [("SIGINT", 130), ("SIGHUP", 130), ("SIGKILL", -9)])
+async def test_a_process_that_is_ended_resumes(world, how, status):
+    world.web.fault = lambda request: "hang" if request.kind == "search" and request.query != QUESTION else None
+    with world.spawn("run", QUESTION) as process:
+        await until(lambda: len(world.web.queries) > 1)
+        process.send_signal(getattr(signal, how))
+        assert "Traceback" not in process.communicate()[1] and process.returncode == status
+    [summary] = list_sessions()
+    assert summary.status == "interrupted"
+
+    from deep_tui.research.run import Run
+
+    world.web.fault = lambda request: None
+    run = await Run.open(summary.id, world.settings(), interactive=False)
+    await run.resume()
+    await run.wait()
+    await run.close()
+    assert run.session.report and not run.session.uses_model
+    assert world.web.queries.count(QUESTION) == 1 and len(set(world.web.fetched)) == len(world.web.fetched)
+
+
+def test_the_engine_and_the_command_line_import_nothing_heavy():
+    code = "import sys, deep_tui.cli, deep_tui.research.drive; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"textual", "litellm", "onnxruntime", "fastapi", "mcp", "trafilatura"} & set(loaded)

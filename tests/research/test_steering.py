@@ -1,0 +1,178 @@
+import asyncio
+
+import pytest
+
+from deep_tui.errors import SessionError
+from deep_tui.research.run import Run
+from deep_tui.session import events as ev
+from deep_tui.session.operations import MoveNode, RenameNode, RuleOnQuote
+from deep_tui.session.report import StopReason
+from tests.support.model import Fault
+from tests.support.world import SITES, TARIFFS, chapter, cited_sources, notes, of_type, until
+
+
+async def steered(run, text, scope=None):
+    command = await run.steer(text, scope)
+    await run.wait()
+    return next(receipt.text for receipt in of_type(run.session, ev.Receipt) if receipt.command_id == command)
+
+
+def streaming(world, task):
+    return [request for request in world.model.requests if request.task == task and request.ended is None]
+
+
+def hang(world, task):
+    world.model.fault = lambda request: Fault("hang") if request.task == task else None
+
+
+async def test_a_drop_closes_only_its_own_stream(world):
+    hang(world, "draft")
+    run = await world.start()
+    await until(lambda: len(streaming(world, "draft")) == 3)
+    await run.steer("/drop limits")
+    receipt = of_type(run.session, ev.Receipt)[-1].text
+    assert "Dropped “Limits”" in receipt and "Stopped 1 model call" in receipt and "Kept" in receipt
+    await until(lambda: len(streaming(world, "draft")) == 2)
+    assert {step.label for step in run.running} == {"Writing Basics", "Writing Mechanism"}
+
+    calls = len(world.model.requests)
+    await steered(run, "/stop")
+    await run.close()
+    await until(lambda: not world.model.open_connections)
+    report = run.session.report
+    assert (run.session.status, report.stop_reason) == ("stopped", StopReason.STOPPED_BY_USER)
+    assert len(world.model.requests) == calls == run.session.usage.model_calls
+    assert "Limits" not in [section.title for section in report.sections if section.kind == "chapter"]
+    assert "Left out on request: Limits" in notes(report)
+
+
+async def test_a_ban_reaches_backwards_and_undo_costs_nothing(world):
+    run = await world.finish()
+    first = run.session.report
+    assert SITES[0] in {source.site for source in cited_sources(run.session)}
+    assert "Removed" in await steered(run, f"/ban {SITES[0]}")
+    assert SITES[0] not in {source.site for source in cited_sources(run.session)}
+    assert run.session.reports[0] == first and run.session.report.version == 2
+
+    calls = len(world.model.requests), len(world.web.requests)
+    assert "Brought back" in await steered(run, "/undo")
+    assert run.session.report.sections == first.sections
+    assert (len(world.model.requests), len(world.web.requests)) == calls
+
+
+async def test_a_ban_reopens_a_topic_that_is_no_longer_covered(world):
+    run = await world.finish(research__max_chapters=1)
+    [topic] = run.session.topics()
+    before = len(run.session.rounds_of(topic.id))
+    await steered(run, f"/ban {SITES[0]} {SITES[1]}")
+    assert len(run.session.rounds_of(topic.id)) > before
+    await steered(run, "/undo")
+    assert len(run.session.rounds_of(topic.id)) == before
+
+
+async def test_a_rename_redrafts_just_that_chapter(world):
+    run = await world.finish()
+    limits = chapter(run.session, "Limits")
+    await run.apply(
+        [RenameNode(id=limits.id, title="Drawbacks"), MoveNode(id=limits.id, parent=None, position=0)], "edit"
+    )
+    await run.wait()
+    assert len(world.model.prompts("draft")) == 4 and "Drawbacks" in world.model.prompts("draft")[-1]
+    assert next(section.title for section in run.session.report.sections if section.kind == "chapter") == "Drawbacks"
+
+
+async def test_a_rejected_quote_leaves_and_a_pinned_one_is_cited(world):
+    world.model.script["draft"] = lambda prompt: "The Harbour battery stores energy [1]."
+    run = await world.finish(research__max_chapters=1)
+    cited = run.session.report.citation_numbers()
+    rejected = next(iter(cited))
+    pinned = next(item.evidence_id for item in reversed(run.session.findings()) if item.evidence_id not in cited)
+    await run.apply(
+        [RuleOnQuote(evidence_id=rejected, rule="reject"), RuleOnQuote(evidence_id=pinned, rule="pin")], "marks"
+    )
+    await run.wait()
+    cited = run.session.report.citation_numbers()
+    assert pinned in cited and rejected not in cited
+    assert rejected not in {evidence.id for evidence in run.session.standing_evidence()}
+
+
+async def test_free_text_holds_back_paid_calls_while_it_is_interpreted(world):
+    hang(world, "interpret")
+    run = await world.start()
+    await until(lambda: run.session.direction.nodes)
+    await run.steer("skip limits")
+    await until(lambda: [step.kind for step in run.running] == ["interpret"])
+    calls = len(world.model.requests)
+    await asyncio.sleep(0.2)
+    assert [request.task for request in world.model.requests[calls:]] in ([], ["interpret"])
+    assert not world.model.prompts("draft")
+
+    world.model.fault = lambda request: None
+    await run.undo()
+    assert "Dropped “Limits”" in await steered(run, "skip limits")
+    await run.close()
+    assert len(world.model.prompts("draft")) == 2
+
+
+async def test_the_built_in_analyst_takes_free_text_as_a_focus_and_never_as_a_stop(world):
+    run = await world.finish(model=False)
+    assert "new focus" in await steered(run, "focus on nonstop customs tariffs on imported basalt")
+    assert run.session.status == "completed"
+    assert TARIFFS in [sentence.text for sentence in run.session.report.sentences()]
+
+
+async def test_a_file_that_must_be_read_is_cited(world, tmp_path):
+    (tmp_path / "my notes.txt").write_text("The mayor opened the silo on a rainy Tuesday in front of forty guests.")
+    run = await world.finish()
+    await steered(run, "/read 'my notes.txt'")
+    assert (tmp_path / "my notes.txt").as_uri() in [source.url for source in cited_sources(run.session)]
+
+
+async def test_a_scoped_constraint_redrafts_only_its_chapter(world):
+    run = await world.finish()
+    await steered(run, "use metric units", chapter(run.session, "Basics").id)
+    assert ["use metric units" in prompt for prompt in world.model.prompts("draft")] == [False, False, False, True]
+
+
+async def test_a_later_steer_says_that_it_wins(world):
+    run = await world.finish(model=False)
+    await steered(run, "/ban example.org")
+    assert "wins over your earlier “/ban example.org”" in await steered(run, "/allow docs.example.org")
+    assert run.session.permits("https://docs.example.org/") and not run.session.permits("https://www.example.org/")
+
+
+async def test_a_new_goal_plans_again_and_deeper_searches_again(world):
+    run = await world.finish(research__max_chapters=1)
+    queries = len(world.web.queries)
+    await steered(run, "/deeper basics")
+    assert len(world.web.queries) > queries
+    await steered(run, "/goal What does the Harbour battery cost households?")
+    assert "cost households" in run.session.title and "cost households" in world.model.prompts("plan")[-1]
+    assert run.session.status == "completed"
+
+
+async def test_pause_starts_nothing_and_wrap_writes_from_what_there_is(world):
+    hang(world, "pick")
+    run = await world.start()
+    await until(lambda: len(streaming(world, "pick")) == 3)
+    await run.steer("/pause")
+    assert run.session.status == "paused" and len(run.running) == 3
+    await steered(run, "/wrap")
+    await run.close()
+    assert run.session.report.written_by == "openai/scripted"
+    assert "cut short" in notes(run.session.report)
+
+
+async def test_a_second_workstation_follows_and_steers(world):
+    hang(world, "draft")
+    writer = await world.start()
+    follower = await Run.open(writer.session.id, world.settings())
+    await until(lambda: len(streaming(world, "draft")) == 3 and follower.session.audits)
+    assert follower.is_live and not follower.is_writer
+    with pytest.raises(SessionError, match="another process"):
+        await follower.resume()
+    await follower.steer("/stop")
+    await writer.wait()
+    await until(lambda: follower.session.ending)
+    assert follower.session == writer.session
+    await asyncio.gather(writer.close(), follower.close())
