@@ -1,8 +1,5 @@
 """A library of saved sessions with fixed ids and times, and the workstation opened on it."""
 
-import asyncio
-import time
-from collections.abc import Callable
 from contextlib import asynccontextmanager, contextmanager
 
 from textual.events import Paste
@@ -13,6 +10,8 @@ from deep_tui.session.fold import fold
 from deep_tui.session.records import Imprint, Source, source_id
 from deep_tui.session.store import Store
 from deep_tui.settings import load_settings, save_settings
+from deep_tui.ui.app import DeepTuiApp
+from tests.support.keyboard import User
 from tests.support.sessions import START, saved_session
 from tests.support.web import Answer, FakeWeb
 
@@ -56,45 +55,45 @@ def fill_library() -> None:
 
 
 def workstation(model: str | None = "none", **options):
-    from deep_tui.ui.app import DeepTuiApp
-
     save_settings({"model.name": model, "search.providers": ["none"]} | options.pop("saved", {}))
     return DeepTuiApp(load_settings(), **options)
 
 
-async def until(condition: Callable[[], object], seconds: float = 20) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        await asyncio.sleep(0.01)
+class Librarian(User):
+    """Unlike a researching session, these screens come to rest, so this user waits for that after each key."""
 
+    async def settle(self):
+        def at_rest():
+            return not self.app.workers or type(self.app.screen).__name__ in ("Confirm", "Prompt")
 
-async def settle(pilot) -> None:
-    """Until no worker is left. Not for use while one waits for a dialog."""
-    await pilot.pause()
-    while pilot.app.workers:
-        await until(lambda: not pilot.app.workers)
-        await pilot.pause()
+        await self.pilot.pause(0)
+        while not at_rest():
+            await self.until(at_rest)
+            await self.pilot.pause(0)
+        await self.pilot.pause(0)
 
+    async def press(self, *keys):
+        for key in keys:
+            await super().press(key)
+            await self.settle()
 
-async def library_loaded(pilot) -> None:
-    await until(lambda: getattr(pilot.app.screen, "library", None))
-    await settle(pilot)
+    async def paste(self, text):
+        self.app.post_message(Paste(text))
+        await self.pilot.pause(0)
+        await self.settle()
+
+    async def arrive(self):
+        await self.until(lambda: getattr(self.app.screen, "library", None) or self.app.screen.query("OptionList"))
+        await self.settle()
 
 
 @asynccontextmanager
 async def at_home(size=(80, 24), **options):
+    """With `model=None`, at the first run's picker."""
     async with workstation(**options).run_test(size=size) as pilot:
-        await library_loaded(pilot)
-        yield pilot
-
-
-def on_screen(app) -> str:
-    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
-
-
-def toasts(app) -> str:
-    return "\n".join(notification.message for notification in app._notifications)
+        user = Librarian(pilot.app, pilot)
+        await user.arrive()
+        yield user
 
 
 @contextmanager
@@ -105,19 +104,3 @@ def ollama(monkeypatch, *names: str):
         server.fault = lambda request: Answer(200, {"models": models})
         monkeypatch.setenv("OLLAMA_HOST", server.url)
         yield server
-
-
-async def press(pilot, *keys: str) -> None:
-    await pilot.press(*keys)
-    await settle(pilot)
-
-
-async def paste(pilot, text: str) -> None:
-    """Far quicker than a key for each letter."""
-    pilot.app.post_message(Paste(text))
-    await pilot.pause()
-
-
-async def opened(pilot, screen: str) -> None:
-    await until(lambda: type(pilot.app.screen).__name__ == screen)
-    await pilot.pause()

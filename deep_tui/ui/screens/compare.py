@@ -22,7 +22,7 @@ from deep_tui.text import counted, one_line
 from deep_tui.ui.app import DeepTuiApp
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.typeset import BLANK, MUTED, Paragraph, Piece, Span, heading, plain, with_code
-from deep_tui.ui.widgets.form import Choice, Row
+from deep_tui.ui.widgets.form import Row, Selector
 from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.reader import Reader
 
@@ -65,9 +65,10 @@ class CompareScreen(Screen[None]):
         self._session = run.session
         self._versions: dict[str, Version] = {}
         self._shows_unchanged = False
+        self._reader = Reader()
 
     def compose(self) -> ComposeResult:
-        versions, reader = VerticalGroup(id="versions"), Reader()
+        versions, reader = VerticalGroup(id="versions"), self._reader
         versions.border_title = Content(f"Compare · {one_line(self._session.title, 60)}")
         reader.border_title = "Changes"
         yield versions
@@ -80,14 +81,14 @@ class CompareScreen(Screen[None]):
         own = {f"version {report.version}": (self._session, report) for report in self._session.reports}
         self._versions = inherited | own
         if len(self._versions) < 2:
-            self.query_one(Reader).show([BLANK, plain(_NOTHING, MUTED)])
+            self._reader.show([BLANK, plain(_NOTHING, MUTED)])
             return
         names = list(self._versions)
         before = list(inherited)[-1] if inherited and own else names[-2]
         versions = self.query_one("#versions")
-        await versions.mount(Row("Before", Choice(names, before)), Row("After", Choice(names, names[-1])))
+        await versions.mount(Row("Before", Selector(names, before)), Row("After", Selector(names, names[-1])))
         versions.display = True
-        self.on_choice_changed()
+        self.on_selector_changed()
 
     async def _versions_of_parent(self) -> dict[str, Version]:
         if not self._session.parent:
@@ -101,14 +102,14 @@ class CompareScreen(Screen[None]):
 
     def action_unchanged(self) -> None:
         self._shows_unchanged = not self._shows_unchanged
-        if self.query(Choice):
-            self.on_choice_changed()
+        if self.query(Selector):
+            self.on_selector_changed()
 
     @work(exclusive=True, group="compare")
-    async def on_choice_changed(self) -> None:
-        before, after = (self._versions[choice.value] for choice in self.query(Choice))
+    async def on_selector_changed(self) -> None:
+        before, after = (self._versions[choice.value] for choice in self.query(Selector))
         comparison = await asyncio.to_thread(compare, before, after)
-        self.query_one(Reader).show(
+        self._reader.show(
             [
                 *_figures(before[1], after[1], comparison),
                 *_sentences(comparison.changes, self._shows_unchanged),

@@ -15,7 +15,7 @@ from deep_tui.text import one_line
 from deep_tui.ui.app import DeepTuiApp, load
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Confirm, Dialog
-from deep_tui.ui.widgets.form import Choice, PathSuggester, Row, typed_path
+from deep_tui.ui.widgets.form import PathSuggester, Row, Selector, typed_path
 from deep_tui.ui.widgets.key_bar import KeyBar
 
 if TYPE_CHECKING:
@@ -56,10 +56,11 @@ class ExportScreen(Dialog[str]):
         super().__init__()
         self._run = run
         versions = [str(report.version) for report in run.session.reports]
-        self._version = Choice(versions, str(version) if version else versions[-1]) if len(versions) > 1 else None
-        self._format = Choice(list(FORMATS), "markdown" if run.session.report else "json", id="format")
+        self._version = Selector(versions, str(version) if version else versions[-1]) if len(versions) > 1 else None
+        self._format = Selector(list(FORMATS), "markdown" if run.session.report else "json", id="format")
         name = suggested_name(run.session, self._format.value)
         self._path = Input(name, suggester=PathSuggester(), compact=True)
+        self._status = Static(id="status")
         self._written = ""
 
     def compose(self) -> ComposeResult:
@@ -68,13 +69,13 @@ class ExportScreen(Dialog[str]):
             if self._version:
                 yield Row("Version", self._version)
             yield Row("File", self._path)
-            yield Static(id="status")
+            yield self._status
         yield KeyBar()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "discord" or bool(self.app.settings.discord.user_id and self._run.session.report)
 
-    def on_choice_changed(self) -> None:
+    def on_selector_changed(self) -> None:
         stem, suffix = os.path.splitext(self._path.value)  # noqa: PTH122 (the rest stays as it was typed)
         self._path.value = (stem if suffix.lower() in _FORMAT_OF else stem + suffix) + FORMATS[self._format.value]
         self._describe()
@@ -94,7 +95,7 @@ class ExportScreen(Dialog[str]):
         self._say((lacking, "$text-warning"), (_ABOUT[self._format.value], "$text-muted"))
 
     def _say(self, *parts: tuple[str, str]) -> None:
-        self.query_one("#status", Static).update(Content.assemble(*parts))
+        self._status.update(Content.assemble(*parts))
 
     @work(exclusive=True)
     async def action_save(self) -> None:

@@ -24,7 +24,7 @@ from deep_tui.ui.keys import Action, declare, key_for
 from deep_tui.ui.screens.dialogs import Confirm
 from deep_tui.ui.settings_pages import EXPLANATIONS, KEY, PAGES, PROVIDERS, UNSET, field_of
 from deep_tui.ui.widgets.check_list import CheckList
-from deep_tui.ui.widgets.form import Choice, Row, Toggle
+from deep_tui.ui.widgets.form import Row, Selector, Toggle
 from deep_tui.ui.widgets.key_bar import KeyBar
 
 _TEST = "Test"
@@ -63,7 +63,7 @@ class SettingsScreen(Screen[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._controls: dict[str, Input | Choice] = {}
+        self._controls: dict[str, Input | Selector] = {}
         self._saved: dict[str, str] = {}
 
     def compose(self) -> ComposeResult:
@@ -91,19 +91,19 @@ class SettingsScreen(Screen[None]):
                 rows.append(Row(label, control, classes="later-group" if rows and not position else ""))
         return rows
 
-    def _control(self, name: str) -> Input | Choice:
+    def _control(self, name: str) -> Input | Selector:
         group, _, item = name.rpartition(".")
         if group == KEY:
             return Input(password=True, compact=True, name=name)
         if group == PROVIDERS:
             return Toggle(item in self.app.settings.search.active, name=name)
         if name == "ui.theme":
-            return Choice(themes.choices(self.app), self.app.theme, name=name)
+            return Selector(themes.choices(self.app), self.app.theme, name=name)
         value, kind = attrgetter(name)(self.app.settings), field_of(name).annotation
         if kind is bool:
             return Toggle(value, name=name)
         if get_origin(kind) is Literal:
-            return Choice(get_args(kind), value, name=name)
+            return Selector(get_args(kind), value, name=name)
         text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
         return Input(clean(text), UNSET.get(name, "not set"), compact=True, name=name)
 
@@ -125,9 +125,9 @@ class SettingsScreen(Screen[None]):
     def on_input_changed(self) -> None:
         self.query_one("#page").border_subtitle = "not saved yet" if self._edited() else ""
 
-    def on_choice_changed(self, event: Choice.Changed) -> None:
-        if event.choice.name == "ui.theme":
-            self.app.theme = event.choice.value
+    def on_selector_changed(self, event: Selector.Changed) -> None:
+        if event.selector.name == "ui.theme":
+            self.app.theme = event.selector.value
         self.on_input_changed()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
@@ -152,7 +152,7 @@ class SettingsScreen(Screen[None]):
                 is_set = await asyncio.to_thread(find_key, name.removeprefix(f"{KEY}."))
                 control.placeholder = "✓ set; type to replace it" if is_set else "not set"
 
-    def _edited(self) -> dict[str, Input | Choice]:
+    def _edited(self) -> dict[str, Input | Selector]:
         return {name: control for name, control in self._controls.items() if control.value != self._saved[name]}
 
     def _change(self, name: str) -> tuple[str, Any]:

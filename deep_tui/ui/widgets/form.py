@@ -43,7 +43,7 @@ class Row(HorizontalGroup):
         super().__init__(Static(Content(label), classes="label"), control, **options)
 
 
-class Choice(Widget, can_focus=True):
+class Selector(Widget, can_focus=True):
     """One of a few words, all in view. When they don't fit, only the chosen one is."""
 
     BINDINGS: ClassVar[list[BindingType]] = declare(
@@ -51,18 +51,18 @@ class Choice(Widget, can_focus=True):
         Action("next", "right,space", "Change", "Choose the next one.", show=True, call="step(1)"),
         Action("previous", "left", "Previous", "Choose the one before.", call="step(-1)"),
     )
-    DEFAULT_CSS = "Choice { width: 1fr; height: 1; text-wrap: nowrap; }"
+    DEFAULT_CSS = "Selector { width: 1fr; height: 1; text-wrap: nowrap; }"
     ALLOW_SELECT = False
 
     value = reactive("")
 
     @dataclass
     class Changed(Message):
-        choice: "Choice"
+        selector: "Selector"
 
         @property
-        def control(self) -> "Choice":
-            return self.choice
+        def control(self) -> "Selector":
+            return self.selector
 
     def __init__(self, words: Sequence[str], value: str, **options: Any) -> None:
         super().__init__(**options)
@@ -100,7 +100,7 @@ class Choice(Widget, can_focus=True):
                 return
 
 
-class Toggle(Choice):
+class Toggle(Selector):
     def __init__(self, is_on: bool, **options: Any) -> None:
         super().__init__(("off", "on"), "on" if is_on else "off", **options)
 

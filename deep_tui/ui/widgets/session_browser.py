@@ -69,6 +69,7 @@ class SessionBrowser(Container):
         super().__init__(classes="commands")
         self.rows = SessionList()
         self.search_box = Input(placeholder="Search titles, reports, quotes and pages", id="search", compact=True)
+        self._shelf, self._message, self._preview_pane = Vertical(id="shelf"), Static(), SessionPreview()
         self.in_trash = False
         self.trashed: list[Summary] = []
         self._saved: list[Summary] = []
@@ -81,13 +82,13 @@ class SessionBrowser(Container):
         return self.search_box.value if self.search_box.value.strip() else ""
 
     def compose(self) -> ComposeResult:
-        with Vertical(id="shelf"):
+        with self._shelf:
             yield HorizontalGroup(Static("/", id="search-key"), self.search_box, id="search-row")
             yield self.rows
             with Vertical(id="nothing"):
-                yield Static()
+                yield self._message
                 yield HorizontalGroup(Button("Watch the offline demo", compact=True, action="app.demo"), id="offer")
-        yield SessionPreview()
+        yield self._preview_pane
 
     def on_mount(self) -> None:
         self.reload()
@@ -183,7 +184,7 @@ class SessionBrowser(Container):
         return library.for_listing(summarise(run.session), is_live=run.is_live)
 
     def _label(self, shown: int, total: int) -> None:
-        shelf, trash_key = self.query_one("#shelf"), key_for(self, "library.trash")
+        shelf, trash_key = self._shelf, key_for(self, "library.trash")
         count = f"{shown:,} of {total:,}" if self.typed else counted(total, "session")
         shelf.border_title = ("Trash" if self.in_trash else "Library") + f" · {count}" * bool(total)
         if self.in_trash:
@@ -199,12 +200,12 @@ class SessionBrowser(Container):
             nothing = Content.from_markup(_WELCOME)
         else:
             nothing = Content("The trash is empty." if self.in_trash else "No sessions. Type a question above.")
-        self.query_one("#nothing Static", Static).update(nothing, layout=not shown)
+        self._message.update(nothing, layout=not shown)
 
     @on(SessionList.Moved)
     def _preview(self) -> None:
         if self.rows.current:
-            self.query_one(SessionPreview).show(self.rows.current, self.typed)
+            self._preview_pane.show(self.rows.current, self.typed)
         self.refresh_bindings()
 
 

@@ -6,7 +6,6 @@ from collections import Counter
 from contextlib import suppress
 
 from textual import work
-from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
@@ -46,14 +45,14 @@ class SessionPreview(VerticalScroll, can_focus=False):
     HomeScreen.-narrow SessionPreview #heading { display: none; }
     HomeScreen.-narrow SessionPreview #answer { margin: 0; }
     """
-    _shown: tuple[Summary | None, str] = (None, "")
 
-    def compose(self) -> ComposeResult:
-        for part in ("heading", "matches", "answer", "details"):
-            yield Static(id=part)
+    def __init__(self) -> None:
+        self._parts = {part: Static(id=part) for part in ("heading", "matches", "answer", "details")}
+        super().__init__(*self._parts.values())
+        self._shown: tuple[Summary | None, str] = (None, "")
 
     def show(self, summary: Summary, query: str) -> None:
-        if (summary, query) == self._shown:
+        if (summary, query) == self._shown or not self.is_attached:
             return
         earlier, self._shown = self._shown[0], (summary, query)
         model = "built-in analyst" if summary.model == "none" else summary.model
@@ -66,12 +65,11 @@ class SessionPreview(VerticalScroll, can_focus=False):
             self._set("matches", Content())
             self._set("details", Content())
             self.scroll_home(animate=False)
-        self._fill_in(summary, query)
+        self._fill_in(summary, query, self.screen.has_class("-wide"))
 
     def _set(self, part: str, content: Content) -> None:
-        widget = self.query_one(f"#{part}", Static)
-        widget.update(content)
-        widget.set_class(not content, "-empty")
+        self._parts[part].update(content)
+        self._parts[part].set_class(not content, "-empty")
 
     def _answer(self, summary: Summary) -> Content:
         if summary.preview:
@@ -81,11 +79,10 @@ class SessionPreview(VerticalScroll, can_focus=False):
         return Content.styled(hint.format(**keys), "$text-muted")
 
     @work(exclusive=True)
-    async def _fill_in(self, summary: Summary, query: str) -> None:
+    async def _fill_in(self, summary: Summary, query: str, is_wide: bool) -> None:
         await asyncio.sleep(_SETTLE_SECONDS)
         with suppress(DeepTuiError):  # the list already says so if the session or the index is damaged
             excerpts = await asyncio.to_thread(library_index.excerpts, query, summary.id)
-            is_wide = self.screen.has_class("-wide")
             self._set("matches", Content("\n\n" if is_wide else "\n").join(map(_excerpt, excerpts)))
             if summary.preview and is_wide:
                 self._set("details", await asyncio.to_thread(lambda: _details(find_session(summary.id).load())))

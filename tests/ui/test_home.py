@@ -1,0 +1,141 @@
+import json
+
+from deep_tui import paths
+from deep_tui.session import library
+from tests.support.library import at_home, fill_library, small_session
+from tests.support.sessions import HOSTILE, saved_session
+from tests.support.web import FakeWeb
+
+
+def listed(user):
+    return [summary.id for summary in user.app.screen.library.rows.summaries]
+
+
+async def test_searching_as_you_type():
+    fill_library()
+    async with at_home() as user:
+        await user.press("ctrl+f", *"chec")
+        assert listed(user) == ["5a3b1e00", "tides"]
+        await user.press("down")
+        await user.sees("Tidal power › ")
+        await user.press("z")
+        await user.sees("Nothing holds “checz”")
+        await user.press("escape")
+        assert len(listed(user)) == 6
+        await user.press("slash", "杭", "州", "enter")
+        assert user.app.screen.run.session.id == "tea"
+
+
+async def test_rename_fork_and_compare_with_the_parent():
+    saved_session()
+    async with at_home() as user:
+        await user.press("tab", "r")
+        await user.paste("Databases")
+        await user.press("enter", "f")
+        fork, parent = library.list_sessions()
+        assert (fork.title, fork.parent) == ("Databases", parent.id)
+        assert user.app.screen.library.rows.current.id == fork.id
+
+        await user.press("c")
+        await user.sees("● parent 2")
+        await user.misses("Nothing is known yet")
+        await user.press("tab", "left")
+        await user.sees("− Nothing is known yet about crashes.")
+        await user.press("u")
+        await user.sees("enough for a service")
+
+
+async def test_delete_asks_first_and_has_a_way_back():
+    small_session("new", "Newer")
+    small_session("old", "Older", age=2)
+
+    async with at_home() as user:
+
+        async def answer(key, reply):
+            await user.press(key)
+            await user.press(reply)
+
+        await user.press("tab")
+        await answer("d", "n")
+        assert listed(user) == ["new", "old"]
+        await answer("d", "y")
+        assert listed(user) == ["old"]
+        await user.press("u")
+        assert listed(user) == ["new", "old"]
+
+        await answer("d", "y")
+        await answer("d", "y")
+        await user.press("t", "r")
+        assert listed(user) == ["new"]
+        await answer("E", "y")
+        await user.sees("The trash is empty")
+        await user.press("escape")
+        assert listed(user) == ["old"]
+        assert not any(library.trash_dir().iterdir())
+
+
+async def test_odd_sessions_stay_text_and_hide_no_other():
+    saved_session(hostile=True)
+    odd = small_session("odd", "[/x] \x1b[31mred").folder / "session.json"
+    odd.write_text(json.dumps(json.loads(odd.read_text()) | {"created_at": 1e30, "status": "[/x]", "model": "[/x]"}))
+    paths.write_private(paths.sessions_dir() / "[broken]" / "events.jsonl", "not json\n")
+    async with at_home((160, 45)) as user:
+        await user.sees("[/x] [31mred")
+        await user.press("tab", "down")
+        await user.sees(HOSTILE[:11])
+        await user.press("end", "enter")
+        assert "damaged at line 1" in user.toasts()
+        await user.press("slash")
+        await user.paste("[/x]")
+        assert listed(user) == ["odd", "5a3b1e00"]
+
+
+async def test_the_choices_under_the_question_reach_the_run(tmp_path):
+    (tmp_path / "my notes").mkdir()
+    (tmp_path / "my notes" / "bees.md").write_text("# Bees\n\nIn winter the bees form a cluster that keeps them warm.")
+    with FakeWeb() as web:
+        async with at_home(saved=web.overrides) as user:
+            await user.sees("built-in analyst · SearXNG")
+            await user.press("ctrl+t", "ctrl+r", "ctrl+g", "ctrl+o")
+            await user.paste("nowhere")
+            await user.press("enter")
+            await user.sees("There is nothing at")
+            await user.press("ctrl+u", "m")
+            await user.press("right", "enter")
+            await user.sees("built-in analyst · your documents ─")
+            await user.paste("How do bees keep warm in winter?")
+            await user.press("enter")
+            await user.sees("Steer")
+            (run,) = user.app.runs.values()
+            research = run.session.run.research
+            assert (research.depth, research.review, research.hold_plan) == ("deep", True, True)
+            assert run.session.run.providers == ["docs"]
+            await user.until(lambda: run.session.status == "waiting")
+            await user.press("ctrl+l")
+            await user.sees("needs you")
+        assert web.requests == []
+
+
+async def test_a_resumed_run_goes_on_while_you_browse():
+    small_session("tides", "How much power can tides give?", status=None)
+    with FakeWeb() as web:
+        web.fault = lambda request: "hang"
+        async with at_home(saved=web.overrides) as user:
+            await user.press("tab", "g")
+            await user.sees("Steer")
+            await user.press("ctrl+l")
+            await user.sees("◐ How much")
+            await user.press("d")
+            assert "still running" in user.toasts()
+            await user.app.runs["tides"].steer("/stop")
+            await user.misses("◐")
+
+
+async def test_a_question_that_is_refused_comes_back():
+    async with at_home() as user:
+        await user.sees("Your research will be kept here")
+        paths.write_private(paths.sessions_dir(), "a file where a folder should be")
+        await user.paste("Why is the sky blue?")
+        await user.press("enter")
+        assert user.toasts()
+        assert user.app.focused.text == "Why is the sky blue?"
