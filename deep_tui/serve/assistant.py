@@ -56,7 +56,7 @@ async def see_through(run: Run, report_progress: ReportProgress, seconds: float 
     while session.status == "running" and (left := deadline - time.monotonic()) > 0 and not await is_over(run):
         if (line := _progress_line(session)) != said or time.monotonic() - said_at > _HEARTBEAT_SECONDS:
             # The protocol wants a figure that always rises, though a plan that grows sets a run back.
-            percent = max(percent + (100 - percent) / 1000, 100 * progress(session).fraction)
+            percent = max(percent + (100 - percent) / 1000, round(100 * progress(session).fraction))
             said, said_at = line, time.monotonic()
             await report_progress(percent, 100, line)
         await until(run, lambda: session.status != "running", min(left, _PROGRESS_SECONDS))

@@ -122,7 +122,7 @@ def _shown_errors() -> Iterator[None]:
 
 
 def create_server(runs: Runs) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer("deep-tui", version=version("deep-tui"), log_level="WARNING")
+    server: MCPServer[Any] = MCPServer("deep-tui", version=version("deep-tui"), log_level=None)
     tools = Tools(runs)
     researches = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True)
     reads = ToolAnnotations(read_only_hint=True, open_world_hint=False)
