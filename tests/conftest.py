@@ -1,4 +1,5 @@
 import os
+import socket
 
 import pytest
 
@@ -20,6 +21,23 @@ def home(tmp_path, monkeypatch):
     yield tmp_path / "home"
     os.environ.clear()
     os.environ.update(before)
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """A library that reaches for the internet is stopped, and fails the test."""
+    resolve, outside = socket.getaddrinfo, []
+
+    def resolve_loopback(host, *arguments, **options):
+        name = host.decode() if isinstance(host, bytes) else host or "localhost"
+        if not (name.startswith("127.") or name in ("localhost", "::1")):
+            outside.append(name)
+            raise socket.gaierror("tests reach loopback only")
+        return resolve(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+    yield
+    assert not outside
 
 
 def pytest_addoption(parser):

@@ -25,7 +25,7 @@ async def test_a_model_run_takes_every_step_and_sums_its_usage(world):
     assert {"scope", "plan", "pick", "supervise", "audit", "draft", "synthesise"} <= {
         r.task for r in world.model.requests
     }
-    assert [section.kind for section in session.report.sections][0] == "answer"
+    assert session.report.sections[0].kind == "answer"
     assert not any(sentence.verdict.doubtful for sentence in session.report.sentences())
     assert await verify(session, run.store) == []
     assert session.usage.model_calls == len(world.model.requests)

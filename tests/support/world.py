@@ -66,14 +66,18 @@ class World:
         return run
 
     def environment(self, model=True, **more):
-        values = self.overrides(model, **more).items()
-        own = {k: ",".join(v) if isinstance(v, list) else str(v) for k, v in values}
-        return {**os.environ, **{"DEEP_TUI_" + k.upper().replace(".", "__"): v for k, v in own.items()}}
+        return environment_of(self.overrides(model, **more))
 
     def spawn(self, *arguments, model=False, **more):
         command = [sys.executable, "-m", "deep_tui", *arguments]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(command, env=self.environment(model, **more), text=True, **pipes)
+
+
+def environment_of(overrides):
+    """This process's environment, with these settings in it."""
+    values = {name: ",".join(value) if isinstance(value, list) else str(value) for name, value in overrides.items()}
+    return {**os.environ, **{"DEEP_TUI_" + name.upper().replace(".", "__"): value for name, value in values.items()}}
 
 
 async def until(condition, seconds=60):

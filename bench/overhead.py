@@ -1,0 +1,124 @@
+"""What deep-tui adds to the waits for models, searches and pages. Every run is a new process with an empty cache."""
+
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+import termios
+import time
+from collections import Counter
+from contextlib import suppress
+from statistics import median
+
+import psutil
+
+from bench.rig import DEEP_TUI, QUESTION, TESTBED, make_busy, scratch_home, testbed
+from deep_tui.research.due import due_steps
+from deep_tui.session import events as ev
+from deep_tui.session.fold import apply
+from deep_tui.session.library import find_session, list_sessions
+from deep_tui.session.state import Session
+from tests.support.model import ScriptedModel
+from tests.support.world import environment_of
+
+MODEL, SEARCH, PAGE = 2.0, 1.0, 0.5
+REPEATS = 3
+
+
+def headless(settings, *flags):
+    """The session, the seconds from launch to exit, and the peak memory of the process with its parsers, in MB."""
+    with scratch_home() as home:
+        started, peak = time.monotonic(), 0
+        command = [*DEEP_TUI, "run", QUESTION, "--verbosity", "0", *flags]
+        with psutil.Popen(command, env=environment_of(settings), cwd=home, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children()]))
+                time.sleep(0.05)
+        seconds = time.monotonic() - started
+        assert process.returncode == 0
+        return find_session(list_sessions()[0].id).load(), seconds, peak / 1e6
+
+
+def longest_chain(session):
+    """Replays the log. A step begins after the step that made it due, and after all earlier work on its part of the plan.
+
+    Only the services' delays count, so waiting for a slot, for robots.txt or for the processor is overhead.
+    """
+    calls = Counter(event.step for event in session.events if isinstance(event, ev.ModelCalled))
+    replay, due, begins, ends = Session(session.id), {}, {}, []
+    for event in session.events:
+        apply(replay, event)
+        now = {step.key: step for step in due_steps(replay)}
+        settled = [step for key, step in due.items() if key not in now]
+        for step in settled:
+            web_page = step.kind == "read" and not step.subject[0].startswith("file:")
+            ends.append(
+                (
+                    step.node_id,
+                    begins[step.key] + calls[step.key] * MODEL + (step.kind == "search") * SEARCH + web_page * PAGE,
+                )
+            )
+        cause = max((end for _, end in ends[len(ends) - len(settled) :]), default=0)
+        for key in now.keys() - due.keys():
+            under = now[key].node_id
+            own = [
+                end
+                for node, end in ends
+                if under in (node, replay.chapter_of(node)) or now[key].kind in ("synthesise", "report")
+            ]
+            begins[key] = max([cause, *own])
+        due = now
+    return max(end for _, end in ends)
+
+
+def first_quote_on_screen(settings):
+    """Seconds from launching the workstation in a terminal until it draws a count of quotes above zero."""
+    with scratch_home():
+        ours, theirs = pty.openpty()
+        termios.tcsetwinsize(theirs, (45, 160))
+        started, drawn = time.monotonic(), b""
+        terminal = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+        with subprocess.Popen([*DEEP_TUI, QUESTION], env=environment_of(settings), **terminal) as process:
+            while not re.search(rb"[1-9]\d* quote", drawn):
+                drawn = drawn[-100:] + os.read(ours, 1 << 16)
+            seconds = time.monotonic() - started
+            process.kill()
+    return seconds
+
+
+def peer_seconds():
+    delays = ["--model-delay", MODEL, "--search-delay", SEARCH, "--page-delay", PAGE, "--limit", REPEATS]
+    done = subprocess.run(
+        [sys.executable, TESTBED / "peer.py", *map(str, delays)], capture_output=True, text=True, check=True
+    )
+    return json.loads(done.stdout.splitlines()[-1])["mean_seconds"]
+
+
+def main():
+    with testbed(SEARCH, PAGE) as web, make_busy(ScriptedModel(delay=MODEL)) as model:
+        settings = {**web, **model.overrides, "model.num_ctx": 8192}
+        runs = [headless(settings) for _ in range(REPEATS)]
+        for session, seconds, _ in runs:
+            chain = longest_chain(session)
+            print(f"Standard run: {seconds:.1f} s over a chain of {chain:.1f} s = {seconds / chain:.2f}")
+        schemas = (
+            sum(len(json.dumps(request.body.get("response_format", ""))) for request in model.requests) // 4 // REPEATS
+        )
+        print(f"Prompt tokens: {median(s.usage.prompt_tokens for s, _, _ in runs):,}, and {schemas:,} in reply schemas")
+        print(f"Peak memory with litellm: {max(peak for _, _, peak in runs):.0f} MB")
+        print(f"Peak memory without a model: {headless({**web, 'model.name': 'none'})[2]:.0f} MB")
+        quick = median(headless(settings, "--depth", "quick")[1] for _ in range(REPEATS))
+        first = median(first_quote_on_screen(settings) for _ in range(REPEATS))
+        print(f"Quick run: {quick:.1f} s. First quotes on screen: {first:.1f} s", flush=True)
+    if "--no-peer" not in sys.argv:
+        peer = peer_seconds()
+        print(
+            f"gpt-researcher: {peer:.1f} s. Quick run over it: {quick / peer:.2f}. First quotes over it: {first / peer:.2f}"
+        )
+
+
+if __name__ == "__main__":
+    main()

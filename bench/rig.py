@@ -1,0 +1,63 @@
+"""What the benchmarks share: a scratch home, the testbed, and a scripted model that works as hard as a real one."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from tests.support import model_replies as replies
+
+TESTBED = Path(os.environ.get("TESTBED", Path(__file__).parents[2] / "shared" / "testbed"))
+QUESTION = "How does write-ahead logging differ between SQLite and PostgreSQL?"
+DEEP_TUI = [sys.executable, "-m", "deep_tui"]
+
+
+@contextmanager
+def scratch_home():
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["DEEP_TUI_HOME"] = home
+        yield Path(home)
+
+
+@contextmanager
+def testbed(search_delay=0.0, page_delay=0.0):
+    """Real manuals and a search over them, on loopback. Yields the settings that point at it."""
+    if not TESTBED.is_dir():
+        print(f"Skipped: there is no testbed in {TESTBED}. Set TESTBED to its folder.")
+        sys.exit()
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = ["--port", port, "--search-delay", search_delay, "--page-delay", page_delay]
+    with subprocess.Popen([sys.executable, TESTBED / "serve.py", *map(str, flags)], stdout=subprocess.PIPE) as server:
+        try:
+            server.stdout.readline()
+            url = f"http://127.0.0.1:{port}"
+            yield {"search.providers": "searxng", "search.searxng_url": url, "fetch.allow_private_hosts": True}
+        finally:
+            server.terminate()
+
+
+def make_busy(model):
+    """It keeps eight passages, wants a second round for each topic, and rewords half of each draft for the judge."""
+
+    def pick(prompt):
+        picks = [{"number": number, "shows": text[:90]} for number, text in list(replies.items(prompt).items())[:8]]
+        queries = [] if "Already found" in prompt else [f"{replies.field(prompt, 'Topic')[:60]} crash recovery"]
+        return {"picks": picks, "gap": "More." if queries else "", "queries": queries, "links": []}
+
+    def draft(prompt):
+        sentences = replies.draft(prompt).split("]. ")
+        return "]. ".join(
+            text if n % 2 else f"As seasoned operators know well, {text}" for n, text in enumerate(sentences)
+        )
+
+    model.script |= {"pick": pick, "draft": draft}
+    return model
+
+
+def percentile(values, share):
+    return sorted(values)[min(len(values) - 1, int(share * len(values)))]

@@ -1,0 +1,104 @@
+"""How fast a steer acts, and what it saves over starting again."""
+
+import asyncio
+import time
+
+from textual import events
+
+from bench.rig import QUESTION, make_busy, percentile, scratch_home, testbed
+from deep_tui.research.run import Run
+from deep_tui.session import events as ev
+from deep_tui.settings import load_settings
+from deep_tui.ui.app import DeepTuiApp
+from tests.support import model_replies as replies
+from tests.support import world
+from tests.support.model import ScriptedModel
+from tests.support.web import FakeWeb
+
+STREAMS = 8
+SAMPLES = 60
+
+
+def eight_chapters(prompt):
+    topic = {"title": "Storage", "intent": world.QUESTION, "scholarly": False, "tools": False}
+    chapters = [f"Part {letter}" for letter in "ABCDEFGH"]
+    return {
+        "chapters": [
+            {"title": c, "intent": "", "topics": [{**topic, "queries": [f"Harbour battery {c}"]}]} for c in chapters
+        ]
+    }
+
+
+async def latency():
+    """From the Enter key reaching the workstation to the receipt, and to the server seeing its connection close."""
+    with FakeWeb() as web, ScriptedModel() as model:
+        settings = world.World(web, model).settings(research__max_chapters=STREAMS, research__max_audits=0)
+
+        def endless(prompt):
+            model.token_delay = 0.02
+            return " ".join(f"Reading {number} was taken at the silo [1]." for number in range(9000))
+
+        model.script |= {"plan": eight_chapters, "draft": endless}
+        app = DeepTuiApp(settings, question=world.QUESTION)
+        async with app.run_test(size=(160, 45)):
+            run = next(iter((await world.until(lambda: app.runs)).values()))
+            receipts, to_receipt, to_close = [], [], []
+            run.subscribe(lambda event: isinstance(event, ev.Receipt) and receipts.append(time.monotonic()))
+
+            def streams():
+                return [request for request in model.requests if request.task == "draft" and request.ended is None]
+
+            for sample in range(SAMPLES):
+                await world.until(lambda: len(streams()) == STREAMS)
+                box = app.screen.query("Entry").last()
+                box.focus()
+                box.text = f"/drop Part {'ABCDEFGH'[sample % STREAMS]}"
+                await asyncio.sleep(0.2)
+                flying, pressed = streams(), time.monotonic()
+                app.post_message(events.Key("enter", "\r"))
+                closed = await world.until(lambda flying=flying: [request for request in flying if request.ended])
+                to_receipt.append(receipts[-1] - pressed)
+                to_close.append(closed[0].ended - pressed)
+                await run.undo()
+    for name, times in (("receipt", to_receipt), ("the connection closing", to_close)):
+        print(
+            f"Enter to {name}, {STREAMS} streams, 95th percentile of {SAMPLES}: {percentile(times, 0.95) * 1000:.0f} ms"
+        )
+
+
+async def savings(web):
+    """One chapter gives way to another once half of a full run's calls are made."""
+    with make_busy(ScriptedModel(delay=0.2)) as model:
+        settings = load_settings(flags={**web, **model.overrides})
+
+        async def finished(run):
+            await run.wait()
+            await run.close()
+            return run.session.usage
+
+        whole = await finished(await Run.create(QUESTION, settings, interactive=False))
+        run = await Run.create(QUESTION, settings, interactive=False)
+        await world.until(lambda: run.session.usage.model_calls >= whole.model_calls / 2, 300)
+        calls, tokens = run.session.usage.model_calls, run.session.usage.tokens
+        await run.steer("/drop Practice")
+        await run.steer("/add Checkpoints")
+        steered = await finished(run)
+
+        def other_plan(prompt):
+            plan = replies.plan(prompt)
+            plan["chapters"][-1] = {"title": "Checkpoints", "intent": "Checkpoints", "topics": []}
+            return plan
+
+        model.script["plan"] = other_plan
+        again = await finished(await Run.create(QUESTION, settings, interactive=False))
+    print(
+        f"After a change halfway: steering took {steered.model_calls - calls} more calls and {steered.tokens - tokens:,} "
+        f"tokens; starting over took {again.model_calls} and {again.tokens:,}"
+    )
+
+
+if __name__ == "__main__":
+    with scratch_home():
+        asyncio.run(latency())
+        with testbed() as web:
+            asyncio.run(savings(web))
