@@ -43,7 +43,7 @@ def headless(settings, *flags):
 
 
 def longest_chain(session):
-    """Replays the log. A step begins after the step that made it due, and after all earlier work on its part of the plan.
+    """Replays the log. A step begins after the step that made it due, and after earlier work on its part of the plan.
 
     Only the services' delays count, so waiting for a slot, for robots.txt or for the processor is overhead.
     """
@@ -115,9 +115,7 @@ def main():
         print(f"Quick run: {quick:.1f} s. First quotes on screen: {first:.1f} s", flush=True)
     if "--no-peer" not in sys.argv:
         peer = peer_seconds()
-        print(
-            f"gpt-researcher: {peer:.1f} s. Quick run over it: {quick / peer:.2f}. First quotes over it: {first / peer:.2f}"
-        )
+        print(f"gpt-researcher: {peer:.1f} s. Over that: quick run {quick / peer:.2f}, first quotes {first / peer:.2f}")
 
 
 if __name__ == "__main__":

@@ -94,9 +94,7 @@ async def files(count):
                         research({"search.docs": [str(folder)]}, "What limits the Harbour battery?")
                     )
                 reread, twice = sum(path.parent == folder for path in opened), len(embedded) - len(set(embedded))
-                print(
-                    f"A second question over {count:,} files: {again:.1f} s, {reread} files read, {twice} texts embedded again"
-                )
+                print(f"Second question: {again:.1f} s, {reread} files read, {twice} texts embedded again")
         return seconds, stall
 
 

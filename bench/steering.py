@@ -92,7 +92,7 @@ async def savings(web):
         model.script["plan"] = other_plan
         again = await finished(await Run.create(QUESTION, settings, interactive=False))
     print(
-        f"After a change halfway: steering took {steered.model_calls - calls} more calls and {steered.tokens - tokens:,} "
+        f"From halfway, steering took {steered.model_calls - calls} calls and {steered.tokens - tokens:,} "
         f"tokens; starting over took {again.model_calls} and {again.tokens:,}"
     )
 

@@ -1,9 +1,6 @@
 """Read one page or file, and save its text."""
 
 import time
-from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
 
 from deep_tui.errors import SourceError
 from deep_tui.research.context import Context
@@ -11,6 +8,7 @@ from deep_tui.session.events import PageRead
 from deep_tui.session.narration import place
 from deep_tui.session.records import Hit, Imprint, Source, source_id
 from deep_tui.sources.documents import Document
+from deep_tui.sources.files import path_of
 from deep_tui.sources.local import read_file
 from deep_tui.text import count_words, one_line
 
@@ -52,7 +50,7 @@ async def _obtain(context: Context, hit: Hit) -> Document:
         return Document(hit.title, await context.store.text(hit.text_hash), abstract_only=hit.abstract_only)
     if not hit.url.startswith("file:"):
         return await context.services.web.read(hit.url, permits=context.session.permits, notify=context.notify)
-    path = Path(url2pathname(urlsplit(hit.url).path))
+    path = path_of(hit.url)
     if not context.services.may_read(path):
         raise SourceError("This file was not given on this machine. Name it with --docs or /read.", passing=True)
     return await read_file(path, context.settings)
