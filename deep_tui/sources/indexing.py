@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from deep_tui.sources.documents import Passage
-from deep_tui.sources.passages import split_passages
+from deep_tui.sources.passages import BIBLIOGRAPHY, split_passages
 from deep_tui.sources.sentences import ends_sentence
-from deep_tui.sources.words import language_of, terms
+from deep_tui.sources.words import language_of, names_in, terms
 from deep_tui.text import count_words
 
 _POINTER = re.compile(
@@ -17,6 +17,12 @@ _POINTER = re.compile(
     r"|the following|click|subscribe|sign up|cookies)\b",
     re.IGNORECASE,
 )
+_LEANING = re.compile(
+    r"\(?(?:This|These|That|Those|Such|It|They|He|She|Here|Instead|However|Therefore|Thus|Hence|Also|But|And|So|Then"
+    r"|Otherwise|Finally|Another|Likewise|Similarly|For example|In (?:addition|particular|this|that|other words)"
+    r"|The (?:same|above|former|latter)|as|and|or|but|which|where|then|is|to|depending)\b"
+)
+_IDENTIFIER = re.compile(r"[a-zA-Z]_[a-zA-Z]+\b|\w\(")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,8 @@ class PageIndex:
     title_terms: frozenset[str]
     counts: Counter[str]
     language: str
+    subject: str
+    """The names that the page uses most and its title lacks. Its passages are about them without saying so."""
 
 
 @lru_cache(maxsize=160)
@@ -46,7 +54,7 @@ def index_page(title: str, text: str, language: str) -> PageIndex:
     entries: list[Entry] = []
     counts = Counter(terms(title, language))
     title_terms = frozenset(counts)
-    for place, passage in enumerate(split_passages(text)):
+    for place, passage in enumerate([] if BIBLIOGRAPHY.fullmatch(title) else split_passages(text)):
         own = tuple(terms(f"{passage.table_header} {passage.text}", language))
         if entries and entries[-1].passage.headings == passage.headings:
             above, within = entries[-1].heading_terms, entries[-1].place_in_section + 1
@@ -55,7 +63,14 @@ def index_page(title: str, text: str, language: str) -> PageIndex:
             counts.update(above)
         counts.update(own)
         entries.append(Entry(passage, own, above, count_words(passage.text), place, within, _substance(passage)))
-    return PageIndex(tuple(entries), title_terms, counts, language_of(text))
+    names = Counter(name for entry in entries[:40] for name in names_in(entry.passage.text) if name not in title)
+    subject = " ".join(name for name, count in names.most_common(2) if count > 1)
+    return PageIndex(tuple(entries), title_terms, counts, language_of(text), subject)
+
+
+def stands_alone(text: str) -> bool:
+    """Whether it can be understood without the text before it."""
+    return not _LEANING.match(text)
 
 
 def _substance(passage: Passage) -> float:
@@ -65,4 +80,6 @@ def _substance(passage: Passage) -> float:
     prose = "".join(text.split("```")[::2])
     share = len(prose) / len(text) * (1 if ends_sentence(prose.strip()) else 0.7)
     pointers = len(_POINTER.findall(prose))
+    share *= 1 if stands_alone(text) else 0.7
+    share *= max(1 - 4 * len(_IDENTIFIER.findall(prose)) / max(count_words(prose), 1), 0.6)
     return share * max(1 - 12 * pointers / max(count_words(prose), 1), 0.3) * min(0.5 + count_words(prose) / 30, 1)

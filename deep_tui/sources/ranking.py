@@ -13,11 +13,11 @@ from deep_tui.sources.duplicates import overlap, says_the_same
 from deep_tui.sources.embedding import load_embedder
 from deep_tui.sources.indexing import Entry, PageIndex, index_page
 from deep_tui.sources.standing import freshness, is_primary, predates
-from deep_tui.sources.words import language_of, names_in, shared_terms, terms
+from deep_tui.sources.words import language_of, names_in, shared_terms, terms, tokens
 from deep_tui.text import CJK
 
 _MEANING = 0.6
-"""Its share of the score, where there is an embedding."""
+"""Its share of the score."""
 _NEAR_THE_BEST = 0.4
 _USUAL_TERMS = 7
 _MOST_TERMS = 0.6
@@ -38,7 +38,16 @@ class _Match:
     by_words: float = 0
     closeness: float | None = None
     """The cosine between passage and topic."""
-    score: float = 0
+    meaning: float = 0
+    """How well the passage itself fits: by the embedding, or failing that by its words."""
+
+    @property
+    def weight(self) -> float:
+        return self.standing * (0.7 + 0.3 * self.entry.substance)
+
+    @property
+    def score(self) -> float:
+        return (_MEANING * self.meaning + (1 - _MEANING) * self.by_words) * self.weight
 
     @property
     def answers(self) -> bool:
@@ -54,7 +63,7 @@ class _Match:
         if self.named or self.score < best * _NEAR_THE_BEST:
             return self.named
         if self.closeness is None:
-            return self.coverage + self.page_coverage >= 0.55
+            return self.coverage >= 0.2 and self.coverage + self.page_coverage >= 0.55
         return self.closeness + self.coverage / 2 >= 0.36
 
 
@@ -89,7 +98,7 @@ class Ranker:
             return []
         _score_by_words(matches, queries, language)
         # Embedding is most of ranking's cost, so only a shortlist gets it.
-        matches = sorted(matches, key=lambda match: -match.score)[: 2 * limit + 4 + len(seen) // 2]
+        matches = sorted(matches, key=lambda match: -match.by_words * match.weight)[: 2 * limit + 4 + len(seen) // 2]
         if not hurry and language == "en":
             self._score_by_meaning([match for match in matches if match.page.language == "en"], queries[0], question)
         if strict and hurry and self._embeddings:
@@ -104,17 +113,19 @@ class Ranker:
         embedder = load_embedder(self._embeddings and bool(matches), self._notify, self._download)
         if embedder is None:
             return
-        texts = [
-            " > ".join([match.source.title, *match.entry.passage.headings[-1:]]) + f": {match.entry.passage.text}"
-            for match in matches
-        ]
+        texts = [_in_context(match) for match in matches]
         asked = embedder.embed([topic, question or topic])
         # A topic is often bare key words, and the question says in which sense they are meant, if it is related.
         lean = 0.7 * min(max(float(asked[0] @ asked[1]), 0) / 0.6, 1)
         for match, (to_topic, to_question) in zip(matches, (embedder.embed(texts) @ asked.T).tolist(), strict=True):
             match.closeness = to_topic
-            meaning = min(max(((1 - lean) * to_topic + lean * to_question - 0.1) / 0.65, 0), 1)
-            match.score = (_MEANING * meaning + (1 - _MEANING) * match.by_words) * match.standing
+            match.meaning = min(max(((1 - lean) * to_topic + lean * to_question - 0.1) / 0.65, 0), 1)
+
+
+def _in_context(match: _Match) -> str:
+    passage = match.entry.passage
+    above = dict.fromkeys([match.page.subject, match.source.title, *passage.headings[-1:], passage.table_header])
+    return f"{' > '.join(filter(None, above))}: {passage.text}"
 
 
 def _matches(
@@ -140,10 +151,11 @@ def _matches(
         present = sum(weight for term, weight in weights.items() if page.counts[term]) / whole
         titled = _is_named(source.title, topic, names, language)
         standing = _standing(source, page, names, trusted, question or topic)
+        implied = page.title_terms.union(terms(page.subject, language))
         for entry in page.entries:
             own = sought.intersection(entry.terms)
             if own or entry.place < 2 or not sought.isdisjoint(entry.heading_terms - page.title_terms):
-                covered = own | sought & (entry.heading_terms | page.title_terms)
+                covered = own | sought & (entry.heading_terms | implied)
                 named = (titled and entry.place < 2) or any(name in entry.passage.text for name in full_names)
                 if coverage := sum(weights[term] for term in covered) / whole:
                     matches.append(_Match(source, page, entry, min(coverage, 1), present, named, standing))
@@ -174,6 +186,10 @@ def _standing(
 def _score_by_words(matches: list[_Match], queries: Sequence[str], language: str) -> None:
     wanted = list(dict.fromkeys(terms(queries[0], language)))
     context = [term for term in dict.fromkeys(terms(" ".join(queries[1:]), language)) if term not in wanted]
+    initials = "".join(word[0] for word in tokens(queries[0]))
+    # "Write-ahead log" is spelt out once, and from then on is "WAL".
+    acronyms = {initials[at : at + 3] for at in range(len(initials) - 2)}
+    context += {name for match in matches for name in match.page.subject.lower().split() if name in acronyms}
     asked = {*wanted, *context}
     focus = {id(page): _focus(page, wanted, asked) for page in {id(m.page): m.page for m in matches}.values()}
     for match, bm25 in zip(matches, _bm25(matches, wanted, context), strict=True):
@@ -181,9 +197,8 @@ def _score_by_words(matches: list[_Match], queries: Sequence[str], language: str
         # Writers say first what matters most.
         opening = 1 / (1 + entry.place / 5)
         on_topic = focus[id(match.page)]
-        fit = 0.25 * bm25 + 0.2 * match.coverage + on_topic * (0.3 + 0.25 * opening)
-        match.by_words = fit * (0.55 + 0.45 * entry.substance)
-        match.score = match.by_words * match.standing
+        match.by_words = 0.25 * bm25 + 0.2 * match.coverage + on_topic * (0.3 + 0.25 * opening)
+        match.meaning = 0.4 * bm25 + 0.4 * match.coverage
 
 
 def _focus(page: PageIndex, wanted: list[str], asked: set[str]) -> float:

@@ -76,7 +76,7 @@ async def test_the_audit_seeks_objections_once_and_keeps_only_those():
     (topic,) = (await analyst.audit(ASSIGNMENT, SPEED, QUOTES)).topics
     assert topic.queries == ("Postfix queue mail limitations drawbacks", "Exim queue mail limitations drawbacks")
     assert not (await analyst.audit(ASSIGNMENT, replace(SPEED, topics=(topic,)), QUOTES)).topics
-    candidates = [candidate("Exim is quick."), candidate("One drawback of Exim is its slow queue.")]
+    candidates = [candidate("Exim queues mail quickly."), candidate("One drawback of Exim is its slow queue.")]
     assert list((await analyst.pick(ASSIGNMENT, Trail(topic, (), ()), candidates)).notes) == [1]
 
 

@@ -11,6 +11,7 @@ from deep_tui.analysts.builtin.wording import page_title
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis, Topic
 from deep_tui.session.report import Block, Section, Sentence, Verdict
 from deep_tui.sources.duplicates import overlap, says_the_same
+from deep_tui.sources.indexing import stands_alone
 from deep_tui.sources.sentences import sentence_spans
 from deep_tui.sources.words import language_of, terms
 from deep_tui.text import count_words
@@ -18,7 +19,7 @@ from deep_tui.text import count_words
 _STEPS = 12
 """The most quotes that a question of fact is given."""
 _LEAD_SHARE = 0.15
-_BALANCE = 0.12
+_BALANCE = 0.18
 """How much of a quote's score is given up, for each fair share of the words that its topic already has."""
 _NEAR_THE_BEST = 0.5
 
@@ -40,7 +41,7 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
     outline = {chapter.id: chapter for chapter in assignment.outline}
     chosen = _choose(assignment, assignment.question, quotes, assignment.limits.length)
     wants_fact = read_question(assignment.question).wants_fact
-    lead = chosen[:3] if wants_fact else _lead(assignment, chosen)
+    lead = _tied(assignment.question, chosen) if wants_fact else _lead(assignment, chosen)
     moved = {quote.evidence.id for quote in lead}
     sections = []
     for section in chapters:
@@ -114,26 +115,36 @@ def _in_turns(quotes: list[Quote], words: int) -> Iterator[Quote]:
         yield quote
 
 
+def _tied(question: str, chosen: list[Quote]) -> list[Quote]:
+    """The first quote, and the next few as far as names tie them to the question."""
+    return [step.quote for step in chain(question, chosen, language_of(question), 3) if step.grounded]
+
+
 def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
     """The best quote of each topic, in the plan's order, as long as they fit and the topic has others left."""
     lead: list[Quote] = []
+    objections = phrases_for(language_of(assignment.question)).objections
     room = assignment.limits.length * _LEAD_SHARE
     for topic in (topic for chapter in assignment.outline for topic in _walk(chapter)):
         own = [quote for quote in chosen if quote.topic_id == topic.id]
-        if len(own) > 1 and len(lead) < 4 and (size := count_words(own[0].evidence.quote)) <= room:
-            lead.append(own[0])
-            room -= size
+        if len(own) > 1 and len(lead) < 5 and topic.title != objections:
+            best = next((quote for quote in own[:4] if stands_alone(quote.evidence.quote)), own[0])
+            if (size := count_words(best.evidence.quote)) <= room:
+                lead.append(best)
+                room -= size
     return lead or chosen[:1]
 
 
 def _under_headings(chapter: Topic, quotes: list[Quote], by_page: bool = True) -> list[Block]:
     """By topic. A long run of quotes with no topics to divide it goes by page."""
+    objections = phrases_for(language_of(chapter.title)).objections
     groups: dict[str, list[Quote]] = {"": []}
     titles = {topic.id: topic.title for topic in _walk(chapter) if topic.title != chapter.title}
     groups.update({title: [] for title in titles.values()})
     for quote in quotes:
         groups[titles.get(quote.topic_id, "")].append(quote)
     groups = {title: group for title, group in groups.items() if group}
+    by_topic = len(groups.keys() - {"", objections}) > 0
     blocks = []
     for title, group in groups.items():
         if title and (len(groups) > 1 or len(chapter.topics) > 1):
@@ -142,7 +153,7 @@ def _under_headings(chapter: Topic, quotes: list[Quote], by_page: bool = True) -
         for quote in group:
             pages.setdefault(page_title(quote.source.title) if by_page else quote.evidence.id, []).append(quote)
         for page, own in pages.items():
-            if by_page and not title and len(pages) > 1 and len(group) >= 2 * len(pages):
+            if by_page and not by_topic and not title and len(pages) > 1 and len(group) >= 2 * len(pages):
                 blocks.append(Block(kind="heading", text=page))
             # After a page's best quote, the others follow as the page has them, since each may lean on the last.
             blocks += map(_block, [own[0], *sorted(own[1:], key=lambda quote: quote.evidence.start)])

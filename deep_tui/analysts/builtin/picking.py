@@ -10,15 +10,17 @@ from deep_tui.analysts.protocol import Assignment, Picks, Quote, Trail
 from deep_tui.sources.documents import Candidate
 from deep_tui.sources.words import terms
 
-_WORDS_A_PICK = 125
-"""For a report of 2,000 words, a round keeps at most 16 passages."""
+_WORDS_A_PICK = 25
+"""About half a passage, since topics find many of the same."""
+_FEWEST_PICKS = 12
 
 
 def pick(assignment: Assignment, trail: Trail, candidates: list[Candidate]) -> Picks:
     reading = read_question(assignment.question)
     fitting = [index for index, candidate in enumerate(candidates) if _fits(assignment, trail, candidate)]
     if not reading.wants_fact:
-        most = max(assignment.limits.length // _WORDS_A_PICK, 8)
+        topics = sum(len(chapter.topics) or 1 for chapter in assignment.outline)
+        most = max(assignment.limits.length // (_WORDS_A_PICK * max(topics, 2)), _FEWEST_PICKS)
         # Once a topic has enough, a passage must beat one of those.
         bar = trail.kept[most - 1].score if len(trail.kept) >= most else 0
         fitting = [index for index in fitting if candidates[index].score > bar][:most]
@@ -31,12 +33,14 @@ def pick(assignment: Assignment, trail: Trail, candidates: list[Candidate]) -> P
 
 
 def _fits(assignment: Assignment, trail: Trail, candidate: Candidate) -> bool:
-    """Counter-evidence must object to something, and one side of a comparison must not speak only of the other."""
+    """Counter-evidence must object to the subject, and one side of a comparison must not speak only of the other."""
     reading = read_question(assignment.question)
     passage = candidate.passage
     text = " ".join([*passage.headings[-1:], passage.text])
     if trail.topic.title == phrases_for(reading.language).objections:
-        return bool(OBJECTION.search(text))
+        subject = set(terms(reading.subject, reading.language))
+        shared = subject.intersection(terms(f"{candidate.source.title} {text}", reading.language))
+        return bool(OBJECTION.search(text)) and 2 * len(shared) >= len(subject)
     sides = {
         item.casefold(): set(terms(item, reading.language)) for item in (reading.things.items if reading.things else ())
     }

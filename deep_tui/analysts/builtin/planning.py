@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deep_tui.analysts.builtin.question import Part, Reading, Series, read_question
-from deep_tui.analysts.builtin.wording import keywords, page_title, query_of, title_of, unasked
+from deep_tui.analysts.builtin.wording import heading_of, keywords, page_title, query_of, title_of, unasked
 from deep_tui.analysts.protocol import Assignment, Quote, Topic
 from deep_tui.sources.words import terms
 
@@ -23,7 +23,7 @@ def plan(assignment: Assignment, glimpses: Sequence[Quote] = ()) -> list[Topic]:
     reading = read_question(assignment.question)
     focus = keywords(" ".join(answer for _, answer in assignment.answers), reading.language, most=8)
     chapters = list(_chapters(reading, focus))
-    if len(chapters[0].topics) == 1 and not reading.wants_fact:
+    if len(chapters) == len(chapters[0].topics) == 1 and not reading.wants_fact:
         found = _suggested(reading, glimpses)[: limits.max_topics - 1]
         chapters[0] = replace(chapters[0], topics=(*chapters[0].topics, *found))
     dropped = {title.casefold() for title in assignment.dropped}
@@ -88,13 +88,13 @@ def _chapters(reading: Reading, focus: str) -> Iterator[Topic]:
                 text = _only(part.text, aspects, aspect)
                 yield Topic(title_of(aspect), text, topics=_each(text, things, context, reading.language))
         elif things and (index == 0 or part.leans):
-            yield Topic(title_of(part.text), part.text, topics=_each(part.text, things, context, reading.language))
+            yield Topic(heading_of(part.text), part.text, topics=_each(part.text, things, context, reading.language))
         elif aspects and len(aspects.items) > 2:
-            yield Topic(title_of(part.text), part.text, topics=_each(part.text, aspects, context, reading.language))
+            yield Topic(heading_of(part.text), part.text, topics=_each(part.text, aspects, context, reading.language))
         else:
             query = query_of(part.keywords, context)
             intent = f"{part.text} ({context})" if context else part.text
-            yield Topic(title_of(part.text), part.text, topics=(Topic(title_of(part.text), intent, (query,)),))
+            yield Topic(heading_of(part.text), part.text, topics=(Topic(heading_of(part.text), intent, (query,)),))
 
 
 def _context(part: Part, reading: Reading) -> str:
@@ -110,7 +110,7 @@ def _fact_chapter(part: Part, reading: Reading, focus: str) -> Topic:
     """One topic, since the steps to a fact depend on each other. The things that it names are looked up singly too."""
     queries = [query_of(part.keywords, focus)]
     queries += reading.things.items[:3] if reading.things else ()
-    title = title_of(part.text)
+    title = heading_of(part.text)
     return Topic(title, part.text, topics=(Topic(title, part.text, tuple(queries)),))
 
 

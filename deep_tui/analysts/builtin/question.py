@@ -48,7 +48,8 @@ _COMPARING = re.compile(
     re.IGNORECASE,
 )
 _EXPLAINING = re.compile(
-    rf"^(?:{_VERBS}|why|please)\b|\b(?:how(?! (?:many|much|long|old|far|tall|big|large|often)\b)|should|best (?!known|selling)|ways|could we|can (?:we|i)"
+    rf"^(?:{_VERBS}|why|please)\b|\b(?:how(?! (?:many|much|long|old|far|tall|big|large|often)\b)"
+    r"|should|best (?!known|selling)|ways|could we|can (?:we|i)"
     r"|differen\w+|differ|compare\w*|pros|role of|effects?|impacts?|what (?:are|happens)|what does \w+ do)\b"
     r"|如何|为什么|怎|哪些|分析|调研|研究|比较|整理|总结",
     re.IGNORECASE,
@@ -147,7 +148,12 @@ def _part(clause: str, opens: bool, language: str) -> Part:
 def _things(part: Part) -> Series | None:
     named = [series for series in part.series if all(names_in(f"of {item}") for item in series.items)]
     compared = part.series if _COMPARING.search(part.text) else ()
-    return next(iter([*named, *compared]), None)
+    return next(iter([*named, *compared, *filter(_is_parallel, part.series)]), None)
+
+
+def _is_parallel(series: Series) -> bool:
+    """As in "hash joins and merge joins", where every item has the same word."""
+    return bool(set.intersection(*(set(item.split()) for item in series.items)))
 
 
 def _series(clause: str, language: str) -> tuple[Series, ...]:
@@ -190,6 +196,8 @@ def _items_around(words: list[re.Match[str]], conjunction: int, language: str) -
             del outer[lower[0] if lower else len(outer) :]
     elif all("-" in texts[items[0]] for items in runs):
         del runs[0][1:], runs[-1][1:]
+    elif texts[runs[-2][0]] in (last := [texts[index] for index in runs[-1]]):
+        del runs[-1][last.index(texts[runs[-2][0]]) + 1 :], runs[0][len(runs[-1]) :]
     elif inner:
         longest = max(map(len, inner))
         del runs[0][longest:], runs[-1][longest + (longest > 1) :]

@@ -31,6 +31,10 @@ _COURTESY = re.compile(
 )
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix) )?(?:[A-Z]|\d{1,3})(?:\.\d+)*\. +|^\d+(?:\.\d+)+ +")
 _SITE_NAME = re.compile(r"(?<=\S) [-–—|·] (?:(?! [-–—|·] ).)+$")
+_AUXILIARY = "is|are|was|were|do|does|did|can|could|should|must|will|would|has|have"
+_DIRECT_QUESTION = re.compile(
+    rf"(?:{_AUXILIARY}|who|which|what)\b|(?:how(?: \w+)?|when|where|why) (?:{_AUXILIARY})\b", re.IGNORECASE
+)
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
 
 
@@ -101,6 +105,12 @@ def title_of(text: str, longest: int = _LONGEST_TITLE) -> str:
         space = title.rfind(" ", longest // 2, longest)
         title = title[:pause] if pause > longest // 2 else title[: space if space > 0 else longest - 1] + "…"
     return title[0].upper() + title[1:] if title and title.split()[0].islower() else title
+
+
+def heading_of(clause: str) -> str:
+    """A clause that is a whole question gets its mark back."""
+    title = title_of(clause)
+    return title + "?" * bool(_DIRECT_QUESTION.match(title) and title[1:] == clause[1:])
 
 
 def page_title(title: str) -> str:

@@ -40,7 +40,7 @@ async def perform(context: Context) -> None:
 def _decide(session: Session, topic: Node, sources: int, window: int | None) -> Decision:
     rounds, findings = session.rounds_of(topic.id), session.findings(topic.id, alone=True)
     standing = f"{counted(len(findings), 'quote')} from {counted(sources, 'independent source')}."
-    covered = sources >= (1 if topic.links else session.run.research.min_sources)
+    covered = sources >= (1 if topic.links else _sources_needed(session))
     last = rounds[-1]
     if topic.deepened > sum(bool(each.opened.cause) for each in rounds):
         return "more", "You asked to go deeper.", None
@@ -61,6 +61,14 @@ def _decide(session: Session, topic: Node, sources: int, window: int | None) -> 
     if limit or topic.links:
         return "exhausted", standing, limit if findings else StopReason.STUCK_NO_SOURCES
     return "more", standing, None
+
+
+def _sources_needed(session: Session) -> int:
+    """With only the user's documents to read, there may be no more than one."""
+    needed = session.run.research.min_sources
+    if session.documents and session.run.providers == ["docs"]:
+        return max(min(needed, session.documents.count), 1)
+    return needed
 
 
 def _has_leads(last: Round) -> bool:

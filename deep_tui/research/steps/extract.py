@@ -26,6 +26,7 @@ _RANKER_KEEPS = 3
 """These stay beside a model's picks, so that a weak model does no worse than none."""
 _BEST_FOR_A_QUERY = 3
 _INDIRECT = 0.8
+_WORDS_A_CANDIDATE = 20
 
 
 async def perform(context: Context) -> None:
@@ -74,7 +75,11 @@ async def perform(context: Context) -> None:
 
 async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Quote]) -> list[Candidate]:
     """The best passages for the topic on any page of the session, and for each query on the pages that it found."""
-    session, limit = context.session, _SHORTLIST[context.session.limits.depth]
+    session = context.session
+    limit = _SHORTLIST[session.limits.depth]
+    if not session.uses_model and topic.id != FIRST_LOOK:
+        # No window bounds it, and a brief of quotes needs enough of them to fill its length.
+        limit = max(limit, session.limits.length // (_WORDS_A_CANDIDATE * max(len(session.topics()), 2)))
     own = {source_id(url) for url in current.chosen.urls} if topic.links and current.chosen else session.sources
     documents = await context.documents(source for source in session.sources.values() if source.id in own)
     subject = topic.intent if set(terms(topic.title)) <= set(terms(topic.intent)) else f"{topic.title} {topic.intent}"
