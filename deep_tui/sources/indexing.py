@@ -19,7 +19,8 @@ _POINTER = re.compile(
 )
 _LEANING = re.compile(
     r"\(?(?:This|These|That|Those|Such|It|They|He|She|Here|Instead|However|Therefore|Thus|Hence|Also|But|And|So|Then"
-    r"|Otherwise|Finally|Another|Likewise|Similarly|For example|In (?:addition|particular|this|that|other words)"
+    r"|Otherwise|(?:Changed|New) in version|Finally|Another|Likewise|Similarly|For example"
+    r"|In (?:addition|particular|this|that|other words|short)|could|will"
     r"|The (?:same|above|former|latter)|as|and|or|but|which|where|then|is|to|depending)\b"
 )
 _IDENTIFIER = re.compile(r"[a-zA-Z]_[a-zA-Z]+\b|\w\(")

@@ -19,6 +19,7 @@ from deep_tui.text import CJK
 _MEANING = 0.6
 """Its share of the score."""
 _NEAR_THE_BEST = 0.4
+_OPENING_PULL = 0.35
 _USUAL_TERMS = 7
 _MOST_TERMS = 0.6
 
@@ -120,6 +121,10 @@ class Ranker:
         for match, (to_topic, to_question) in zip(matches, (embedder.embed(texts) @ asked.T).tolist(), strict=True):
             match.closeness = to_topic
             match.meaning = min(max(((1 - lean) * to_topic + lean * to_question - 0.1) / 0.65, 0), 1)
+        # A page whose opening is to the point is likely to stay on it, whatever words it goes on to use.
+        openings = {match.source.id: match.meaning for match in matches if match.entry.place == 0}
+        for match in matches:
+            match.meaning += _OPENING_PULL * max(openings.get(match.source.id, 0) - match.meaning, 0)
 
 
 def _in_context(match: _Match) -> str:

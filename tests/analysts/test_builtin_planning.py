@@ -107,8 +107,10 @@ async def test_a_new_name_is_followed_with_what_is_still_open():
 
 
 async def test_follow_ups_go_after_missing_words_and_promising_links():
-    links = (Link(url="https://a.example/privacy", text="Privacy"), Link(url="https://a.example/q", text="Mail queue"))
-    trail = Trail(Topic("Exim", "Exim queue mail safety"), (quote("Exim keeps mail in a queue."),), (), links)
+    texts = {"a.example/privacy": "Privacy", "a.example/q": "Mail queue", "unknown.example/q": "Mail queue"}
+    links = tuple(Link(url=f"https://{place}", text=text) for place, text in texts.items())
+    kept = (quote("Exim keeps mail in a queue.", url="https://a.example/"),)
+    trail = Trail(Topic("Exim", "Exim queue mail safety"), kept, (), links)
     leads = await analyst.follow_up(asked(COMPARISON), trail)
     assert (leads.queries, leads.links) == (("Exim safety",), ("https://a.example/q",))
 

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from deep_tui.analysts.builtin.chains import chain
 from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.steering import left_out
-from deep_tui.analysts.builtin.wording import page_title
+from deep_tui.analysts.builtin.wording import keywords, page_title
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis, Topic
 from deep_tui.session.report import Block, Section, Sentence, Verdict
 from deep_tui.sources.duplicates import overlap, says_the_same
@@ -39,7 +40,9 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
     """Chapters of quotes are set afresh together, so that each fact stands once. A model's prose is left as it is."""
     phrases = phrases_for(assignment.language or language_of(assignment.question))
     outline = {chapter.id: chapter for chapter in assignment.outline}
-    chosen = _choose(assignment, assignment.question, quotes, assignment.limits.length)
+    written = [outline[section.chapter_id] for section in chapters if section.chapter_id in outline]
+    placed = _rehomed(written, quotes, language_of(assignment.question))
+    chosen = _choose(assignment, assignment.question, placed, assignment.limits.length)
     wants_fact = read_question(assignment.question).wants_fact
     lead = _tied(assignment.question, chosen) if wants_fact else _lead(assignment, chosen)
     moved = {quote.evidence.id for quote in lead}
@@ -62,6 +65,39 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
             sections.append(section.model_copy(update={"blocks": _opening(section)}))
     lead_blocks = [_block(quote, assignment.limits.length) for quote in lead]
     return Synthesis((Section(kind="answer", title=phrases.answer, blocks=lead_blocks),), tuple(sections))
+
+
+def _rehomed(chapters: list[Topic], quotes: Sequence[Quote], language: str) -> list[Quote]:
+    """Chapters on one subject find the same passages. Each goes where it has the words that set a chapter apart."""
+    topics = [(chapter, topic) for chapter in chapters for topic in chapter.topics or (chapter,)]
+    wanted = {topic.id: set(terms(keywords(topic.intent or topic.title, language), language)) for _, topic in topics}
+    counterparts = {
+        topic.id: [
+            other.id
+            for elsewhere, other in topics
+            if elsewhere is not chapter and (other.title in (topic.title, elsewhere.title))
+        ]
+        for chapter, topic in topics
+        if not topic.by_user and not chapter.by_user
+    }
+    held = Counter(quote.topic_id for quote in quotes)
+    placed = []
+    for quote in quotes:
+        said, home = (
+            set(terms(" ".join([*quote.evidence.headings[-1:], quote.evidence.quote]), language)),
+            quote.topic_id,
+        )
+        for other in counterparts.get(home, []) if held[home] > 2 else []:
+            if _share(wanted[other] - wanted[home], said) > _share(wanted[home] - wanted[other], said) + 0.3:
+                held[home] -= 1
+                home = other
+                held[home] += 1
+        placed.append(replace(quote, topic_id=home))
+    return placed
+
+
+def _share(wanted: set[str], said: set[str]) -> float:
+    return len(wanted & said) / len(wanted) if wanted else 0
 
 
 def _choose(assignment: Assignment, question: str, quotes: Sequence[Quote], words: int) -> list[Quote]:

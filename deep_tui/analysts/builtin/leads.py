@@ -9,6 +9,7 @@ from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.wording import is_content, keywords, page_title, query_of, unasked
 from deep_tui.analysts.protocol import Assignment, Leads, Trail
+from deep_tui.session.records import site_of
 from deep_tui.sources.words import language_of, names_in, terms
 
 _BRIDGES = 6
@@ -25,7 +26,8 @@ def next_leads(assignment: Assignment, trail: Trail) -> Leads:
     if topic.title == phrases_for(language).objections and set(topic.queries) & set(trail.asked):
         return Leads()
     if not trail.kept:
-        return _first_leads(words, trail, language)
+        queries = _rewordings(words, trail, language)[:_QUERIES]
+        return Leads("Nothing is kept for it yet, so it is put in other words.", queries) if queries else Leads()
     if read_question(assignment.question).wants_fact:
         return _bridges(topic.intent or topic.title, trail, language)
     return _gaps(words, trail, language)
@@ -36,14 +38,13 @@ def unmentioned(words: str, trail_text: str, language: str) -> list[str]:
     return [word for word in words.split() if not said.issuperset(terms(word, language))]
 
 
-def _first_leads(words: str, trail: Trail, language: str) -> Leads:
+def _rewordings(words: str, trail: Trail, language: str) -> tuple[str, ...]:
     """The topic in its own words, then in fewer and fewer of them."""
     names = " ".join(names_in(f"of {words}"))
     longest = sorted(words.split(), key=len, reverse=True)
     wordings = [words, query_of(names, *longest[:3]), query_of(names, *longest[:1]), names]
     wordings.append(query_of(words, phrases_for(language).overview))
-    queries = unasked(map(query_of, wordings), trail.asked)[:_QUERIES]
-    return Leads("Nothing is kept for it yet, so it is put in other words.", queries) if queries else Leads()
+    return unasked(map(query_of, wordings), trail.asked)
 
 
 def _bridges(question: str, trail: Trail, language: str) -> Leads:
@@ -106,6 +107,9 @@ def _gaps(words: str, trail: Trail, language: str) -> Leads:
         if len(queries) < _QUERIES and (fresh := unasked([query_of(term, words)], [*trail.asked, *queries])):
             reasons.append(f"The pages bring up “{term}”.")
             queries += fresh
+    if not queries and len({quote.source.id for quote in trail.kept}) == 1:
+        queries += _rewordings(words, trail, language)[:1]
+        reasons += ["So far it rests on one source."] * len(queries)
     links = _promising_links(words, trail, language)
     if links:
         reasons.append("They link to more on it.")
@@ -121,17 +125,21 @@ def _new_terms(words: str, trail: Trail, language: str) -> Iterator[str]:
     for quote in kept:
         for heading in map(page_title, quote.evidence.headings[-1:]):
             own = set(terms(heading, language))
-            if own & wanted and own - wanted and len(own) <= 6:
+            if own & wanted and own - wanted and len(own) <= 4 and heading.replace(" ", "").replace("-", "").isalpha():
                 yield keywords(heading, language)
 
 
 def _promising_links(words: str, trail: Trail, language: str) -> tuple[str, ...]:
-    """Those whose text is in the topic's words, best of all if a kept quote holds the link."""
+    """Those whose text is in the topic's words, best of all if a kept quote holds the link.
+
+    A few words are too little to judge an unknown site by, so it stays on those that gave evidence.
+    """
+    sites = {quote.source.site for quote in trail.kept}
     wanted = set(terms(words, language))
     quoted = " ".join(quote.evidence.quote for quote in trail.kept[:8])
     promise: dict[str, float] = {}
     for link in trail.links:
-        if own := set(terms(page_title(link.text), language)):
+        if site_of(link.url) in sites and (own := set(terms(page_title(link.text), language))):
             shared = len(own & wanted)
             fit = shared / len(own) * (0.5 + shared / len(wanted or own))
             promise[link.url] = max(fit + 0.3 * (link.text in quoted), promise.get(link.url, 0))

@@ -36,7 +36,8 @@ def _fits(assignment: Assignment, trail: Trail, candidate: Candidate) -> bool:
     """Counter-evidence must object to the subject, and one side of a comparison must not speak only of the other."""
     reading = read_question(assignment.question)
     passage = candidate.passage
-    text = " ".join([*passage.headings[-1:], passage.text])
+    heading = "".join(own for own in passage.headings[-1:] if own not in candidate.source.title)
+    text = f"{heading} {passage.text}"
     if trail.topic.title == phrases_for(reading.language).objections:
         subject = set(terms(reading.subject, reading.language))
         shared = subject.intersection(terms(f"{candidate.source.title} {text}", reading.language))
@@ -47,7 +48,7 @@ def _fits(assignment: Assignment, trail: Trail, candidate: Candidate) -> bool:
     own = sides.pop(trail.topic.title.casefold(), None)
     if own is None:
         return True
-    for words in (candidate.source.title, text):
+    for words in (heading, candidate.source.title, text):
         said = set(terms(words, reading.language))
         if own <= said or any(other <= said for other in sides.values()):
             return own <= said
