@@ -23,7 +23,7 @@ MOVE = declare(
     Action("page_up", "pageup,ctrl+u", "Page up", "A screen back.", call="page(-1)"),
     Action("start", "home,g", "Start", "The beginning.", call="edge(-1)"),
     Action("end", "end,G", "End", "The end.", call="edge(1)"),
-    Action("choose", "enter", "Open", "Open what the cursor is on."),
+    Action("choose", "enter", "Open", "Open what the cursor is on: its evidence, or from there the page.", show=True),
     priority=True,
 )
 
@@ -36,6 +36,30 @@ PLAN = declare(
     Action("deepen", "plus,equals_sign", "Deepen", "Research it for another round.", show=True),
     Action("move_up", "K,shift+up", "Move up", "Put it before its neighbour.", call="move(-1)"),
     Action("move_down", "J,shift+down", "Move down", "Put it after its neighbour.", call="move(1)"),
+    priority=True,
+)
+
+REPLAY = declare(
+    "replay",
+    Action("forward", "full_stop", "Forward", "One event on.", show=True, call="travel(1)"),
+    Action("back", "comma", "Back", "One event back.", show=True, call="travel(-1)"),
+    Action("next_milestone", "greater_than_sign", "Milestone", "On to the next phase or steer.", True, "leap(1)"),
+    Action("previous_milestone", "less_than_sign", "Last milestone", "Back by a phase or steer.", call="leap(-1)"),
+    Action("play", "space", "Play", "Run through the events, or stand still.", show=True),
+    Action("fork", "F", "Fork here", "Start a new session from this moment.", show=True, call="fork_here"),
+    priority=True,
+)
+
+RUN = declare(
+    "run",
+    Action("steer", "s,i", "Steer", "Type into the steer box.", show=True),
+    Action("command", "slash", "Command", "Start a command in the steer box."),
+    Action("resume", "ctrl+r", "Resume", "Go on from where the research stopped.", show=True),
+    Action("go_deep", "D", "Go deep", "Research the question fully, keeping what was found.", show=True),
+    Action("pause", "P", "Pause", "Start nothing new until you resume.", call="control('pause')"),
+    Action("wrap", "W", "Wrap up", "Write the report now, from what there is.", call="control('wrap')"),
+    Action("stop", "", "Stop", "End the research at once, keeping what was found.", call="control('stop')"),
+    Action("undo", "u", "Undo", "Take back the last steer.", show=True),
     priority=True,
 )
 
@@ -53,15 +77,6 @@ DIALOGUE = declare(
     priority=True,
 )
 
-FIND = declare(
-    "find",
-    Action("find", "ctrl+f", "Find", "Look for words in this text.", show=True),
-    Action("next", "n", "Next match", "Go to the next match.", show=True, call="match(1)"),
-    Action("previous", "p", "Previous match", "Go to the previous match.", call="match(-1)"),
-    Action("clear", "escape", "End find", "Stop showing the matches.", show=True, call="end_find"),
-    priority=True,
-)
-
 CITATIONS = declare(
     "report",
     Action("next_citation", "n", "Next citation", "Show the next citation's quote.", show=True, call="cite(1)"),
@@ -74,6 +89,15 @@ REPORT = declare(
     Action("next_doubtful", "d", "Doubtful", "Go to the next sentence that failed its check.", show=True),
     Action("outline", "t", "Outline", "Jump to a section.", show=True),
     Action("versions", "v", "Versions", "Read another version of the report.", show=True),
+    priority=True,
+)
+
+FIND = declare(
+    "find",
+    Action("find", "ctrl+f", "Find", "Look for words in this text.", show=True),
+    Action("next", "n", "Next match", "Go to the next match.", show=True, call="match(1)"),
+    Action("previous", "p", "Previous match", "Go to the previous match.", call="match(-1)"),
+    Action("clear", "escape", "End find", "Stop showing the matches.", show=True, call="end_find"),
     priority=True,
 )
 
@@ -96,22 +120,11 @@ QUOTE = declare(
     priority=True,
 )
 
-RUN = declare(
-    "run",
-    Action("steer", "s,i", "Steer", "Type into the steer box.", show=True),
-    Action("command", "slash", "Command", "Start a command in the steer box."),
-    Action("resume", "ctrl+r", "Resume", "Go on from where the research stopped.", show=True),
-    Action("go_deep", "D", "Go deep", "Research the question fully, keeping what was found.", show=True),
-    Action("pause", "P", "Pause", "Start nothing new until you resume.", call="control('pause')"),
-    Action("wrap", "W", "Wrap up", "Write the report now, from what there is.", call="control('wrap')"),
-    Action("stop", "", "Stop", "End the research at once, keeping what was found.", call="control('stop')"),
-    Action("undo", "u", "Undo", "Take back the last steer."),
-    priority=True,
-)
-
 STEER = declare(
     "steer",
     Action("complete", "tab", "Complete", "Take the suggested command.", show=True),
+    Action("page_down", "pagedown", "Page down", "Scroll the pane above without leaving the box.", call="turn_page(1)"),
+    Action("page_up", "pageup", "Page up", "Scroll it back.", call="turn_page(-1)"),
 )
 
 SESSION = declare(
@@ -121,18 +134,7 @@ SESSION = declare(
     Action("fork", "F", "Fork", "Go on in a new session that shares this one's past."),
     Action("rename", "", "Rename", "Give this session another title."),
     Action("replay", "R", "Replay", "Step through the session and see every pane as it stood."),
-    Action("leave", "q", "Library", "Back to the library. Research goes on.", call="app.library"),
-    priority=True,
-)
-
-REPLAY = declare(
-    "replay",
-    Action("forward", "full_stop", "Forward", "One event on.", show=True, call="travel(1)"),
-    Action("back", "comma", "Back", "One event back.", show=True, call="travel(-1)"),
-    Action("next_milestone", "greater_than_sign", "Milestone", "On to the next phase or steer.", True, "leap(1)"),
-    Action("previous_milestone", "less_than_sign", "Last milestone", "Back by a phase or steer.", call="leap(-1)"),
-    Action("play", "space", "Play", "Run through the events, or stand still.", show=True),
-    Action("fork", "F", "Fork here", "Start a new session from this moment.", show=True, call="fork_here"),
+    Action("leave", "q", "Library", "Back to the library. Research goes on.", show=True, call="app.library"),
     priority=True,
 )
 
@@ -145,7 +147,7 @@ PANES = declare(
     ),
     Action("next_tab", "right_square_bracket", "Next tab", "The tab to the right.", call="tab(1)"),
     Action("previous_tab", "left_square_bracket", "Previous tab", "The tab to the left.", call="tab(-1)"),
-    Action("next_pane", "tab", "Next pane", "Move to the next pane.", call="cycle(1)"),
+    Action("next_pane", "tab", "Next pane", "Move to the next pane.", show=True, call="cycle(1)"),
     Action("previous_pane", "shift+tab", "Previous pane", "Move to the previous pane.", call="cycle(-1)"),
     Action("maximise", "z", "Maximise", "Give this pane the whole screen, or bring the others back."),
     priority=True,

@@ -9,10 +9,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from textual.app import App
+from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.command import Provider
 from textual.screen import Screen
+from textual.widgets import Static
 
 from deep_tui.errors import DeepTuiError
 from deep_tui.settings import Overrides, Settings, load_settings, override
@@ -59,6 +60,9 @@ class DeepTuiApp(App[None], inherit_bindings=False):
     @property
     def remapped(self) -> dict[str, str]:
         return {action_id: key for action_id, key in self.settings.ui.keys.items() if key.strip(", ")}
+
+    def compose(self) -> ComposeResult:
+        yield Static("Opening…", id="opening")
 
     def on_mount(self) -> None:
         for name in ("SIGHUP", "SIGTERM"):

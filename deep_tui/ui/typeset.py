@@ -13,7 +13,7 @@ FAINT = "$foreground 25%"
 HEADING = "bold $primary"
 KEY = "bold $primary"
 CODE = "$secondary"
-QUOTED = "bold $accent on $accent 12%"
+QUOTED = "$accent on $accent 14%"
 
 
 class Span(NamedTuple):
@@ -46,7 +46,8 @@ class Table(NamedTuple):
 
 Piece = Paragraph | Table
 BLANK = Paragraph()
-_LAST_BREAK = re.compile(rf".*(?: |[-/](?=\w)|[{CJK}，。、；：！？）](?=[^，。、；：！？）」』]))", re.DOTALL)
+_LAST_BREAK = re.compile(rf".*(?: |[-/](?=[^\W\d])|[{CJK}，。、；：！？）](?=[^，。、；：！？）」』]))", re.DOTALL)
+_CODE = re.compile(r"(?:```\w*\n|`)([^`]+?)(?:\n```|`)")
 _NARROWEST_COLUMN = 12
 
 
@@ -65,9 +66,14 @@ def offer(*pairs: tuple[str, str]) -> list[Piece]:
 
 
 def with_code(text: str, look: str = "", target: Hashable = None) -> Iterator[Span]:
-    for index, part in enumerate(re.split(r"`([^`]+)`", text)):
+    for index, part in enumerate(_CODE.split(text)):
         if part:
             yield Span(part, f"{look} {CODE}" if index % 2 else look, target)
+
+
+def close_up(text: str) -> str:
+    """Without blank lines, which would break up an excerpt."""
+    return re.sub(r"\n\s*\n", "\n", text)
 
 
 def width_of(spans: Iterable[Span]) -> int:

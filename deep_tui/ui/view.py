@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from deep_tui.export.citations import Citations
-from deep_tui.research.progress import report_so_far
+from deep_tui.research.progress import FINISHED, TopicState, report_so_far, topic_state
 from deep_tui.research.run import Run
 from deep_tui.session import events as ev
 from deep_tui.session.fold import apply, fold
@@ -107,6 +107,11 @@ class View:
     @property
     def awaits_approval(self) -> bool:
         return self.is_live and self.session.held and bool(self.session.planned) and not self.session.open_questions
+
+    def state_of(self, node_id: str) -> TopicState:
+        """Nothing is under way in a session that nobody is researching."""
+        state = topic_state(self.session, node_id)
+        return "waiting" if state not in FINISHED and (self.session.ending or self.interrupted) else state
 
     def hear(self, item: ev.Event | ev.Signal) -> None:
         if isinstance(item, ev.Token):

@@ -73,7 +73,6 @@ class Confirm(Dialog[bool]):
 class Prompt(Dialog[str]):
     """Dismissed with one line of text, which is never empty."""
 
-    AUTO_FOCUS = "Input"
     DEFAULT_CSS = "Prompt Input, Prompt Input:focus { background: $panel; padding: 0 1; }"
 
     def __init__(self, title: str, value: str = "", hint: str = "") -> None:
@@ -85,6 +84,9 @@ class Prompt(Dialog[str]):
             yield Input(self._value, compact=True)
             yield Static(Content(self._hint or "Enter confirms."), classes="hint")
         yield Footer(show_command_palette=False)
+
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))  # at once, so that whoever awaits the push loses no fast keystroke
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()

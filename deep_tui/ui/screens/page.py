@@ -26,6 +26,9 @@ class PageText(Findable):
     def is_lit(self, target: object) -> bool:
         return target != _QUOTE and target == self.cursor
 
+    def can_choose(self) -> bool:
+        return False
+
     def is_step(self, target: object) -> bool:
         return False
 

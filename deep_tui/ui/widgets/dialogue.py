@@ -7,11 +7,11 @@ from textual.binding import BindingType
 
 from deep_tui.session import events as ev
 from deep_tui.session.narration import narrate
-from deep_tui.session.operations import Brief, Question
+from deep_tui.session.operations import AddNode, Brief, Question
 from deep_tui.text import counted, one_line
 from deep_tui.ui import actions
 from deep_tui.ui.typeset import BLANK, FAINT, KEY, MUTED, Paragraph, Piece, Span, heading, offer, plain
-from deep_tui.ui.widgets.prose import Prose, tally
+from deep_tui.ui.widgets.prose import Claim, Prose, tally
 
 
 class Suggestion(NamedTuple):
@@ -76,6 +76,10 @@ class DialoguePane(Prose):
                     plain(title, "bold", "◆ ", "$primary"),
                     tally(event.report)._replace(lead=(Span("  "),)),
                 )
+            case ev.PlanChanged() if not event.reason and any(isinstance(each, AddNode) for each in event.operations):
+                added = [each.parent is None for each in event.operations if isinstance(each, AddNode)]
+                sizes = counted(added.count(True), "chapter"), counted(added.count(False), "topic")
+                yield plain("Planned " + " and ".join(size for size in sizes if not size.startswith("0")), MUTED, "· ")
             case ev.PlanChanged() | ev.DocumentsListed() | ev.BudgetReached():
                 yield from self._aside(event)
 
@@ -89,8 +93,9 @@ class DialoguePane(Prose):
 
     def _brief(self, brief: Brief) -> Iterator[Piece]:
         bar = (Span("│ ", FAINT),)
-        title = Span(one_line(brief.title), "bold $primary"), Span(f"  {self.key('dialogue.edit_brief')} edits", MUTED)
-        yield from (BLANK, Paragraph(title, bar, bar), Paragraph((Span(brief.text),), bar, bar), BLANK)
+        edit = Span(self.key("dialogue.edit_brief"), KEY), Span(" edit", MUTED)
+        title = Paragraph((Span("Brief", "bold $primary"),), bar, tail=() if self.view.past else edit)
+        yield from (BLANK, title, Paragraph((Span(brief.text),), bar, bar), BLANK)
 
     def _reply(self, asked: ev.Asked) -> Iterator[Piece]:
         session, step = self.view.session, f"reply:{asked.id}"
@@ -158,11 +163,17 @@ class DialoguePane(Prose):
         own = "" if self.view.typing else f" {self.key('run.steer')} to type your own answer."
         yield from (BLANK, plain(how + own, MUTED, "  "))
 
+    def show_reply(self, reply: ev.Replied) -> None:
+        """From its first sentence, which the inspector then shows."""
+        self.redraw()
+        if reply.section and (count := len(reply.section.sentences())) <= len(self.sentences):
+            self.select(Claim(len(self.sentences) - count))
+
     def chosen(self, target: Any) -> None:
         if isinstance(target, Suggestion):
             self.call_next(self.run_action, f"screen.answer({target.number})")
         else:
-            self.view.go("evidence" if target else "steer")
+            super().chosen(target)
 
 
 def _said(text: str, remark: str = "") -> Piece:

@@ -100,7 +100,7 @@ class Entry(TextArea):
     async def on_key(self, event: events.Key) -> None:
         # A binding runs only once its key has bubbled up to the app, and by then fast typing has changed the text.
         for binding in self._bindings.key_to_bindings.get(event.key, ()):
-            if binding.id and await self.app.run_action(binding.action, self):
+            if await self.app.run_action(binding.action, self):
                 event.stop().prevent_default()
                 return
 

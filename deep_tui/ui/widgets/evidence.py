@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from deep_tui.errors import SessionError
-from deep_tui.research.progress import topic_state
 from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Sentence
 from deep_tui.session.state import FIRST_LOOK
 from deep_tui.text import counted, one_line
-from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, heading, offer, plain
+from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, close_up, heading, offer, plain
 from deep_tui.ui.view import View
 from deep_tui.ui.widgets.pane import Pane
 from deep_tui.ui.widgets.plan import STATES
@@ -73,7 +72,7 @@ class EvidencePane(Pane):
                 yield plain(sentence.reason, MUTED)
             yield BLANK
         elif subject.node_id and subject.node_id in (FIRST_LOOK, *session.direction.nodes):
-            state = topic_state(session, subject.node_id)
+            state = self.view.state_of(subject.node_id)
             mark, look = STATES[state]
             yield heading(f"{mark} {one_line(session.node(subject.node_id).title)}", f"bold {look}")
             judged = [each.judged.reason for each in session.rounds_of(subject.node_id) if each.judged]
@@ -117,7 +116,7 @@ class EvidencePane(Pane):
             after = _nearest(text[evidence.end : evidence.end + 2000], lines + 1, self.size.width)
         if evidence.table_header and evidence.table_header not in before + evidence.quote:
             yield plain(evidence.table_header, f"bold {MUTED}")
-        yield Paragraph((Span(before, MUTED), Span(evidence.quote, QUOTED), Span(after, MUTED)))
+        yield Paragraph((Span(before, MUTED), Span(close_up(evidence.quote), QUOTED), Span(after, MUTED)))
 
     async def _read(self, text_hash: str) -> None:
         try:
@@ -151,6 +150,9 @@ class EvidencePane(Pane):
             verdict = sentence.verdict
             yield plain(one_line(sentence.text, 110), "", f"{verdict.symbol} ", VERDICT_LOOKS[verdict], Resting(number))
 
+    def can_choose(self) -> bool:
+        return bool(self.view.quote or self.view.subject.source_id)
+
     def chosen(self, target: Any) -> None:
         if isinstance(target, Agreeing):
             self.view.inspect(self.view.subject, target.evidence_id)
@@ -173,5 +175,6 @@ def describe(source: Source, evidence: Evidence | None) -> str:
 
 def _nearest(text: str, lines: int, width: int) -> str:
     """The beginning of a text, about so many lines of it, in whole words."""
+    text = close_up(text)
     kept = "\n".join(text[: lines * width].split("\n")[: lines + 1])
     return kept.rstrip() if kept == text or text[len(kept)] == "\n" else (kept.rpartition(" ")[0] or kept) + "…"

@@ -42,8 +42,8 @@ class Findable(Reader):
                     self._found.append(span)
                 yield Span(part, _MATCH, Match(len(self._found))) if index % 2 else span._replace(text=part)
 
-    def action_find(self) -> None:
-        self.app.push_screen(Prompt("Find", self.sought, "Enter goes to the first match."), self.find)
+    async def action_find(self) -> None:
+        await self.app.push_screen(Prompt("Find", self.sought, "Enter goes to the first match."), self.find)
 
     def find(self, words: str | None) -> None:
         self.sought = words or ""

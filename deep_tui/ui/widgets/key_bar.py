@@ -5,7 +5,9 @@ from textual.events import Click
 from textual.style import Style
 from textual.widget import Widget
 
-_ALWAYS = ("app.help", "app.palette")
+from deep_tui.ui.keys import ACTIONS
+
+_ALWAYS = ("view.back", "app.help", "app.palette")
 
 
 class KeyBar(Widget):
@@ -23,8 +25,12 @@ class KeyBar(Widget):
 
     def redraw(self) -> None:
         offered: dict[str | None, Content] = {}
-        for active in self.screen.active_bindings.values():
-            binding = active.binding
+        order = {action_id: index for index, action_id in enumerate(ACTIONS)}
+        nodes = (self.screen.focused or self.screen).ancestors_with_self
+        heard = self.screen.active_bindings.values()
+        for _, binding, *_ in sorted(
+            heard, key=lambda each: (nodes.index(each.node), order.get(each.binding.id or "", 0))
+        ):
             if (binding.show or binding.id in _ALWAYS) and not binding.key.startswith("unbound"):
                 key = Content.assemble(
                     (f" {self.app.get_key_display(binding)} ", "bold $footer-key-foreground"),

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 from textual.binding import BindingType
 
 from deep_tui.research.commands import add_node
-from deep_tui.research.progress import FINISHED, TopicState, topic_state
+from deep_tui.research.progress import TopicState
 from deep_tui.session import operations as op
 from deep_tui.session.direction import Node
 from deep_tui.session.state import FIRST_LOOK
@@ -72,8 +72,7 @@ class PlanPane(Pane):
 
     def _node(self, node: Node, guides: str, hang: str, look: str) -> Piece:
         session = self.view.session
-        state = topic_state(session, node.id)
-        mark, colour = STATES["waiting" if state not in FINISHED and session.ending else state]
+        mark, colour = STATES[self.view.state_of(node.id)]
         title = Span(one_line(node.title), f"strike {MUTED}" if node.dropped else look)
         count = 0 if node.dropped else len(session.findings(node.id))
         row = _row(node.id, title, [Span(guides, FAINT), Span(f"{mark} ", colour)], count)
@@ -96,27 +95,29 @@ class PlanPane(Pane):
         edits = action not in ("step", "page", "edge", "choose")
         return not (edits and self.view.past) and super().check_action(action, parameters)
 
-    def _with_title(self, prompt: Prompt, build: Callable[[str], tuple[op.Operation, str]]) -> None:
+    async def _with_title(self, prompt: Prompt, build: Callable[[str], tuple[op.Operation, str]]) -> None:
         def apply(title: str | None) -> None:
             if title:
                 operation, label = build(title)
                 self.view.apply([operation], label)
 
-        self.app.push_screen(prompt, apply)
+        await self.app.push_screen(prompt, apply)
 
-    def action_add_topic(self) -> None:
+    async def action_add_topic(self) -> None:
         if not (parent := self.node):
-            return self.action_add_chapter()
+            return await self.action_add_chapter()
         prompt = Prompt(f"A new topic under {parent.title}")
-        return self._with_title(prompt, lambda title: (add_node(title, parent.id), f"Add {title}"))
+        return await self._with_title(prompt, lambda title: (add_node(title, parent.id), f"Add {title}"))
 
-    def action_add_chapter(self) -> None:
-        self._with_title(Prompt("A new chapter"), lambda title: (add_node(title, None), f"Add {title}"))
+    async def action_add_chapter(self) -> None:
+        await self._with_title(Prompt("A new chapter"), lambda title: (add_node(title, None), f"Add {title}"))
 
-    def action_rename(self) -> None:
+    async def action_rename(self) -> None:
         if node := self.node:
             prompt = Prompt("Rename", node.title)
-            self._with_title(prompt, lambda title: (op.RenameNode(id=node.id, title=title), f"Rename {node.title}"))
+            await self._with_title(
+                prompt, lambda title: (op.RenameNode(id=node.id, title=title), f"Rename {node.title}")
+            )
 
     def action_drop(self) -> None:
         if node := self.node:

@@ -5,7 +5,20 @@ from typing import Any, NamedTuple
 
 from deep_tui.session.report import Block, Report, Sentence, Verdict
 from deep_tui.text import counted
-from deep_tui.ui.typeset import BLANK, CODE, FAINT, MUTED, Paragraph, Piece, Span, Spans, Table, plain, with_code
+from deep_tui.ui.typeset import (
+    BLANK,
+    CODE,
+    FAINT,
+    MUTED,
+    Paragraph,
+    Piece,
+    Span,
+    Spans,
+    Table,
+    close_up,
+    plain,
+    with_code,
+)
 from deep_tui.ui.view import Subject, View
 from deep_tui.ui.widgets.pane import Pane
 
@@ -75,7 +88,7 @@ class Prose(Pane):
         for sentence in sentences:
             claim = Claim(len(self.sentences))
             self.sentences.append(sentence)
-            spans += with_code(sentence.text, _TEXT_LOOKS.get(sentence.verdict, ""), claim)
+            spans += with_code(close_up(sentence.text), _TEXT_LOOKS.get(sentence.verdict, ""), claim)
             spans.append(Span(_GLUE, "", claim))
             for source, key in enumerate(sentence.evidence_ids):
                 repeated = marks[key] in map(

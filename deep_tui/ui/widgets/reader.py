@@ -16,7 +16,7 @@ from textual.style import Style
 
 from deep_tui.ui import actions
 from deep_tui.ui.keys import Guarded
-from deep_tui.ui.typeset import Piece, Spans, lay_out, targets_in
+from deep_tui.ui.typeset import QUOTED, Piece, Spans, lay_out, targets_in
 
 _CONTEXT = 2
 """Lines kept in view around the cursor."""
@@ -108,6 +108,7 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
         first, last = self.stops[target]
         lowest = last + 1 + _CONTEXT - self.size.height
         self.go_to_line(first - _CONTEXT if at_top else min(max(self.top, lowest), first - _CONTEXT))
+        self._at_end = self.top >= len(self.lines) - self.size.height
 
     def select(self, target: Hashable, at_top: bool = False) -> None:
         self.cursor = target
@@ -149,6 +150,9 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
         if visible := [target for target in self.stops if self.in_view(target) and self.is_step(target)]:
             self.select(visible[-1 if step > 0 else 0])
 
+    def can_choose(self) -> bool:
+        return self.cursor in self.stops
+
     def action_choose(self) -> None:
         self.chosen(self.cursor if self.cursor in self.stops else None)
 
@@ -172,6 +176,8 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
     def _style(self, look: str, cursor: str = "") -> RichStyle:
         if (look, cursor) not in self._looks:
             style = self.visual_style + Style.parse(look) + Style.parse(cursor)
+            if self.app.no_color and look == QUOTED:
+                style += Style(bold=True, underline=True)
             self._looks[look, cursor] = style.rich_style
         return self._looks[look, cursor]
 

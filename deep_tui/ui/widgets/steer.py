@@ -13,6 +13,7 @@ from deep_tui.ui import actions
 from deep_tui.ui.keys import Guarded, key_for
 from deep_tui.ui.view import View
 from deep_tui.ui.widgets.entry import Entry
+from deep_tui.ui.widgets.reader import Reader
 
 _ROWS = 8
 
@@ -28,6 +29,7 @@ class SteerBox(Entry, Guarded):
         self.view, self._hints = view, hints
         self._picked: int | None = None
         """The completion that the arrow keys have moved to."""
+        self.used = False
         self._refusal = ("", "")
         """Text that was refused, and why."""
         self._shown: object = None
@@ -38,11 +40,11 @@ class SteerBox(Entry, Guarded):
         node = session.direction.nodes.get(view.scope or "")
         if (shown := (answering, node and node.title, session.ending is None, view.typing)) == self._shown:
             return
-        self._shown = shown
+        self._shown, back = shown, key_for(self, "view.back")
         if answering:
             scope, hint = Content.styled("your answer", "$warning"), "A number, your own answer, or 0 to skip"
         elif node:
-            clear = f" ({key_for(self, 'view.back')} clears)"
+            clear = f" ({back} clears)"
             scope = Content.assemble(
                 (f"only {one_line(node.title, 40)}", "bold $accent"), (clear, "not bold $text-muted")
             )
@@ -50,7 +52,7 @@ class SteerBox(Entry, Guarded):
         else:
             scope = Content.styled("whole run", "not bold $text-muted")
             hint = "Say what to change, or / for commands"
-            hint = "Say what to add or change, /ask a follow-up, or / for commands" if session.ending else hint
+            hint = f"Say what to change, /ask a follow-up, or {back} to read" if session.ending else hint
         self.border_title = Content.assemble("Steer", (" · ", "not bold $text-muted"), scope)
         self.placeholder = hint if view.typing else f"Press {key_for(self, 'run.steer')} to type here"
         self._show_hints()
@@ -61,7 +63,7 @@ class SteerBox(Entry, Guarded):
         self.give_back(self._refusal[0])
 
     def on_text_area_changed(self) -> None:
-        self._picked = None
+        self._picked, self.used = None, True
         self._show_hints()
 
     def _completions(self) -> list[str]:
@@ -94,6 +96,9 @@ class SteerBox(Entry, Guarded):
         reached = asyncio.Event()
         if self.call_later(reached.set):
             await reached.wait()
+
+    def action_turn_page(self, step: int) -> None:
+        self.screen.query_one(".front", Reader).action_page(step)
 
     def can_complete(self) -> bool:
         return bool(self._completions())

@@ -54,9 +54,10 @@ class Desk(Screen[None], Guarded):
         view = self.view = View(run, self.redraw, self.action_go, self.apply, self.go_to_sentence)
         view.is_live = run.is_live
         self.report, self.plan = ReportPane(view, id="report"), PlanPane(view, id="plan")
+        self.dialogue = DialoguePane(view, id="dialogue")
         self.panes: dict[str, Pane] = {
             "plan": self.plan,
-            "dialogue": DialoguePane(view, id="dialogue"),
+            "dialogue": self.dialogue,
             "report": self.report,
             "activity": ActivityPane(view, id="activity"),
             "sources": SourcesPane(view, id="sources"),
@@ -111,9 +112,11 @@ class Desk(Screen[None], Guarded):
             case ev.ReportPublished():
                 steer = next(reversed(session.steers.values()), None)
                 if len(session.reports) == 1 or not steer or event.at - steer.at > _READING_SECONDS:
-                    idle = self.focused is self.steer and not self.steer.text and len(session.reports) == 1
-                    self.call_later(self.action_go if idle else self.show_tab, "report")
-            case ev.Receipt() if not self.panes["dialogue"].display:
+                    only_watching = self.focused is self.steer and not self.steer.used
+                    self.call_later(self.action_go if only_watching else self.show_tab, "report")
+            case ev.Replied():
+                self.call_later(self.dialogue.show_reply, event)
+            case ev.Receipt() if not self.dialogue.display:
                 self.app.notify(event.text, timeout=4, markup=False)
             case ev.RunEnded(status="failed" | "no_evidence"):
                 self.call_later(self.show_tab, "dialogue")
@@ -154,6 +157,7 @@ class Desk(Screen[None], Guarded):
         self.set_class(self.app.size.width < _NARROW, "narrow")
         for name, pane in self.panes.items():
             pane.display = name == self.current if solo else name not in TABS or name == self.tab
+            pane.set_class(name == self.current, "front", update=False)
             names = self.panes if solo else TABS if name in TABS else [name]
             pane.border_title = Content.styled(" │ ", FAINT).join(_tab(each, name, focus) for each in names)
 

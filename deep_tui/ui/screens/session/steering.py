@@ -22,7 +22,7 @@ class Steering(Desk):
                 self.steer.refuse(event.text, str(error))
             else:
                 self.view.scope = None
-                self.panes["dialogue"].follow()
+                self.dialogue.follow()
 
         scope = self.view.scope
         self.attempt(send)
