@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from deep_tui.text import one_line
 
 _OLLAMA_PORT = 11434
+USUAL_OLLAMA = f"http://127.0.0.1:{_OLLAMA_PORT}"
 _PATIENCE_SECONDS = 1.5
 
 

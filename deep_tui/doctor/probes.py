@@ -4,6 +4,7 @@ import asyncio
 import json
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import aclosing
 from functools import partial
 from importlib import import_module
@@ -155,20 +156,26 @@ async def reranking(settings: Settings) -> str:
 
 
 async def discord(settings: Settings) -> str:
-    service = Service("Discord", "discord.url", "DISCORD_BOT_TOKEN")
-    await _get(service, settings, "/users/@me", "Authorization", "Bot ")
+    await _load("export.discord")
+    from deep_tui.export.discord import TOKEN, check_ready
+
+    await asyncio.to_thread(check_ready, settings)
+    service = Service("Discord", "discord.url", TOKEN)
+    agent = {"User-Agent": "DiscordBot (deep-tui, 1)"}
+    await _get(service, settings, "/users/@me", lambda key: {"Authorization": f"Bot {key}", **agent})
     return "It knows the bot. No message was sent."
 
 
 async def langsmith(settings: Settings) -> str:
     service = Service("LangSmith", "model.langsmith_url", "LANGSMITH_API_KEY")
-    await _get(service, settings, "/sessions?limit=1", "X-Api-Key")
+    await _get(service, settings, "/sessions?limit=1", lambda key: {"X-Api-Key": key})
     return f"It accepts the key. Traces go to the project {settings.model.langsmith_project}."
 
 
-async def _get(service: Service, settings: Settings, path: str, key_header: str, scheme: str = "") -> None:
+async def _get(service: Service, settings: Settings, path: str, headers: Callable[[str], dict[str, str]]) -> None:
+    """`headers` is given the service's key."""
     await _load("sources.fetching.service")
     from deep_tui.sources.fetching.service import ServiceClient
 
     client = await asyncio.to_thread(ServiceClient, service, settings, settings.search)
-    await client.call(lambda: client.request("GET", path, headers={key_header: scheme + client.key}), _unheard)
+    await client.call(lambda: client.request("GET", path, headers=headers(client.key)), _unheard)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import islice
 
 from deep_tui.errors import SessionError
 from deep_tui.session.library import saved_stores
@@ -20,6 +21,7 @@ _GAP = "\x1f"
 _UNSPACED = re.compile(f"([{CJK}\u0e00-\u0e7f\uac00-\ud7af])")
 _MARKED = re.compile(f"{MARK_START}(.*?){MARK_END}")
 _TYPED = re.compile(r'["“]([^"”]*)["”]?|(\S+)')
+_MOST_STRETCHES = 2000
 _SCHEMA = """
 pragma journal_mode = wal;
 pragma secure_delete = on;
@@ -98,10 +100,11 @@ def excerpts(typed: str, session_id: str, most: int = 5) -> list[Excerpt]:
                 [MARK_START, MARK_END, query, *(body for body, _, _ in parts)],
             )
         )
-    return [
-        Excerpt(Place(place), source and Source.model_validate_json(source).title, _best_line(marked.get(body, "")))
-        for body, place, source in parts
-    ]
+    unique: dict[str, Excerpt] = {}  # a report often repeats a quote, which repeats its page
+    for body, place, source in parts:
+        text = _best_stretch(marked.get(body, ""))
+        unique.setdefault(text, Excerpt(Place(place), source and Source.model_validate_json(source).title, text))
+    return list(unique.values())
 
 
 def best_pages(beginnings: list[str], exclude: str) -> Iterator[tuple[Source, str]]:
@@ -208,10 +211,16 @@ def _as_typed(typed: str) -> str:
     return " ".join(_phrase(phrase or word) + "*" * bool(re.search(r"[^\W_]{2}$", word)) for phrase, word in pieces)
 
 
-def _best_line(marked: str, before: int = 60, length: int = 240) -> str:
-    lines = marked.replace(_GAP, "").splitlines() or [""]
-    line = max(lines, key=lambda line: len({word.lower() for word in _MARKED.findall(line)}))
-    start = max(line.find(MARK_START) - before, 0)
-    if start:
-        start = line.find(" ", start, start + before // 2) + 1 or start
+def _best_stretch(marked: str, before: int = 50, length: int = 220) -> str:
+    """The part of a line that shows the most of the typed words. Prose wins over a heading."""
+
+    def worth(stretch: tuple[str, int]) -> tuple[int, bool]:
+        line, start = stretch
+        shown = _MARKED.findall(line, start, start + length - before)
+        return len({word.lower()[:4] for word in shown}), not line.startswith("#")
+
+    lines = marked.replace(_GAP, "").splitlines()
+    stretches = ((line, match.start()) for line in lines for match in _MARKED.finditer(line))
+    line, first = max(islice(stretches, _MOST_STRETCHES), key=worth, default=("", 0))
+    start = 0 if first <= before else max(line.find(" ", first - before, first) + 1, first - before)
     return "…" * bool(start) + line[start : start + length].lstrip("#-| ") + "…" * (len(line) > start + length)

@@ -13,12 +13,16 @@ HOME = declare(
 )
 QUESTION = declare(
     "question",
-    Action("browse", "tab,escape", "Library", "Go to the saved sessions.", show=True, call="app.focus_next"),
+    Action(
+        "browse", "tab,escape", "Library", "Go to the saved sessions.", show=True, call="app.focus_next", priority=True
+    ),
 )
 LIBRARY = declare(
     "library",
     Action("open", "enter", "Open", "Read the session. It works offline.", show=True, priority=True),
-    Action("search", "slash", "Search", "Find words in titles, reports, quotes and saved pages.", show=True),
+    Action(
+        "search", "slash", "Search", "Find words in titles, reports, quotes and saved pages.", show=True, priority=True
+    ),
     Action("resume", "g", "Resume", "Go on from where it stopped, repeating nothing.", show=True),
     Action("rename", "r", "Rename", "Give the session another title.", show=True),
     Action("delete", "d,delete", "Delete", "Move the session to the trash.", show=True),

@@ -1,5 +1,7 @@
 """A library of saved sessions with fixed ids and times, and the workstation opened on it."""
 
+import asyncio
+import time
 from contextlib import asynccontextmanager, contextmanager
 
 from textual.events import Paste
@@ -62,24 +64,29 @@ def workstation(model: str | None = "none", **options):
 class Librarian(User):
     """Unlike a researching session, these screens come to rest, so this user waits for that after each key."""
 
-    async def settle(self):
-        def at_rest():
-            return not self.app.workers or type(self.app.screen).__name__ in ("Confirm", "Prompt")
+    def is_busy(self):
+        app = self.app
+        nodes = [app, *app.screen_stack, *app.screen.walk_children()]
+        waits_for_us = type(app.screen).__name__ in ("Confirm", "Prompt")
+        unfinished = any(node.message_queue_size or node._next_callbacks for node in nodes)
+        unplaced = app.screen._layout_required or app.screen._callbacks or not all(n.is_mounted for n in nodes[1:])
+        return unfinished or unplaced or (app.workers and not waits_for_us)
 
-        await self.pilot.pause(0)
-        while not at_rest():
-            await self.until(at_rest)
-            await self.pilot.pause(0)
-        await self.pilot.pause(0)
+    async def settle(self):
+        """One message leads to the next, so rest counts only when it lasts for several turns of the loop."""
+        calm, deadline = 0, time.monotonic() + 40
+        while calm < 4:
+            assert time.monotonic() < deadline, "Still busy, at:\n" + "\n".join(self.lines())
+            await asyncio.sleep(0.005)
+            calm = 0 if self.is_busy() else calm + 1
 
     async def press(self, *keys):
         for key in keys:
-            await super().press(key)
+            self.send(key)
             await self.settle()
 
     async def paste(self, text):
         self.app.post_message(Paste(text))
-        await self.pilot.pause(0)
         await self.settle()
 
     async def arrive(self):

@@ -14,7 +14,13 @@ def listed(user):
 async def test_searching_as_you_type():
     fill_library()
     async with at_home() as user:
-        await user.press("ctrl+f", *"chec")
+        await user.click("Hold plan")
+        await user.sees("● Hold plan")
+        await user.click("honey bees")
+        await user.sees("quotes · bees")
+        user.send("slash", *"chec")  # in one burst, as over a slow line: no letter may be taken as a command
+        await user.sees("2 of 6")
+        await user.settle()
         assert listed(user) == ["5a3b1e00", "tides"]
         await user.press("down")
         await user.sees("Tidal power › ")

@@ -39,6 +39,8 @@ async def test_first_run_offers_a_key_from_the_environment_with_an_editable_mode
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     with ollama(monkeypatch):
         async with at_home(model=None, saved={"model.api_base": "http://old.example"}) as user:
+            await user.sees("Address http://old.example")
+            await user.press("down")
             await user.sees("Anthropic is sent your question")
             await user.press("enter")
             await user.paste("anthropic/another")
@@ -63,12 +65,15 @@ async def test_first_run_checks_an_endpoint_and_keeps_its_key_out_of_the_file(mo
     assert KEY not in settings_file().read_text()
 
 
-async def test_the_demo_saves_no_choice(monkeypatch):
+async def test_a_gateway_in_the_environment_is_named_and_the_demo_saves_no_choice(monkeypatch):
+    monkeypatch.setenv("LLM_BASE_URL", "https://gateway.example/v1")
     with ollama(monkeypatch):
         demos = []
         async with at_home(model=None) as user:
             monkeypatch.setattr(user.app, "start_demo", lambda: demos.append(True))
-            await user.press("end", "enter")
+            await user.press("end", "up")
+            await user.sees("requests go to https://gateway.example/v1 instead")
+            await user.press("down", "enter")
     assert demos == [True]
     assert load_settings().model.name is None
 

@@ -1,6 +1,7 @@
 """The first question: which model, if any. Nothing is sent to one before it is chosen."""
 
 import asyncio
+import os
 from dataclasses import dataclass
 from typing import ClassVar
 from urllib.parse import urlsplit
@@ -115,7 +116,10 @@ class FirstRunScreen(Screen[str | None]):
         offer = self._offer
         searching = "" if offer.model == DEMO else "\n" + _search_notice(self.app.settings)
         self.query_one("#explanation", Static).update(Content.assemble(offer.explanation, (searching, "$text-muted")))
-        self.query_one("#problem", Static).update("")
+        gateway = self.app.flags.get("model.api_base") or os.environ.get("LLM_BASE_URL")
+        diverted = gateway and offer.model not in (DEMO, NO_MODEL) and gateway != offer.address
+        warning = f"While --api-base or LLM_BASE_URL is set, requests go to {redact(str(gateway))} instead."
+        self.query_one("#problem", Static).update(Content(one_line(warning) if diverted else ""))
         for name, value in zip(_FIELDS, (offer.address, offer.model, ""), strict=True):
             self.query_one(f"Row.{name}").display = name in offer.asks
             self._field(name).value = value
@@ -199,7 +203,8 @@ def offers(ollama_models: list[discovery.OllamaModel], settings: Settings) -> li
         "It really researches a sample question, in the manual that ships with Python. You choose a model later.",
         DEMO,
     )
-    return [*map(_ollama_offer, ollama_models), *keyed, no_model, hosted, endpoint, demo]
+    ready = [*map(_ollama_offer, ollama_models), *keyed, no_model, hosted]
+    return [endpoint, *ready, demo] if endpoint.address else [*ready, endpoint, demo]
 
 
 def _ollama_offer(model: discovery.OllamaModel) -> Offer:
@@ -212,7 +217,8 @@ def _ollama_offer(model: discovery.OllamaModel) -> Offer:
         f"Ollama runs it {where}"
         + (", for free. No other model sees your work." if is_local else f", and is sent {_SENT}."),
         f"ollama_chat/{model.name}",
-        url,
+        # A saved address would outlast this model, and catch the requests of the next.
+        "" if url == discovery.USUAL_OLLAMA and not os.environ.get("OLLAMA_API_BASE") else url,
     )
 
 

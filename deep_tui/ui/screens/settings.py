@@ -73,8 +73,8 @@ class SettingsScreen(Screen[None]):
             with Horizontal():
                 yield pages
                 with ContentSwitcher(id="page", initial=next(iter(PAGES))):
-                    for title, groups in PAGES.items():
-                        yield VerticalScroll(*self._rows(groups), id=title, can_focus=False)
+                    for title in PAGES:
+                        yield VerticalScroll(id=title, can_focus=False)
                     invitation = (
                         "sends one small request to each model and service that is on. The rest are left alone."
                     )
@@ -83,7 +83,7 @@ class SettingsScreen(Screen[None]):
         yield KeyBar()
 
     def _rows(self, groups: list[dict[str, str]]) -> list[Row]:
-        rows = []
+        rows: list[Row] = []
         for group in groups:
             for position, (name, label) in enumerate(group.items()):
                 control = self._controls[name] = self._control(name)
@@ -107,9 +107,12 @@ class SettingsScreen(Screen[None]):
         text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
         return Input(clean(text), UNSET.get(name, "not set"), compact=True, name=name)
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        page = self.query_one(ContentSwitcher)
-        page.current = page.border_title = event.option_id
+    async def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        """A page's fields are made when it is first shown."""
+        switcher = self.query_one(ContentSwitcher)
+        switcher.current = switcher.border_title = event.option_id
+        if event.option_id in PAGES and (page := switcher.visible_content) and not page.children:
+            await page.mount_all(self._rows(PAGES[event.option_id]))
         if event.option_id == "Keys":
             self._show_which_keys_are_set()
 
@@ -147,7 +150,7 @@ class SettingsScreen(Screen[None]):
 
     @work(exclusive=True, group="keys")
     async def _show_which_keys_are_set(self) -> None:
-        for name, control in self._controls.items():
+        for name, control in list(self._controls.items()):
             if isinstance(control, Input) and control.password:
                 is_set = await asyncio.to_thread(find_key, name.removeprefix(f"{KEY}."))
                 control.placeholder = "✓ set; type to replace it" if is_set else "not set"
@@ -168,7 +171,8 @@ class SettingsScreen(Screen[None]):
 
     async def _write(self) -> bool:
         """False after showing what is wrong. Whatever was typed stays."""
-        edited, changes, name = self._edited(), {}, None
+        edited, name = self._edited(), None
+        changes: dict[str, Any] = {}
         keys = [name for name in edited if name.startswith(f"{KEY}.")]
         try:
             for name in (name for name in edited if name not in keys):
@@ -217,8 +221,11 @@ class SettingsScreen(Screen[None]):
             pages.focus()
             return
         message = f"Your changes are not saved. {key_for(self, 'settings.save')} would save them."
-        if not self._edited() or await self.app.push_screen_wait(Confirm("Discard changes?", message, yes="Discard")):
-            self.dismiss()
+        if self._edited():
+            discards = await self.app.push_screen_wait(Confirm("Discard changes?", message, yes="Discard"))
+            if not discards:
+                return
+        self.dismiss()
 
     def on_unmount(self) -> None:
         if "ui.theme" in self._edited():

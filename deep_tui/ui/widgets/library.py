@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import ClassVar
 
-from textual import on
+from textual import on, work
 from textual.binding import BindingType
 
 from deep_tui.errors import DeepTuiError, SessionError
@@ -52,7 +52,7 @@ class Library(SessionBrowser):
 
     def action_search(self) -> None:
         if not self.has_class("-new"):
-            self.search_box.focus()
+            self.screen.set_focus(self.search_box)  # at once, so that no letter that follows is taken as a command
 
     def action_back(self) -> None:
         if self.search_box.value or self.search_box.has_focus:
@@ -148,15 +148,13 @@ class Library(SessionBrowser):
         if self.rows.current:
             self._attempt(operation, self.rows.current)
 
-    def _attempt(self, operation: Callable[[Summary], Awaitable[object]], summary: Summary) -> None:
-        async def attempt() -> None:
-            try:
-                await operation(summary)
-            except DeepTuiError as error:
-                self.app.complain(error)
-                self.reload()
-
-        self.run_worker(attempt)
+    @work
+    async def _attempt(self, operation: Callable[[Summary], Awaitable[object]], summary: Summary) -> None:
+        try:
+            await operation(summary)
+        except DeepTuiError as error:
+            self.app.complain(error)
+            self.reload()
 
 
 def _named(summary: Summary) -> str:

@@ -84,8 +84,9 @@ class QuestionBox(VerticalGroup):
             self.app.push_screen(DocumentsDialog(self.settings.search, self._base.search), self._change)
 
     def on_click(self, event: events.Click) -> None:
-        if event.widget and event.widget.id in _OPTIONS:
-            self.choose(event.widget.id)
+        clicked, _ = self.screen.get_widget_at(*event.screen_offset)
+        if clicked.id in _OPTIONS:
+            self.choose(clicked.id)
 
     @work
     async def on_entry_submitted(self, event: Entry.Submitted) -> None:

@@ -45,6 +45,7 @@ class SessionBrowser(Container):
             border-title-color: $text-muted; border-subtitle-color: $text-muted;
         }
         #shelf:focus-within { border: round $border; border-title-color: $primary; border-title-style: bold; }
+        #shelf:focus-within .session-list--cursor { background: $block-cursor-background; text-style: bold; }
         #search-row { padding: 0 1; }
         #search-key { width: 2; color: $primary; text-style: bold; }
         #search, #search:focus { width: 1fr; background: transparent; background-tint: transparent; }
@@ -164,8 +165,8 @@ class SessionBrowser(Container):
         else:
             shown = everything
             notes = {key: _progress(run) for key, run in self.app.runs.items() if _is_researching(run)}
-        current = self.rows.current
-        self.rows.show(shown, notes, "Found in" if self.typed else "State", select or (current and current.id))
+        select = select or (self.rows.current.id if self.rows.current else None)
+        self.rows.show(shown, notes, "Found in" if self.typed else "State", select)
         self.set_class(not shown, "-bare")
         self.set_class(not (everything or self.trashed or self.in_trash or self.typed), "-new")
         self._label(len(shown), len(everything))

@@ -72,7 +72,6 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         & > .session-list--warning { color: $warning; }
         & > .session-list--error { color: $error; }
         & > .session-list--cursor { background: $block-cursor-blurred-background; }
-        &:focus > .session-list--cursor { background: $block-cursor-background; text-style: bold; }
     }
     """
 

@@ -23,9 +23,9 @@ from deep_tui.ui.widgets.session_list import local_time
 _SETTLE_SECONDS = 0.08
 _MATCH = re.compile(f"{MARK_START}([^{MARK_END}]*){MARK_END}?")
 _WITHOUT_ANSWER = {
-    "running": "The research is under way. {open} shows it live.",
-    "waiting": "The research is waiting for you. {open} shows what it asks.",
-    "paused": "The research is paused. {resume} goes on with it.",
+    "running": "The research is under way. Open it to watch or steer.",
+    "waiting": "The research is waiting for you. Open it to see what it asks.",
+    "paused": "The research is paused. Press {resume} to go on with it.",
 }
 _MOST_SITES = 6
 
@@ -55,7 +55,7 @@ class SessionPreview(VerticalScroll, can_focus=False):
         if (summary, query) == self._shown or not self.is_attached:
             return
         earlier, self._shown = self._shown[0], (summary, query)
-        model = "built-in analyst" if summary.model == "none" else summary.model
+        model = "built-in analyst" if summary.model == "none" else summary.model.rpartition("/")[2]
         facts = [model, counted(summary.quotes, "quote") if summary.created_at else "", summary.id]
         self.border_title = "Matches" if query else "Preview"
         self.border_subtitle = Content(one_line(" · ".join(filter(None, facts))))
@@ -74,9 +74,10 @@ class SessionPreview(VerticalScroll, can_focus=False):
     def _answer(self, summary: Summary) -> Content:
         if summary.preview:
             return Content.styled(summary.preview, "$text-error" if summary.status in ("damaged", "failed") else "")
-        hint = _WITHOUT_ANSWER.get(summary.status, "There is no report yet. {resume} goes on from where it stopped.")
-        keys = {name: f"[{key_for(self, f'library.{name}')}]" for name in ("open", "resume")}
-        return Content.styled(hint.format(**keys), "$text-muted")
+        hint = _WITHOUT_ANSWER.get(
+            summary.status, "There is no report yet. Press {resume} to go on from where it stopped."
+        )
+        return Content.styled(hint.format(resume=key_for(self, "library.resume")), "$text-muted")
 
     @work(exclusive=True)
     async def _fill_in(self, summary: Summary, query: str, is_wide: bool) -> None:
