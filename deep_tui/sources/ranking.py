@@ -189,21 +189,26 @@ def _standing(
 
 
 def _score_by_words(matches: list[_Match], queries: Sequence[str], language: str) -> None:
+    pages = {id(match.page): match.page for match in matches}
     wanted = list(dict.fromkeys(terms(queries[0], language)))
+    # A name that most of the pages have, such as a manual's product, doesn't tell their passages apart.
+    names = terms(" ".join(names_in(f"of {queries[0]}")), language) if len(pages) > 3 else []
+    common = {term for term in names if 2 * sum(term in page.counts for page in pages.values()) > len(pages)}
+    telling = [term for term in wanted if term not in common] or wanted
     context = [term for term in dict.fromkeys(terms(" ".join(queries[1:]), language)) if term not in wanted]
-    initials = "".join(word[0] for word in tokens(queries[0]))
     # "Write-ahead log" is spelt out once, and from then on is "WAL".
-    acronyms = {initials[at : at + 3] for at in range(len(initials) - 2)}
-    context += {name for match in matches for name in match.page.subject.lower().split() if name in acronyms}
-    asked = {*wanted, *context}
-    focus = {id(page): _focus(page, wanted, asked) for page in {id(m.page): m.page for m in matches}.values()}
-    for match, bm25 in zip(matches, _bm25(matches, wanted, context), strict=True):
+    initials = "".join(word[0] for word in tokens(queries[0]))
+    context += {
+        name for page in pages.values() for name in page.subject.lower().split() if name[2:] and name in initials
+    }
+    focus = {key: _focus(page, wanted, {*wanted, *context}) for key, page in pages.items()}
+    for match, bm25 in zip(matches, _bm25(matches, telling, context), strict=True):
         entry = match.entry
-        # Writers say first what matters most.
+        # Writers say first what matters most: on a page, and in a passage.
         opening = 1 / (1 + entry.place / 5)
-        on_topic = focus[id(match.page)]
-        match.by_words = 0.25 * bm25 + 0.2 * match.coverage + on_topic * (0.3 + 0.25 * opening)
-        match.meaning = 0.4 * bm25 + 0.4 * match.coverage
+        begins_with_it = any(term in telling for term in entry.terms[:2])
+        match.by_words = 0.25 * bm25 + 0.2 * match.coverage + focus[id(match.page)] * (0.3 + 0.25 * opening)
+        match.meaning = 0.45 * bm25 + 0.35 * match.coverage**2 + 0.1 * begins_with_it
 
 
 def _focus(page: PageIndex, wanted: list[str], asked: set[str]) -> float:
@@ -222,7 +227,10 @@ def _bm25(matches: list[_Match], wanted: list[str], context: list[str]) -> list[
     asked = {*wanted, *context}
     index = bm25s.BM25(k1=1.2, b=0.5)
     # Other terms count only toward a passage's length, and indexing them as one is several times faster.
-    corpus = [["", *(term if term in asked else "" for term in match.entry.terms)] for match in matches]
+    corpus = [
+        ["", *(entry.heading_terms & asked), *(term if term in asked else "" for term in entry.terms)]
+        for entry in (match.entry for match in matches)
+    ]
     index.index(corpus, show_progress=False)
     scores = index.get_scores(wanted)
     if context:

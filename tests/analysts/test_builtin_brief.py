@@ -84,7 +84,7 @@ async def test_the_audit_names_a_missing_side_and_a_lone_site():
     chapter = Topic("Safety", "How safe are Postfix and Exim?", id="c2")
     audit = await analyst.audit(ASSIGNMENT, chapter, [quote("Postfix syncs a file.", url="https://a.example/")])
     assert audit.doubts == (
-        "No quote mentions Exim.",
+        "No quote mentions “Exim”.",
         "Every quote comes from one site, a.example.",
     )
 

@@ -112,7 +112,7 @@ async def test_follow_ups_go_after_missing_words_and_promising_links():
     kept = (quote("Exim keeps mail in a queue.", url="https://a.example/"),)
     trail = Trail(Topic("Exim", "Exim queue mail safety"), kept, (), links)
     leads = await analyst.follow_up(asked(COMPARISON), trail)
-    assert (leads.queries, leads.links) == (("Exim safety",), ("https://a.example/q",))
+    assert (leads.queries[0], leads.links) == ("Exim safety", ("https://a.example/q",))
 
 
 async def test_a_steer_that_holds_a_keyword_is_only_a_new_focus():

@@ -4,7 +4,7 @@ import re
 
 from deep_tui.analysts.builtin.leads import unmentioned
 from deep_tui.analysts.builtin.phrases import phrases_for
-from deep_tui.analysts.builtin.question import read_question
+from deep_tui.analysts.builtin.question import Reading, read_question
 from deep_tui.analysts.builtin.wording import keywords, query_of
 from deep_tui.analysts.protocol import Assignment, Audit, Quote, Topic
 from deep_tui.sources.words import names_in
@@ -30,15 +30,16 @@ def audit(assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> Audit:
         things = reading.things.items[:3] if reading.things else ("",)
         queries = tuple(query_of(thing, reading.subject, against) for thing in things)
         topics = (Topic(title, query_of(reading.subject, against), queries, scholarly=chapter.scholarly),)
-    return Audit(topics=topics) if topics else Audit(tuple(_doubts(chapter, quotes, reading.language)))
+    return Audit(topics=topics) if topics else Audit(tuple(_doubts(chapter, quotes, reading)))
 
 
-def _doubts(chapter: Topic, quotes: list[Quote], language: str) -> list[str]:
+def _doubts(chapter: Topic, quotes: list[Quote], reading: Reading) -> list[str]:
     said = " ".join(
         f"{q.source.title} {q.source.site} {' '.join(q.evidence.headings)} {q.evidence.quote}" for q in quotes
     )
     asked = chapter.intent or chapter.title
-    absent = [name for name in names_in(asked) if unmentioned(name, said, language) == name.split()]
+    sought = keywords(asked, "en").split() if reading.wants_fact and reading.language == "en" else names_in(asked)
+    absent = [f"“{words}”" for words in sought if unmentioned(words, said, reading.language) == words.split()]
     doubts = [f"No quote mentions {', '.join(absent)}."] if absent and quotes else []
     sites = {quote.source.site for quote in quotes}
     if len(sites) == 1 and all(sites) and not any(quote.copies for quote in quotes):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from deep_tui.analysts.builtin.wording import FRAME_WORDS
+from deep_tui.analysts.builtin.wording import keywords
 from deep_tui.analysts.protocol import Quote
 from deep_tui.sources.words import names_in, terms
 
 Terms = frozenset[str]
 _FIRM_LINK = 0.12
+_VERY_CLOSE = 0.6
 _MONTH = re.compile("January|February|March|April|May|June|July|August|September|October|November|December")
 
 
@@ -30,9 +31,24 @@ class Step:
     """It is tied to the question by a name, itself or through earlier steps, and not only by common words."""
 
 
+def is_direct(question: str, quotes: Sequence[Quote], language: str) -> bool:
+    """Whether two sources each speak, in one quote, of all that is asked. Then there are no steps to take."""
+    wanted = set(terms(keywords(question, language), language))
+    # A very close passage may leave its subject's name to the rest of the page.
+    unnamed = wanted.difference(*(terms(name, language) for name in names_in(question) if " " not in name))
+    sources = {
+        quote.source.id
+        for quote in quotes
+        if (unnamed if quote.score >= _VERY_CLOSE else wanted).issubset(
+            terms(f"{quote.source.title} {quote.evidence.quote}", language)
+        )
+    }
+    return len(sources) > 1
+
+
 def chain(question: str, quotes: Sequence[Quote], language: str, most: int) -> list[Step]:
     """Order quotes so that each covers more of the question, or tells of something that an earlier one brought in."""
-    wanted = frozenset(terms(question, language)) - frozenset(terms(" ".join(FRAME_WORDS)))
+    wanted = frozenset(terms(keywords(question, language, most=60), language))
     waiting = [_step(quote, question, wanted, language) for quote in quotes]
     holders = {term: sum(term in step.terms for step in waiting) for term in wanted}
     weights = {term: (1 + count) ** -0.5 for term, count in holders.items() if count}

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from deep_tui.analysts.builtin.chains import chain
+from deep_tui.analysts.builtin.chains import chain, is_direct
 from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.steering import left_out
@@ -17,12 +17,13 @@ from deep_tui.sources.sentences import sentence_spans
 from deep_tui.sources.words import language_of, terms
 from deep_tui.text import count_words
 
+_TITLE_LENGTH = 100
 _STEPS = 12
 """The most quotes that a question of fact is given."""
 _LEAD_SHARE = 0.15
 _BALANCE = 0.18
 """How much of a quote's score is given up, for each fair share of the words that its topic already has."""
-_NEAR_THE_BEST = 0.5
+_NEAR_THE_BEST = 0.6
 
 
 def draft(assignment: Assignment, chapter: Topic, quotes: Sequence[Quote], words: int) -> list[Block]:
@@ -38,13 +39,14 @@ def answer(assignment: Assignment, question: str, quotes: Sequence[Quote], words
 
 def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequence[Quote]) -> Synthesis:
     """Chapters of quotes are set afresh together, so that each fact stands once. A model's prose is left as it is."""
-    phrases = phrases_for(assignment.language or language_of(assignment.question))
+    language = language_of(assignment.question)
+    phrases = phrases_for(assignment.language or language)
     outline = {chapter.id: chapter for chapter in assignment.outline}
     written = [outline[section.chapter_id] for section in chapters if section.chapter_id in outline]
-    placed = _rehomed(written, quotes, language_of(assignment.question))
+    placed = _rehomed(written, quotes, language)
     chosen = _choose(assignment, assignment.question, placed, assignment.limits.length)
     wants_fact = read_question(assignment.question).wants_fact
-    lead = _tied(assignment.question, chosen) if wants_fact else _lead(assignment, chosen)
+    lead = _toward_a_fact(assignment.question, chosen, language)[1] if wants_fact else _lead(assignment, chosen)
     moved = {quote.evidence.id for quote in lead}
     sections = []
     for section in chapters:
@@ -84,7 +86,7 @@ def _rehomed(chapters: list[Topic], quotes: Sequence[Quote], language: str) -> l
     placed = []
     for quote in quotes:
         said, home = (
-            set(terms(" ".join([*quote.evidence.headings[-1:], quote.evidence.quote]), language)),
+            set(terms(" ".join([quote.source.title, *quote.evidence.headings[-1:], quote.evidence.quote]), language)),
             quote.topic_id,
         )
         for other in counterparts.get(home, []) if held[home] > 2 else []:
@@ -113,7 +115,7 @@ def _choose(assignment: Assignment, question: str, quotes: Sequence[Quote], word
             waiting.append(quote)
     waiting = waiting or best_first[:1]
     if read_question(question).wants_fact and len({quote.topic_id for quote in waiting}) < 2:
-        ordered: Iterator[Quote] = (step.quote for step in chain(question, waiting, language, _STEPS))
+        ordered = iter(_toward_a_fact(question, waiting, language)[0])
     else:
         ordered = _in_turns(waiting, words)
     chosen: list[Quote] = []
@@ -151,9 +153,13 @@ def _in_turns(quotes: list[Quote], words: int) -> Iterator[Quote]:
         yield quote
 
 
-def _tied(question: str, chosen: list[Quote]) -> list[Quote]:
-    """The first quote, and the next few as far as names tie them to the question."""
-    return [step.quote for step in chain(question, chosen, language_of(question), 3) if step.grounded]
+def _toward_a_fact(question: str, quotes: list[Quote], language: str) -> tuple[list[Quote], list[Quote]]:
+    """The quotes worth showing, and the first few of them, as far as names tie those to the question."""
+    if is_direct(question, quotes, language):
+        best = sorted(quotes, key=lambda quote: (not quote.pinned, -quote.score))
+        return best[:_STEPS], best[:2]
+    steps = chain(question, quotes, language, _STEPS)
+    return [step.quote for step in steps], [step.quote for step in steps[:3] if step.grounded]
 
 
 def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
@@ -164,11 +170,17 @@ def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
     for topic in (topic for chapter in assignment.outline for topic in _walk(chapter)):
         own = [quote for quote in chosen if quote.topic_id == topic.id]
         if len(own) > 1 and len(lead) < 5 and topic.title != objections:
-            best = next((quote for quote in own[:4] if stands_alone(quote.evidence.quote)), own[0])
+            best = max(own[:5], key=_as_opening)
             if (size := count_words(best.evidence.quote)) <= room:
                 lead.append(best)
                 room -= size
     return lead or chosen[:1]
+
+
+def _as_opening(quote: Quote) -> float:
+    """The reader has no context yet, so a passage that opens its section, and leans on nothing, serves best."""
+    opens = quote.evidence.start < _TITLE_LENGTH or quote.before.rstrip().rpartition("\n")[2].startswith("#")
+    return quote.score * (1.15 if opens else 1) * (1 if stands_alone(quote.evidence.quote) else 0.7)
 
 
 def _under_headings(chapter: Topic, quotes: list[Quote], by_page: bool = True) -> list[Block]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from deep_tui.analysts.builtin.chains import Step, chain
+from deep_tui.analysts.builtin.chains import Step, chain, is_direct
 from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.wording import is_content, keywords, page_title, query_of, unasked
@@ -29,7 +29,8 @@ def next_leads(assignment: Assignment, trail: Trail) -> Leads:
         queries = _rewordings(words, trail, language)[:_QUERIES]
         return Leads("Nothing is kept for it yet, so it is put in other words.", queries) if queries else Leads()
     if read_question(assignment.question).wants_fact:
-        return _bridges(topic.intent or topic.title, trail, language)
+        asked = topic.intent or topic.title
+        return Leads() if is_direct(asked, trail.kept, language) else _bridges(asked, trail, language)
     return _gaps(words, trail, language)
 
 
@@ -42,7 +43,8 @@ def _rewordings(words: str, trail: Trail, language: str) -> tuple[str, ...]:
     """The topic in its own words, then in fewer and fewer of them."""
     names = " ".join(names_in(f"of {words}"))
     longest = sorted(words.split(), key=len, reverse=True)
-    wordings = [words, query_of(names, *longest[:3]), query_of(names, *longest[:1]), names]
+    wordings = [words, query_of(names, *longest[:3]), query_of(names, *longest[:2])]
+    wordings += [names] * (" " in names)
     wordings.append(query_of(words, phrases_for(language).overview))
     return unasked(map(query_of, wordings), trail.asked)
 
@@ -107,9 +109,9 @@ def _gaps(words: str, trail: Trail, language: str) -> Leads:
         if len(queries) < _QUERIES and (fresh := unasked([query_of(term, words)], [*trail.asked, *queries])):
             reasons.append(f"The pages bring up “{term}”.")
             queries += fresh
-    if not queries and len({quote.source.id for quote in trail.kept}) == 1:
-        queries += _rewordings(words, trail, language)[:1]
-        reasons += ["So far it rests on one source."] * len(queries)
+    if len({quote.source.id for quote in trail.kept}) == 1:
+        reasons.append("So far it rests on one source.")
+        queries += unasked(_rewordings(words, trail, language), queries)[:1]
     links = _promising_links(words, trail, language)
     if links:
         reasons.append("They link to more on it.")

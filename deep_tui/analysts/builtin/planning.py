@@ -59,16 +59,17 @@ def _with_ids(topics: Sequence[Topic], outline: Sequence[Topic]) -> list[Topic]:
 
 
 def _suggested(reading: Reading, glimpses: Sequence[Quote]) -> list[Topic]:
-    """Headings over the first good quotes, where they narrow the question: they share a term with it and add one."""
+    """Headings over the first good quotes, where they narrow the question: they share its terms and add one."""
     language = reading.language
     names = set(terms(reading.names, language))
-    asked = {term for part in reading.parts for term in terms(part.text, language)}
+    asked = {term for part in reading.parts for term in terms(part.keywords, language)}
     used = set(asked)
     topics = []
     for quote in sorted(glimpses, key=lambda quote: -quote.score):
         title = page_title((quote.evidence.headings or [quote.source.title])[-1])
         own = set(terms(keywords(title, language), language))
-        if own & asked - names and own - used and len(own) <= 5 and quote.score >= _GOOD_GLIMPSE:
+        narrows = len(own & asked - names) >= min(2, len(asked - names) - 1) and own & asked - names
+        if narrows and own - used and len(own) <= 5 and quote.score >= _GOOD_GLIMPSE:
             used |= own
             query = query_of(keywords(title, language), reading.names)
             topics.append(Topic(title, query, (query,)))

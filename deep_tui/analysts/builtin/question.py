@@ -51,7 +51,7 @@ _EXPLAINING = re.compile(
     rf"^(?:{_VERBS}|why|please)\b|\b(?:how(?! (?:many|much|long|old|far|tall|big|large|often)\b)"
     r"|should|best (?!known|selling)|ways|could we|can (?:we|i)"
     r"|differen\w+|differ|compare\w*|pros|role of|effects?|impacts?|what (?:are|happens)|what does \w+ do)\b"
-    r"|如何|为什么|怎|哪些|分析|调研|研究|比较|整理|总结",
+    r"|如何|为什么|有什么|有何|怎|哪些|分析|调研|研究|比较|整理|总结|区别|影响|趋势",
     re.IGNORECASE,
 )
 _FACT_WORD = re.compile(rf"[?？]|\b(?:{_QUESTION_WORDS})\b|^(?:is|are|was|were|do|does|did)\b", re.IGNORECASE)
