@@ -1,5 +1,6 @@
 """The workstation."""
 
+import gc
 import sys
 
 from deep_tui.settings import Overrides, Settings
@@ -14,6 +15,8 @@ def run_workstation(
     demo: bool = False,
 ) -> str | None:
     """Returns once the user has left, with the id of the session that was shown last."""
+    # Painting makes many short-lived objects, and with litellm loaded a full collection freezes the keys.
+    gc.set_threshold(10_000, 10, 100)
     from deep_tui.ui.app import DeepTuiApp
 
     app = DeepTuiApp(settings, question=question, session_id=session_id, flags=flags, demo=demo)

@@ -17,6 +17,8 @@ from deep_tui.text import clean
 from deep_tui.ui.keys import Action, declare
 
 _REMEMBERED = 200
+_RENAMED_KEYS = ("slash", "backslash", "plus", "minus", "underscore", "at")
+"""Textual doesn't see these as characters, so a binding would take them from the text."""
 
 
 class Entry(TextArea):
@@ -96,6 +98,9 @@ class Entry(TextArea):
             self._unsent = self.text
         self._steps_back = steps_back
         self.give_back(self.sent[-steps_back] if steps_back else self._unsent)
+
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return key in _RENAMED_KEYS or super().check_consume_key(key, character)
 
     async def on_key(self, event: events.Key) -> None:
         # A binding runs only once its key has bubbled up to the app, and by then fast typing has changed the text.

@@ -50,7 +50,9 @@ class EvidencePane(Pane):
         if (view.subject, key) != self._last_shown:
             self._last_shown, self.cursor = (view.subject, key), None
             self.go_to_line(0)
-        self.border_subtitle = f"‹ {keys.index(key) + 1} of {len(keys)} ›" if key in keys and len(keys) > 1 else None
+        position = f"‹ {keys.index(key) + 1} of {len(keys)} ›" if key in keys and len(keys) > 1 else None
+        if position != self.border_subtitle:  # setting it repaints the whole pane
+            self.border_subtitle = position
         yield from self._subject()
         if key:
             yield from self._quote(view.session.evidence[key])

@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style as RichStyle
 from textual import events
 from textual.binding import BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.style import Style
@@ -20,6 +20,8 @@ from deep_tui.ui.typeset import QUOTED, Piece, Spans, lay_out, targets_in
 
 _CONTEXT = 2
 """Lines kept in view around the cursor."""
+_Row = tuple[tuple[str, str, bool], ...]
+"""A line's texts and looks, and which of them are under the cursor."""
 
 
 class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
@@ -41,6 +43,7 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
         self._starts: list[int] = []
         self._laid_out: dict[Piece, tuple[list[Spans], dict[Hashable, tuple[int, int]]]] = {}
         self._looks: dict[tuple[str, str], RichStyle] = {}
+        self._painted: dict[int, _Row] = {}
         self._measure = self._margin = 0
         self._at_end = True
         self._wanted: tuple[Hashable, bool] | None = None
@@ -63,9 +66,16 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
                 self.stops[target] = self.stops.get(target, (top + first,))[0], top + last
             self._starts.append(top)
             self.lines += lines
-        self.virtual_size = Size(self._measure, len(self.lines))
-        self.go_to_line(len(self.lines) if self.FOLLOWS and self._at_end else self.top)
-        self.refresh()
+        following, size = self.FOLLOWS and self._at_end, Size(self._measure, len(self.lines))
+        # Assigning it would lay out the whole screen again, many times a second while text streams.
+        self.set_reactive(ScrollView.virtual_size, size)
+        self._scroll_update(size)
+        self.go_to_line(len(self.lines) if following else self.top)
+        self._repaint_changes()
+
+    def _repaint_changes(self) -> None:
+        if changed := [y for y in range(self.size.height) if self._row(y) != self._painted.get(y)]:
+            self.refresh(Region(0, changed[0], self.size.width, changed[-1] - changed[0] + 1))
 
     def on_resize(self) -> None:
         width = self.size.width - 1
@@ -113,7 +123,7 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
     def select(self, target: Hashable, at_top: bool = False) -> None:
         self.cursor = target
         self.reveal(target, at_top)
-        self.refresh()
+        self._repaint_changes()
         self.selected(target)
 
     def selected(self, target: Any) -> None:
@@ -181,17 +191,21 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
             self._looks[look, cursor] = style.rich_style
         return self._looks[look, cursor]
 
+    def _row(self, y: int) -> _Row:
+        line = self.lines[self.top + y] if self.top + y < len(self.lines) else ()
+        return tuple((text, look, target is not None and self.is_lit(target)) for text, look, target in line)
+
     def render_line(self, y: int) -> Strip:
-        y += self.top
+        row = self._row(y)
         if self.app.no_color:
             cursor = "reverse" if self.has_focus else "underline"
         else:
             cursor = "on $primary 28%" if self.has_focus else "on $primary 13%"
-        segments = [Segment(" " * self._margin, self._style(""))]
-        for text, look, target in self.lines[y] if y < len(self.lines) else ():
-            lit = target is not None and self.is_lit(target)
-            segments.append(Segment(text, self._style(look, cursor if lit else "")))
-        return Strip(segments).adjust_cell_length(self.size.width, self._style(""))
+        segments = [Segment(text, self._style(look, cursor if lit else "")) for text, look, lit in row]
+        self._painted[y] = row
+        return Strip([Segment(" " * self._margin, self._style("")), *segments]).adjust_cell_length(
+            self.size.width, self._style("")
+        )
 
 
 def _set(piece: Piece, width: int) -> tuple[list[Spans], dict[Hashable, tuple[int, int]]]:
