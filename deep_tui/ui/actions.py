@@ -10,7 +10,7 @@ APP = declare(
     Action("settings", "f2", "Settings", "Models, search, depth, budget and language."),
     Action("theme", "", "Theme", "Try other colours.", call="change_theme"),
     Action("demo", "", "Demo", "Research a sample question offline."),
-    Action("quit", "ctrl+q", "Quit", "Leave. Everything is saved, and can be resumed.", priority=True),
+    Action("quit", "ctrl+q", "Quit", "Leave. Everything is saved, and can be resumed.", show=True, priority=True),
     Action("interrupt", "ctrl+c", "Interrupt", "Leave, unless there is selected text to copy.", call="quit"),
 )
 
@@ -66,7 +66,13 @@ RUN = declare(
 DIALOGUE = declare(
     "dialogue",
     *(
-        Action(f"answer_{n}", str(n), f"Answer {n}", "Give this suggested answer.", call=f"answer({n})")
+        Action(
+            f"answer_{n}",
+            str(n),
+            f"Answer {n}",
+            "Give the suggested answer with this number, from 1 to 9.",
+            call=f"answer({n})",
+        )
         for n in range(1, 10)
     ),
     Action("skip", "0", "Skip", "Leave the open question unanswered.", show=True, call="answer(0)"),
@@ -112,11 +118,11 @@ QUOTE = declare(
     Action("next", "right,l", "Next quote", "The sentence's next source, or the topic's next quote.", True, "turn(1)"),
     Action("previous", "left,h", "Previous quote", "The source or quote before this one.", call="turn(-1)"),
     Action("page", "o", "Page", "Read the whole saved page, at the quote.", show=True, call="open_page"),
-    Action("browser", "O", "Open the original", "In the browser at the quote, or a local PDF at its page."),
+    Action("browser", "O", "Browser", "Open the original at the quote, or a local PDF at its page."),
     Action("copy", "y", "Copy", "Copy the quote with its citation."),
     Action("pin", "asterisk", "Pin", "Make the report use this quote, or stop doing so."),
     Action("reject", "x", "Reject", "Take this quote out of the evidence, or put it back."),
-    Action("ban", "b", "Ban its site", "Take out all that came from this site, and read no more there."),
+    Action("ban", "b", "Ban site", "Take out all that came from this site, and read no more there."),
     priority=True,
 )
 

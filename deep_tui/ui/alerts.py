@@ -26,7 +26,7 @@ def alert(app: "DeepTuiApp", run: "Run", event: ev.Event | ev.Signal) -> None:
             return
     app.bell()
     failed = session.status in ("failed", "no_evidence")
-    title = one_line(session.title, 50)
+    title = one_line(session.title, 44)
     app.notify(message, title=title, severity="warning" if failed else "information", timeout=4, markup=False)
 
 

@@ -41,7 +41,7 @@ def declare(group: str, *actions: Action, priority: bool = False) -> list[Bindin
                 action.keys or _NO_KEY + key,
                 action.call or action.name,
                 action.label,
-                show=action.show,
+                show=action.show and bool(action.keys),
                 priority=priority or action.priority,
                 tooltip=action.help,
                 id=key,

@@ -8,6 +8,7 @@ from rich.cells import cell_len, chop_cells
 
 from deep_tui.text import CJK, clean
 
+GLUE = "\N{NO-BREAK SPACE}"
 MUTED = "$text-muted"
 FAINT = "$foreground 25%"
 HEADING = "bold $primary"
@@ -36,7 +37,7 @@ class Paragraph(NamedTuple):
     tail: Spans = ()
     """At the right edge of the first line."""
     fill: Span | None = None
-    """Its character pads every line to the right edge."""
+    """Padding to the right edge: a space for every line, or a rule after the last."""
 
 
 class Table(NamedTuple):
@@ -88,10 +89,10 @@ def _paragraph(paragraph: Paragraph, width: int) -> list[Spans]:
     indent, tail = width_of(paragraph.lead), paragraph.tail
     hang = paragraph.hang or (Span(" " * indent),)
     fill = paragraph.fill or Span(" ")
-    lines = []
-    for number, body in enumerate(wrap(paragraph.spans, width - indent - width_of(tail))):
+    lines, bodies = [], list(wrap(paragraph.spans, width - indent - width_of(tail)))
+    for number, body in enumerate(bodies):
         line, end = ((*hang, *body), ()) if number else ((*paragraph.lead, *body), tail)
-        if end or paragraph.fill:
+        if end or (paragraph.fill and (fill.text == " " or number == len(bodies) - 1)):
             line = (*line, fill._replace(text=fill.text * (width - width_of(line) - width_of(end))), *end)
         lines.append(line)
     return lines

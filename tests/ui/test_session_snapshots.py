@@ -1,7 +1,5 @@
 """The main views, from a fixed log. After a change that is meant: pytest tests/ui --snapshot-update"""
 
-import time
-
 import pytest
 
 from deep_tui.research.gathering import needed_steps
@@ -13,16 +11,7 @@ from tests.support.keyboard import User
 from tests.support.sessions import saved_session
 
 
-@pytest.fixture(autouse=True)
-def same_everywhere(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.delenv("NO_COLOR", raising=False)
-        patch.setenv("TZ", "UTC")
-        time.tzset()
-        yield
-    time.tzset()
-
-
+@pytest.mark.usefixtures("same_everywhere")
 @pytest.mark.parametrize("size", [(80, 24), (200, 60)], ids=["small", "large"])
 @pytest.mark.parametrize("keys", ["ddd", "1j2", "5j"], ids=["report", "dialogue", "sources"])
 def test_view(snap_compare, keys, size):

@@ -5,13 +5,14 @@ from typing import ClassVar
 
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import BindingType
-from textual.widgets import Footer, Input, Static, TextArea
+from textual.widgets import Input, Static, TextArea
 
 from deep_tui.errors import UsageError
 from deep_tui.session.operations import Brief
 from deep_tui.text import clean, one_line
 from deep_tui.ui import actions, outside
 from deep_tui.ui.screens.dialogs import Dialog
+from deep_tui.ui.widgets.key_bar import KeyBar
 
 
 class BriefEditor(Dialog[Brief]):
@@ -32,7 +33,7 @@ class BriefEditor(Dialog[Brief]):
             yield Input(self._brief.title, compact=True)
             yield TextArea(self._brief.text, compact=True, highlight_cursor_line=False)
             yield Static("Saving plans again, and keeps the work that still applies.", classes="hint")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def action_save(self) -> None:
         self.query_one(TextArea).call_later(self._save)  # after the keys that it has yet to handle

@@ -7,10 +7,11 @@ from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Button, Footer, Input, OptionList, Static
+from textual.widgets import Button, Input, OptionList, Static
 
 from deep_tui.text import one_line
 from deep_tui.ui.keys import Action, declare
+from deep_tui.ui.widgets.key_bar import KeyBar
 
 Answer = TypeVar("Answer")
 
@@ -24,6 +25,7 @@ class Dialog(ModalScreen[Answer | None]):
         width: 72; max-width: 96%; height: auto; max-height: 90%; padding: 1 2;
         background: $surface; border: round $border; border-title-color: $primary; border-title-style: bold;
     }
+    Dialog > .box Reader { scrollbar-background: $surface; }
     Dialog .hint { color: $text-muted; margin-top: 1; }
     Dialog .buttons { height: 1; margin-top: 1; align-horizontal: right; }
     Dialog .buttons Button { margin-left: 2; min-width: 12; }
@@ -61,7 +63,7 @@ class Confirm(Dialog[bool]):
             with Horizontal(classes="buttons"):
                 yield Button("Cancel", compact=True)
                 yield Button(Content(self._yes), "primary", id="yes", compact=True)
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def action_yes(self) -> None:
         self.dismiss(True)
@@ -83,7 +85,7 @@ class Prompt(Dialog[str]):
         with self.box(self._heading):
             yield Input(self._value, compact=True)
             yield Static(Content(self._hint or "Enter confirms."), classes="hint")
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.set_focus(self.query_one(Input))  # at once, so that whoever awaits the push loses no fast keystroke
@@ -110,7 +112,7 @@ class Choice(Dialog[int]):
             options = OptionList(*map(Content, self._options), compact=True)
             options.highlighted = self._highlighted
             yield options
-        yield Footer(show_command_palette=False)
+        yield KeyBar()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(event.option_index)

@@ -1,17 +1,20 @@
 """What the focused pane is for, and the keys that work there."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.widgets import Footer
 
 from deep_tui.ui.keys import Action, declare, declared_by, shown_keys
 from deep_tui.ui.palette import owners
 from deep_tui.ui.screens.dialogs import Dialog
 from deep_tui.ui.typeset import BLANK, KEY, MUTED, Paragraph, Piece, Span, heading, plain
+from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.reader import Reader
+
+_LAST = ("replay", "move", "app")
 
 
 class HelpScreen(Dialog[None]):
@@ -34,9 +37,10 @@ class HelpScreen(Dialog[None]):
         for node in nodes:
             for action_id, action in declared_by(node):
                 groups.setdefault(action_id.partition(".")[0], {})[action_id] = action
-        for group, members in groups.items():
+        for group, members in sorted(groups.items(), key=lambda item: item[0] in _LAST):
             yield heading(group.replace("_", " ").capitalize())
-            for action_id, action in members.items():
+            for _, alike in groupby(members.items(), lambda member: member[1].help):
+                action_id, action = next(alike)
                 keys = " ".join(shown_keys(self, action_id)[:2]) or "palette"
                 yield Paragraph(
                     (Span(action.help),), (Span(f"{keys:<14} ", KEY),), tail=(Span(f"  {action_id}", MUTED),)
@@ -49,4 +53,4 @@ class HelpScreen(Dialog[None]):
             reader = Reader()
             reader.show(self._pieces)
             yield reader
-        yield Footer(show_command_palette=False)
+        yield KeyBar()

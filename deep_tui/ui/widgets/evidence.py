@@ -10,7 +10,7 @@ from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Sentence
 from deep_tui.session.state import FIRST_LOOK
 from deep_tui.text import counted, one_line
-from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, close_up, heading, offer, plain
+from deep_tui.ui.typeset import BLANK, GLUE, MUTED, QUOTED, Paragraph, Piece, Span, close_up, heading, offer, plain
 from deep_tui.ui.view import View
 from deep_tui.ui.widgets.pane import Pane
 from deep_tui.ui.widgets.plan import STATES
@@ -33,6 +33,8 @@ class EvidencePane(Pane):
         "The exact words that a sentence or topic rests on, highlighted in the saved page. "
         "Its keys also work from the panes that drive it."
     )
+
+    FEATURED = ("quote.next", "quote.browser", "quote.copy", "quote.pin", "quote.reject", "quote.ban")
 
     def __init__(self, view: View, **options: Any) -> None:
         super().__init__(view, **options)
@@ -92,8 +94,8 @@ class EvidencePane(Pane):
         session = self.view.session
         source = session.sources[evidence.source_id]
         yield from self._imprint(source, evidence)
-        if evidence.headings:
-            yield plain(one_line(" › ".join(evidence.headings[-2:]), 120), "$secondary")
+        if headings := [each for each in evidence.headings if each != source.title]:
+            yield plain(one_line(" › ".join(headings[-2:]), 120), "$secondary")
         if not session.stands(evidence.id):
             rejected = session.direction.quotes.get(evidence.id) == "reject"
             yield plain("You rejected this quote." if rejected else "Its source is ruled out.", "$error", "✗ ")
@@ -150,7 +152,13 @@ class EvidencePane(Pane):
             )
         for number, sentence in enumerate(self._resting):
             verdict = sentence.verdict
-            yield plain(one_line(sentence.text, 110), "", f"{verdict.symbol} ", VERDICT_LOOKS[verdict], Resting(number))
+            yield plain(
+                one_line(sentence.text.replace("`", ""), 110),
+                "",
+                f"{verdict.symbol} ",
+                VERDICT_LOOKS[verdict],
+                Resting(number),
+            )
 
     def can_choose(self) -> bool:
         return bool(self.view.quote or self.view.subject.source_id)
@@ -172,7 +180,7 @@ def describe(source: Source, evidence: Evidence | None) -> str:
         "abstract only" if source.abstract_only else "",
         time.strftime("saved %d %b %Y", time.localtime(source.saved_at)) if source.saved_at else "",
     ]
-    return " · ".join(filter(None, facts))
+    return " · ".join(fact.replace(" ", GLUE) for fact in facts if fact)
 
 
 def _nearest(text: str, lines: int, width: int) -> str:

@@ -1,5 +1,6 @@
 """The keys that apply now, as many as fit."""
 
+from textual.binding import Binding
 from textual.content import Content
 from textual.events import Click
 from textual.style import Style
@@ -23,21 +24,26 @@ class KeyBar(Widget):
     def on_resize(self) -> None:
         self.redraw()
 
-    def redraw(self) -> None:
-        offered: dict[str | None, Content] = {}
+    def _bindings_to_show(self) -> list[Binding]:
+        """The focused widget's first, with those that it names in FEATURED. Otherwise as declared."""
+        focused = self.screen.focused or self.screen
+        nodes, featured = focused.ancestors_with_self, getattr(focused, "FEATURED", ())
         order = {action_id: index for index, action_id in enumerate(ACTIONS)}
-        nodes = (self.screen.focused or self.screen).ancestors_with_self
-        heard = self.screen.active_bindings.values()
-        for _, binding, *_ in sorted(
-            heard, key=lambda each: (nodes.index(each.node), order.get(each.binding.id or "", 0))
-        ):
-            if (binding.show or binding.id in _ALWAYS) and not binding.key.startswith("unbound"):
-                key = Content.assemble(
-                    (f" {self.app.get_key_display(binding)} ", "bold $footer-key-foreground"),
-                    (f"{binding.description} ", "$footer-description-foreground"),
-                )
-                click = Style.from_meta({"key": binding.key})
-                offered.setdefault(binding.id, key.stylize(click))
+        ranked = []
+        for node, binding, *_ in self.screen.active_bindings.values():
+            name = binding.id or ""
+            if binding.show or name in _ALWAYS or name in featured:
+                ranked.append((0 if name in featured else nodes.index(node), order.get(name, 0), binding))
+        return [binding for *_, binding in sorted(ranked, key=lambda entry: entry[:2])]
+
+    def redraw(self) -> None:
+        offered: dict[str, Content] = {}
+        for binding in self._bindings_to_show():
+            key = Content.assemble(
+                (f" {self.app.get_key_display(binding)} ", "bold $footer-key-foreground"),
+                (f"{binding.description} ", "$footer-description-foreground"),
+            )
+            offered.setdefault(binding.id or binding.action, key.stylize(Style.from_meta({"key": binding.key})))
         right = Content("").join(offered.pop(name) for name in _ALWAYS if name in offered)
         left, room = Content(), self.size.width - right.cell_length
         for key in offered.values():

@@ -73,7 +73,9 @@ class PlanPane(Pane):
     def _node(self, node: Node, guides: str, hang: str, look: str) -> Piece:
         session = self.view.session
         mark, colour = STATES[self.view.state_of(node.id)]
-        title = Span(one_line(node.title), f"strike {MUTED}" if node.dropped else look)
+        title = Span(
+            one_line(node.title, max(40, 2 * self.size.width - 24)), f"strike {MUTED}" if node.dropped else look
+        )
         count = 0 if node.dropped else len(session.findings(node.id))
         row = _row(node.id, title, [Span(guides, FAINT), Span(f"{mark} ", colour)], count)
         return row._replace(hang=(Span(hang + "  ", FAINT, Row(node.id)),))

@@ -9,6 +9,7 @@ from deep_tui.ui.typeset import (
     BLANK,
     CODE,
     FAINT,
+    GLUE,
     MUTED,
     Paragraph,
     Piece,
@@ -32,8 +33,6 @@ VERDICT_LOOKS = {
     Verdict.UNCHECKED: MUTED,
 }
 _TEXT_LOOKS = {Verdict.PARTLY_SUPPORTED: "$warning", Verdict.UNSUPPORTED: "$error", Verdict.UNCITED: "$warning"}
-_GLUE = "\N{NO-BREAK SPACE}"
-"""Keeps a sentence's marks on the line of its last word."""
 
 
 class Claim(NamedTuple):
@@ -89,7 +88,7 @@ class Prose(Pane):
             claim = Claim(len(self.sentences))
             self.sentences.append(sentence)
             spans += with_code(close_up(sentence.text), _TEXT_LOOKS.get(sentence.verdict, ""), claim)
-            spans.append(Span(_GLUE, "", claim))
+            spans.append(Span(GLUE, "", claim))
             for source, key in enumerate(sentence.evidence_ids):
                 repeated = marks[key] in map(
                     marks.get, sentence.evidence_ids[:source]
@@ -138,6 +137,6 @@ def tally(report: Report) -> Paragraph:
     spans = [Span(counted(sum(counts.values()), "sentence") + " ", MUTED)]
     for verdict, count in counts.items():
         spans.append(
-            Span(" " + f"{verdict.symbol} {count} {verdict.label}".replace(" ", _GLUE) + " ", VERDICT_LOOKS[verdict])
+            Span(" " + f"{verdict.symbol} {count} {verdict.label}".replace(" ", GLUE) + " ", VERDICT_LOOKS[verdict])
         )
     return Paragraph(tuple(spans))

@@ -44,7 +44,8 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
         self._laid_out: dict[Piece, tuple[list[Spans], dict[Hashable, tuple[int, int]]]] = {}
         self._looks: dict[tuple[str, str], RichStyle] = {}
         self._painted: dict[int, _Row] = {}
-        self._measure = self._margin = 0
+        self._measure, self._margin = self.MEASURE, 0
+        """A guess until it is first shown, so that keys typed before then have something to act on."""
         self._at_end = True
         self._wanted: tuple[Hashable, bool] | None = None
 
@@ -55,8 +56,6 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
             self._lay_out()
 
     def _lay_out(self) -> None:
-        if not self._measure:
-            return
         known, self._laid_out = self._laid_out, {}
         self.lines, self.stops, self._starts = [], {}, []
         for piece in self._pieces:
@@ -99,6 +98,8 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
         return round(self.scroll_y)
 
     def go_to_line(self, y: int) -> None:
+        if not self.size.height:
+            return
         y = max(0, min(y, len(self.lines) - self.size.height))
         self.scroll_to(y=y, animate=False, force=True, immediate=True)
 
@@ -112,7 +113,7 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
 
     def reveal(self, target: Hashable, at_top: bool = False) -> None:
         """A hidden pane has no size, so it scrolls once it is shown."""
-        self._wanted = None if self.size.height and self._measure else (target, at_top)
+        self._wanted = None if self.size.height else (target, at_top)
         if self._wanted or target not in self.stops:
             return
         first, last = self.stops[target]
@@ -141,7 +142,7 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
 
     def in_view(self, target: Hashable, slack: int = 0) -> bool:
         first, last = self.stops.get(target, (-99, -99))
-        return last >= self.top - slack and first < self.top + self.size.height + slack
+        return last >= self.top - slack and first < self.top + (self.size.height or self.app.size.height) + slack
 
     def action_step(self, step: int) -> None:
         """To the next target if it is near, or else by a line, so that no text is jumped over."""

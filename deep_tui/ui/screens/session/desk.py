@@ -46,6 +46,7 @@ _READING_SECONDS = 4
 class Desk(Screen[None], Guarded):
     CSS_PATH = "desk.tcss"
     AUTO_FOCUS = ""
+    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012 (Textual declares them so)
     app: "DeepTuiApp"
 
     def __init__(self, run: Run) -> None:
