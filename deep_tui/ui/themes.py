@@ -64,7 +64,7 @@ def _parse(text: str, name: str) -> Theme:
     _refuse_unknown(values, _KEYS)
     if "primary" not in values:
         raise ValueError('it needs a primary colour, such as primary = "#5fb8d9".')
-    palette: dict[str, Any] = {key: _colour(key, values[key]).hex for key in _PALETTE if key in values}
+    palette: dict[str, Any] = {key: _solid(key, values[key]).hex for key in _PALETTE if key in values}
     dark = values.get("dark", "background" not in palette or Color.parse(palette["background"]).brightness < 0.5)
     variables = values.get("variables", {})
     if not isinstance(dark, bool) or not isinstance(variables, dict):
@@ -91,6 +91,16 @@ def _colour(key: str, value: object) -> Color:
         return Color.parse(str(value).strip().lower())
     except (ColorParseError, ValueError):
         raise ValueError(f'{key} can\'t be "{value}". Give a colour such as "#5fb8d9".') from None
+
+
+def _solid(key: str, value: object) -> Color:
+    """Textual blends the palette, which it can't do with a colour that it doesn't know."""
+    colour = _colour(key, value)
+    if colour.a < 1 or colour.ansi is not None:
+        raise ValueError(
+            f"{key} can't be \"{value}\". Give a solid colour, or choose ansi-dark for the terminal's own."
+        )
+    return colour
 
 
 def _variable(key: str, value: str) -> str:

@@ -33,6 +33,7 @@ async def test_the_users_theme_wins_and_broken_ones_are_set_aside(home):
         "e": ('primary = "red"\n[variables]\nborder = "round; }"', "border can't be"),
         "f": ('primary = "red"\n[variables]\nlink-style = "wavy"', "text style"),
         "g": ('primary = "red"\nvariables = 3', "a table"),
+        "h": ('primary = "red"\nbackground = "transparent"', "solid colour"),
     }
     files = {f"{name}.toml": text.encode() for name, (text, _) in broken.items()} | {"deep-dark.toml": THEME.encode()}
     app, (*problems, missing) = installed(home, files, "a")

@@ -14,7 +14,7 @@ from deep_tui.ui.screens.dialogs import Dialog
 from deep_tui.ui.widgets.form import PathSuggester, Row, Toggle, typed_path
 from deep_tui.ui.widgets.key_bar import KeyBar
 
-_HINT = "→ completes a name, and commas separate several. Leave it empty for none.\n"
+_HINT = "→ completes a name. Commas separate several; empty means none.\n"
 _PRIVACY = "With search on, names in your documents can end up in its queries."
 
 

@@ -17,7 +17,6 @@ from deep_tui.session.summary import Summary
 from deep_tui.sources import library_index
 from deep_tui.sources.library_index import MARK_END, MARK_START, Excerpt, Place
 from deep_tui.text import counted, one_line
-from deep_tui.ui.keys import key_for
 from deep_tui.ui.widgets.session_list import local_time
 
 _SETTLE_SECONDS = 0.08
@@ -25,7 +24,7 @@ _MATCH = re.compile(f"{MARK_START}([^{MARK_END}]*){MARK_END}?")
 _WITHOUT_ANSWER = {
     "running": "The research is under way. Open it to watch or steer.",
     "waiting": "The research is waiting for you. Open it to see what it asks.",
-    "paused": "The research is paused. Press {resume} to go on with it.",
+    "paused": "The research is paused. Resume it to go on.",
 }
 _MOST_SITES = 6
 
@@ -74,10 +73,8 @@ class SessionPreview(VerticalScroll, can_focus=False):
     def _answer(self, summary: Summary) -> Content:
         if summary.preview:
             return Content.styled(summary.preview, "$text-error" if summary.status in ("damaged", "failed") else "")
-        hint = _WITHOUT_ANSWER.get(
-            summary.status, "There is no report yet. Press {resume} to go on from where it stopped."
-        )
-        return Content.styled(hint.format(resume=key_for(self, "library.resume")), "$text-muted")
+        hint = _WITHOUT_ANSWER.get(summary.status, "There is no report yet. Resume it to go on from where it stopped.")
+        return Content.styled(hint, "$text-muted")
 
     @work(exclusive=True)
     async def _fill_in(self, summary: Summary, query: str, is_wide: bool) -> None:
