@@ -44,7 +44,7 @@ class _Match:
 
     @property
     def weight(self) -> float:
-        return self.standing * (0.7 + 0.3 * self.entry.substance)
+        return self.standing * (0.55 + 0.45 * self.entry.substance)
 
     @property
     def score(self) -> float:

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from functools import cache, lru_cache
+from itertools import pairwise
 
 import Stemmer
 
@@ -46,6 +47,8 @@ _NAME = re.compile(
     rf"(?<![^\W{CJK}]){_CAPITALISED}(?: (?:(?:of|the|de|del|la|van|von|der|da|of the|[A-Z]\.) )?{_CAPITALISED})*"
 )
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"“(*-]*$")
+KEYWORDS = ("with", "for", "if", "while", "in", "is", "as", "not", "and", "or", "where", "having")
+"""After "the", as in "the with statement", these are names and not stop words."""
 _SAMPLE = 2000
 _stemming = threading.Lock()
 
@@ -62,11 +65,11 @@ def terms(text: str, language: str = "en") -> list[str]:
     """
     skipped = stop_words(language)
     found: list[str] = []
-    for token in tokens(text):
+    for previous, token in pairwise(["", *tokens(text)]):
         if _UNSPACED_START.match(token):
             for run in _CHINESE_PARTICLES.split(token):
                 found += [run[i : i + 2] for i in range(max(len(run) - 1, 1)) if run]
-        elif token not in skipped:
+        elif token not in skipped or (previous == "the" and token in KEYWORDS):
             found.append(_stem(token, language))
     return found
 

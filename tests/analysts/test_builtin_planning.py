@@ -87,7 +87,7 @@ async def test_only_a_bare_subject_is_asked_about():
     assert not (await analyst.scope(asked("mercury"), hits, False)).questions
     assert not (await analyst.scope(asked("Why is mercury toxic?"), hits, True)).questions
     answered = asked("mercury", answers=((question.text, "poisoning"),))
-    assert queries_of(await analyst.plan(answered, [])) == ["mercury poisoning"]
+    assert queries_of(await analyst.plan(answered, []))[0] == "mercury poisoning"
 
 
 async def test_the_brief_holds_only_what_was_said():

@@ -13,6 +13,10 @@ def test_versions_and_language_names_stay_whole():
     assert terms("C++ and C# in 3.11") == ["c++", "c#", "3.11"]
 
 
+def test_a_small_word_used_as_a_name_is_kept():
+    assert terms('Start with the "with" statement') == ["start", "with", "statement"]
+
+
 def test_scripts_without_spaces_become_pairs():
     assert terms("预写日志WAL") == ["预写", "写日", "日志", "wal"]
 

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from deep_tui.analysts.builtin.chains import chain, is_direct
 from deep_tui.analysts.builtin.phrases import phrases_for
+from deep_tui.analysts.builtin.placing import rehomed
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.steering import left_out
-from deep_tui.analysts.builtin.wording import keywords, page_title
+from deep_tui.analysts.builtin.wording import page_title
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis, Topic
 from deep_tui.session.report import Block, Section, Sentence, Verdict
 from deep_tui.sources.duplicates import overlap, says_the_same
@@ -18,12 +18,13 @@ from deep_tui.sources.words import language_of, terms
 from deep_tui.text import count_words
 
 _TITLE_LENGTH = 100
+_FIT_TO_LEAD = 0.7
 _STEPS = 12
 """The most quotes that a question of fact is given."""
 _LEAD_SHARE = 0.15
 _BALANCE = 0.18
 """How much of a quote's score is given up, for each fair share of the words that its topic already has."""
-_NEAR_THE_BEST = 0.6
+_NEAR_THE_BEST = 0.55
 
 
 def draft(assignment: Assignment, chapter: Topic, quotes: Sequence[Quote], words: int) -> list[Block]:
@@ -43,7 +44,7 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
     phrases = phrases_for(assignment.language or language)
     outline = {chapter.id: chapter for chapter in assignment.outline}
     written = [outline[section.chapter_id] for section in chapters if section.chapter_id in outline]
-    placed = _rehomed(written, quotes, language)
+    placed = rehomed(written, quotes, language)
     chosen = _choose(assignment, assignment.question, placed, assignment.limits.length)
     wants_fact = read_question(assignment.question).wants_fact
     lead = _toward_a_fact(assignment.question, chosen, language)[1] if wants_fact else _lead(assignment, chosen)
@@ -67,39 +68,6 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
             sections.append(section.model_copy(update={"blocks": _opening(section)}))
     lead_blocks = [_block(quote, assignment.limits.length) for quote in lead]
     return Synthesis((Section(kind="answer", title=phrases.answer, blocks=lead_blocks),), tuple(sections))
-
-
-def _rehomed(chapters: list[Topic], quotes: Sequence[Quote], language: str) -> list[Quote]:
-    """Chapters on one subject find the same passages. Each goes where it has the words that set a chapter apart."""
-    topics = [(chapter, topic) for chapter in chapters for topic in chapter.topics or (chapter,)]
-    wanted = {topic.id: set(terms(keywords(topic.intent or topic.title, language), language)) for _, topic in topics}
-    counterparts = {
-        topic.id: [
-            other.id
-            for elsewhere, other in topics
-            if elsewhere is not chapter and (other.title in (topic.title, elsewhere.title))
-        ]
-        for chapter, topic in topics
-        if not topic.by_user and not chapter.by_user
-    }
-    held = Counter(quote.topic_id for quote in quotes)
-    placed = []
-    for quote in quotes:
-        said, home = (
-            set(terms(" ".join([quote.source.title, *quote.evidence.headings[-1:], quote.evidence.quote]), language)),
-            quote.topic_id,
-        )
-        for other in counterparts.get(home, []) if held[home] > 2 else []:
-            if _share(wanted[other] - wanted[home], said) > _share(wanted[home] - wanted[other], said) + 0.3:
-                held[home] -= 1
-                home = other
-                held[home] += 1
-        placed.append(replace(quote, topic_id=home))
-    return placed
-
-
-def _share(wanted: set[str], said: set[str]) -> float:
-    return len(wanted & said) / len(wanted) if wanted else 0
 
 
 def _choose(assignment: Assignment, question: str, quotes: Sequence[Quote], words: int) -> list[Quote]:
@@ -171,7 +139,7 @@ def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
         own = [quote for quote in chosen if quote.topic_id == topic.id]
         if len(own) > 1 and len(lead) < 5 and topic.title != objections:
             best = max(own[:5], key=_as_opening)
-            if (size := count_words(best.evidence.quote)) <= room:
+            if (size := count_words(best.evidence.quote)) <= room and best.score >= _FIT_TO_LEAD * chosen[0].score:
                 lead.append(best)
                 room -= size
     return lead or chosen[:1]
@@ -180,7 +148,8 @@ def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
 def _as_opening(quote: Quote) -> float:
     """The reader has no context yet, so a passage that opens its section, and leans on nothing, serves best."""
     opens = quote.evidence.start < _TITLE_LENGTH or quote.before.rstrip().rpartition("\n")[2].startswith("#")
-    return quote.score * (1.15 if opens else 1) * (1 if stands_alone(quote.evidence.quote) else 0.7)
+    whole = stands_alone(quote.evidence.quote) and count_words(quote.evidence.quote) > 10
+    return quote.score * (1.15 if opens else 1) * (1 if whole else 0.7)
 
 
 def _under_headings(chapter: Topic, quotes: list[Quote], by_page: bool = True) -> list[Block]:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import Part, Reading, Series, read_question
 from deep_tui.analysts.builtin.wording import heading_of, keywords, page_title, query_of, title_of, unasked
 from deep_tui.analysts.protocol import Assignment, Quote, Topic
 from deep_tui.sources.words import terms
 
 _GOOD_GLIMPSE = 0.4
+_LONG_QUERY = 8
 _SCHOLARLY = re.compile(
     r"\b(?:stud(?:y|ies)|papers?|literature|trials?|research progress|theor(?:y|ies)|scholarly|evidence)\b"
     r"|论文|文献|研究|理论",
@@ -95,7 +97,8 @@ def _chapters(reading: Reading, focus: str) -> Iterator[Topic]:
         else:
             query = query_of(part.keywords, context)
             intent = f"{part.text} ({context})" if context else part.text
-            yield Topic(heading_of(part.text), part.text, topics=(Topic(heading_of(part.text), intent, (query,)),))
+            queries = (query, _another_way(query, reading)) if len(reading.parts) == 1 else (query,)
+            yield Topic(heading_of(part.text), part.text, topics=(Topic(heading_of(part.text), intent, queries),))
 
 
 def _context(part: Part, reading: Reading) -> str:
@@ -105,6 +108,14 @@ def _context(part: Part, reading: Reading) -> str:
     if part.leans:
         return reading.subject
     return reading.names or " ".join(reading.subject.split()[:4])
+
+
+def _another_way(query: str, reading: Reading) -> str:
+    """A plan shouldn't hang on one search: a long query is also asked in short, and a short one for an overview."""
+    words = query.split()
+    if len(words) > _LONG_QUERY:
+        return query_of(*(word for word in words if word in sorted(words, key=len)[-5:]))
+    return query_of(query, phrases_for(reading.language).overview)
 
 
 def _fact_chapter(part: Part, reading: Reading, focus: str) -> Topic:

@@ -23,7 +23,8 @@ _OPENERS = (
 )
 _VERBS = (
     r"analy[sz]e|assess|compare|cover|describe|detail|discuss|elaborate|evaluate|examine|explain|explore|find|focus"
-    r"|identify|investigate|list|outline|provide|recommend|research|review|summari[sz]e|trace|write"
+    r"|conclude|conduct|create|develop|identify|investigate|list|outline|provide|recommend"
+    r"|research|review|summari[sz]e|trace|write"
 )
 _CLAUSE_BREAK = re.compile(
     rf"[；\n]|;(?! (?-i:[A-Z]))|(?<!\w)[(（]?\d{{1,2}}(?:[)）、]|\.(?=\s))"
@@ -58,6 +59,9 @@ _FACT_WORD = re.compile(rf"[?？]|\b(?:{_QUESTION_WORDS})\b|^(?:is|are|was|were|
 _REFERRING = re.compile(
     r"\b(?:it|its|each|they|them|their|these|those|both|either|this)\b|它们|其|这些|各自|分别|该", re.IGNORECASE
 )
+_DEFINING = re.compile(r"what is an? ", re.IGNORECASE)
+_OPEN_QUOTATION = re.compile(r"""(?:^|\s)["'“‘]\w[^"'”’]*$""")
+_FIRST_PERSON = re.compile(r"I |We |My |我")
 _CONJUNCTIONS = frozenset({"and", "or", "vs", "versus", "und", "oder", "et", "ou", "y", "и", "или"})
 _REPEATED = frozenset({"in", "on", "for", "with", "the", "a", "an", "of"})
 _CJK_ITEM = r"(?:(?![的和与及或在等])[\w+#/.-])"
@@ -107,7 +111,7 @@ def read_question(question: str) -> Reading:
     language = language_of(question)
     sentences = [question[start:end] for start, end in sentence_spans(question)] or [question]
     clauses = [
-        (trim(without_courtesy(clause)), bool(_ASKING.search(sentence.strip())))
+        (trim(without_courtesy(clause)), any(map(_ASKING.search, (sentence.strip(), without_courtesy(sentence)))))
         for sentence in sentences
         for clause in _clauses(sentence)
     ]
@@ -116,18 +120,22 @@ def read_question(question: str) -> Reading:
     topical = [(text, asks) for text, asks in clauses if not _ABOUT_THE_REPORT.search(text)] or clauses
     asked = [text for text, asks in topical if asks] or [text for text, _ in topical]
     opening = topical[0][0]
+    if asked == [opening]:  # what follows a lone request spells it out
+        asked += [text for text, _ in topical[1:] if not _FIRST_PERSON.match(text)]
     parts = tuple(_part(text, text == opening, language) for text in dict.fromkeys(asked))
     things = _things(parts[0])
     for series in parts[0].series if things else ():
         opening = opening.replace(series.text, " ")
     wants_fact = (
-        len(parts) == 1
+        sum(asks for _, asks in topical) <= 1
         and len(topical) <= 3
         and count_words(question) <= _LONGEST_FACT
         and bool(_FACT_WORD.search(question))
         and not _EXPLAINING.search(question.strip())
         and language in ("en", "zh")
     )
+    if wants_fact and len(parts) > 1:
+        parts = (_part(trim(question), True, language),)
     names = " ".join(name for name in names_in(opening) if name.lower() not in FRAME_WORDS)
     return Reading(language, parts, things, keywords(opening, language, most=7), names, wants_fact)
 
@@ -141,7 +149,8 @@ def _clauses(sentence: str) -> list[str]:
 
 def _part(clause: str, opens: bool, language: str) -> Part:
     words = keywords(clause, language) or clause
-    leans = not opens and (bool(_REFERRING.search(clause)) or count_words(words) <= 2)
+    bare = count_words(words) <= 2 and not _DEFINING.match(clause)
+    leans = not opens and (bare or bool(_REFERRING.search(clause)))
     return Part(clause, words, _series(clause, language), leans, opens)
 
 
@@ -161,8 +170,13 @@ def _series(clause: str, language: str) -> tuple[Series, ...]:
         return _unspaced_series(clause)
     words = words_of(clause)
     found: list[Series] = []
+    taken = -1
     for index, word in enumerate(words):
-        if word[0].lower() in _CONJUNCTIONS and (spans := _items_around(words, index, language)):
+        is_quoted = _OPEN_QUOTATION.search(clause, 0, word.start())
+        if word[0].lower() in _CONJUNCTIONS and not is_quoted and (spans := _items_around(words, index, language)):
+            if spans[0][0] <= taken:  # it ran into the series before, so the last item gives the length
+                spans[0] = (max(spans[0][1] - (spans[-1][1] - spans[-1][0]), spans[0][0]), spans[0][1])
+            taken = spans[-1][1]
             items = tuple(clause[words[first].start() : words[last].end()] for first, last in spans)
             found.append(Series(items, clause[words[spans[0][0]].start() : words[spans[-1][1]].end()]))
     return tuple(found)

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterable
 
-from deep_tui.sources.words import stop_words, terms
+from deep_tui.sources.words import KEYWORDS, stop_words, terms
 from deep_tui.text import CJK, one_line
 
 LONGEST_QUERY = 300
 _LONGEST_TITLE = 100
-_WORD = re.compile(r"\.?\w(?:[\w+#/-]|[.'’](?=\w))*|[^\w\s]")
+_WORD = re.compile(rf"the (?:{'|'.join(KEYWORDS)})(?= )|\.?\w(?:[\w+#/-]|[.'’](?=\w))*|[^\w\s]")
 _FRAME = """
     additionally affect already analyse analysis analyze aspects based better choice choose compare compared comparing
     comparison comprehensive cover describe detail detailed differ difference differences different discuss elaborate
     etc e.g explain explanation focus furthermore give good happens i.e include including instead investigate kind like
     offer offers overview please provide provides regarding related relevant report research researching specific
-    specifically summarise summarize tell trace us use used uses using various want ways write
+    specifically summarise summarize tell topic trace trying us use used uses using various want ways write
 """
 FRAME_WORDS = frozenset(_FRAME.split())
 """Words about the asking, which say nothing of the subject."""
@@ -26,7 +26,7 @@ _COURTESY = re.compile(
     r"|(?:research|investigate|analy[sz]e|summari[sz]e|explain|describe|discuss)"
     r"(?: and \w+)?(?= (?:the|how|why|what)\b)"
     r"|请问|请你?|能不能|能否|帮我|为我|给我|我想要?(?:知道|了解)?|收集整理|收集|整理|调研|(?:详细)?分析"
-    r"|一下|此外|另外|同时|最后))+",
+    r"|一下|研究一?下|此外|另外|同时|最后))+",
     re.IGNORECASE,
 )
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix) )?(?:[A-Z]|\d{1,3})(?:\.\d+)*\. +|^\d+(?:\.\d+)+ +")
