@@ -6,9 +6,9 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
+from textual.message import Message
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Static
 
 from deep_tui.ui import home_actions
 from deep_tui.ui.app import DeepTuiApp, load
@@ -17,6 +17,22 @@ from deep_tui.ui.widgets.question_box import QuestionBox
 
 if TYPE_CHECKING:
     from deep_tui.ui.widgets.library import Library
+
+
+class Masthead(Widget):
+    """It tells when it is first drawn. A screen's own "after refresh" comes before its first frame."""
+
+    class Drawn(Message):
+        pass
+
+    _is_drawn = False
+
+    def render(self) -> Content:
+        if not self._is_drawn:
+            self._is_drawn = True
+            self.post_message(self.Drawn())
+        motto = "   Research you can check, word for word."
+        return Content.assemble(("deep", "bold $primary"), ("-tui", "bold"), (motto, "$text-muted"))
 
 
 class HomeScreen(Screen[None]):
@@ -41,13 +57,12 @@ class HomeScreen(Screen[None]):
     library: "Library | None" = None
 
     def compose(self) -> ComposeResult:
-        name = Content.assemble(("deep", "bold $primary"), ("-tui", "bold"))
-        yield Static(name + Content.styled("   Research you can check, word for word.", "$text-muted"), id="masthead")
+        yield Masthead(id="masthead")
         yield QuestionBox()
         yield Container(id="below")
         yield KeyBar()
 
-    def on_mount(self) -> None:
+    def on_masthead_drawn(self) -> None:
         self.call_after_refresh(self.run_worker, self._add_library)
 
     async def _add_library(self) -> None:
