@@ -12,7 +12,8 @@ from deep_tui.sources.words import language_of, names_in, terms
 from deep_tui.text import count_words
 
 _POINTER = re.compile(
-    r"\b(?:see|(?:changed|new|added) in version|refer to|(?:described|discussed|explained|documented|covered) (?:in|below|above|later|elsewhere)"
+    r"\b(?:see|(?:changed|new|added) in version|refer to"
+    r"|(?:described|discussed|explained|documented|covered) (?:in|below|above|later|elsewhere)"
     r"|this (?:section|chapter|document|page|article|guide|tutorial|post)|for (?:more )?(?:details|information)"
     r"|the following|can be found in|click|subscribe|sign up|cookies)\b",
     re.IGNORECASE,

@@ -49,6 +49,19 @@ async def test_each_fact_stands_once_with_the_answer_first():
     assert sorted(said) == sorted({each.evidence.quote for each in QUOTES + safety})
 
 
+async def test_a_quote_moves_to_the_chapter_whose_words_it_has():
+    outline = (
+        replace(SPEED, topics=(Topic("Postfix", "Postfix speed", id="t1"),)),
+        replace(SAFETY, topics=(Topic("Postfix", "Postfix safety", id="t3"),)),
+    )
+    stray = quote("For safety, Postfix runs each part in a jail.", score=0.6, topic="t1")
+    quotes = [*QUOTES[:2], stray, quote("Postfix syncs a file to disk.", score=0.7, topic="t3")]
+    blocks = await analyst.draft(ASSIGNMENT, SPEED, quotes, 500)
+    chapters = [Section(kind="chapter", title=each.title, chapter_id=each.id, blocks=blocks) for each in outline]
+    synthesis = await analyst.synthesise(replace(ASSIGNMENT, outline=outline), chapters, quotes, [])
+    assert synthesis.chapters[1].cited() == [stray.evidence.id]
+
+
 async def test_prose_by_a_model_is_left_alone():
     prose = Block(kind="paragraph", sentences=[Sentence(text="Postfix is fast.", verdict=Verdict.SUPPORTED)])
     chapter = Section(kind="chapter", title="Speed", chapter_id="c1", blocks=[prose])

@@ -18,7 +18,7 @@ from deep_tui.sources.words import language_of, terms
 from deep_tui.text import count_words
 
 _TITLE_LENGTH = 100
-_FIT_TO_LEAD = 0.7
+_FIT_TO_LEAD = 0.6
 _STEPS = 12
 """The most quotes that a question of fact is given."""
 _LEAD_SHARE = 0.15
@@ -139,7 +139,8 @@ def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
         own = [quote for quote in chosen if quote.topic_id == topic.id]
         if len(own) > 1 and len(lead) < 5 and topic.title != objections:
             best = max(own[:5], key=_as_opening)
-            if (size := count_words(best.evidence.quote)) <= room and best.score >= _FIT_TO_LEAD * chosen[0].score:
+            fit = topic in assignment.outline[0].topics or best.score >= _FIT_TO_LEAD * chosen[0].score
+            if fit and (size := count_words(best.evidence.quote)) <= room:
                 lead.append(best)
                 room -= size
     return lead or chosen[:1]
