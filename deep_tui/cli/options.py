@@ -41,6 +41,7 @@ run_flags = _together(
     click.option("--docs", multiple=True, type=click.Path(), help="A file or folder; repeatable. Turns the web off unless --search is given."),
     click.option("--depth", type=click.Choice(["quick", "standard", "deep"]), help="How far to go."),
     click.option("--review", is_flag=True, default=None, help="A literature review that accounts for every document."),
+    click.option("--hosted/--no-hosted", default=None, help="Hand the brief to a provider's deep research, and check its report."),
     click.option("--hold-plan", is_flag=True, default=None, help="In the workstation, review the plan before any search."),
     click.option("--max-iterations", type=int, metavar="N", help="Rounds of searching a chapter."),
     click.option("--max-cost", type=float, metavar="USD", help="The most to spend on the model."),

@@ -19,6 +19,8 @@ def stop_reason(session: Session) -> StopReason:
     if any(mark.budget == session.budget for mark in session.budgets_reached):
         return StopReason.BUDGET_REACHED
     chapters = session.direction.children(None)
+    if session.run.hosted and session.findings():
+        return StopReason.PLAN_COMPLETED
     if not chapters or not all(session.findings(chapter.id) for chapter in chapters):
         return StopReason.STUCK_NO_SOURCES
     limits = {verdict.limit for topic in session.topics() if (verdict := coverage_of(session, topic))}
@@ -30,9 +32,26 @@ def stop_reason(session: Session) -> StopReason:
 
 def gaps(session: Session) -> list[str]:
     """Searching and finding nothing, not looking, and a failed search are three different findings."""
-    notes = [note for topic in session.topics() if (note := _gap(session, topic))]
+    notes = _hosting(session) if session.run.hosted else [note for t in session.topics() if (note := _gap(session, t))]
     dropped = [node.title for node in session.direction.nodes.values() if node.dropped == "user"]
     return [*notes, *([f"Left out on request: {'; '.join(dropped)}."] if dropped else [])]
+
+
+def _hosting(session: Session) -> list[str]:
+    job = session.job
+    if job is None or job.ended is None:
+        return []
+    notes = [
+        f"A hosted job of {job.started.model} did the research and wrote the text. "
+        "Its sentences were then checked against the sources that it cites."
+    ]
+    if job.ended.shortfall:
+        notes.append(f"The job was cut short: {job.ended.shortfall}.")
+    if session.restart_id:
+        notes.append("The job was not restarted after a steer, so it follows the earlier brief.")
+    if ruled_out := {citation.url for citation in job.ended.citations if not session.permits(citation.url)}:
+        notes.append(f"It cited {counted(len(ruled_out), 'page')} that your rules exclude. What rests on that is cut.")
+    return notes
 
 
 def _gap(session: Session, topic: Node) -> str:
@@ -81,8 +100,13 @@ def _mishaps(session: Session) -> list[str]:
     failures = session.failures.items()
     searches = Counter(failed.message for key, failed in failures if key.startswith("search:"))
     notes = [f"{counted(number, 'search', 'searches')} failed: {message}" for message, number in searches.items()]
-    others = ("audit:", "supervise", "draft:", "synthesise:", "check:", "list_documents")
+    others = ("audit:", "supervise", "draft:", "synthesise:", "check", "list_documents", "connect:", "call:")
     notes += [f"{failed.label} failed: {failed.message}" for key, failed in failures if key.startswith(others)]
+    unreached = " ".join(notes)
+    thoughts = dict.fromkeys(failed.message for key, failed in failures if key.startswith("think:"))
+    notes += [f"A tool could not be chosen: {message}" for message in thoughts if message[:60] not in unreached]
+    if (session.run.tool_servers or session.run.calculator) and not session.uses_model:
+        notes.append("Your tools were not used, since only a model can choose a call.")
     causes = list(unread(session).items())
     notes += [f"Could not read {place(url)}: {cause}" for url, cause in causes[:_LISTED]]
     if len(causes) > _LISTED:

@@ -99,6 +99,7 @@ class Context:
             user=self.settings.user,
             review=session.run.research.review,
             scholarly_search=not SCHOLARLY.isdisjoint(session.run.providers),
+            tools="" if session.run.hosted else self.settings.tools.notes,
         )
 
     async def finish(self, save: Callable[[], T]) -> T:
@@ -109,8 +110,8 @@ class Context:
         return await saving
 
     async def documents(self, sources: Iterable[Source]) -> list[tuple[Source, str]]:
-        """Those that the user's rules admit, each with its saved text."""
-        admitted = [source for source in sources if self.session.admits(source)]
+        """Those that the user's rules admit, each with its saved text. A calculation is no witness of its own."""
+        admitted = [source for source in sources if self.session.admits(source) and source.kind != "calculation"]
         return [(source, await self.store.text(source.text_hash)) for source in admitted]
 
     async def quotes(self, findings: Iterable[Finding]) -> list[Quote]:

@@ -2,6 +2,7 @@
 
 from deep_tui.research.caveats import caveats
 from deep_tui.research.gathering import pending, read_steps, thinking_lane, topic_steps, unfinished_searches
+from deep_tui.research.hosting import hosted_steps
 from deep_tui.research.step import Step, step_key
 from deep_tui.research.writing import Part, chapter_part, chapter_parts, current_draft, part_steps, synthesis_part
 from deep_tui.session.direction import Node
@@ -13,7 +14,7 @@ from deep_tui.text import digest, one_line
 def due_steps(session: Session) -> list[Step]:
     """Most urgent first: the user's own requests, then the earliest chapter. Each key comes once."""
     unique: dict[str, Step] = {}
-    for step in [*_user_steps(session), *_research_steps(session)]:
+    for step in [*_user_steps(session), *(_hosted_steps if session.run.hosted else _research_steps)(session)]:
         unique.setdefault(step.key, step)
     return list(unique.values())
 
@@ -22,7 +23,8 @@ def may_start(session: Session, step: Step) -> bool:
     """Due is not startable: a pause, or a steer that is being interpreted, holds work back without cancelling it."""
     if step.lane == "user":
         return True
-    if session.direction.paused:
+    awaited = (session.consents[asked.id].step for asked in session.open_questions if asked.id in session.consents)
+    if session.direction.paused or step.key in awaited:
         return False
     lineage = session.direction.lineage
     return not any(
@@ -48,7 +50,7 @@ def _research_steps(session: Session) -> list[Step]:
     planning = [] if session.cut else planning_steps(session, looking=bool(opening))
     settled = bool(session.cut) or planning == []
     steps = [*opening, *pending(session, planning or [])]
-    if session.held or session.open_questions:
+    if session.held or session.awaits_clarification:
         return steps
     if settled:
         steps += _supervision_steps(session)
@@ -59,6 +61,14 @@ def _research_steps(session: Session) -> list[Step]:
     return steps if steps or not settled else _report_steps(session)
 
 
+def _hosted_steps(session: Session) -> list[Step]:
+    """The hosted chapter comes before the brief, which would otherwise bring a quick run's plan with it."""
+    planning = [] if session.cut or not session.planned else planning_steps(session, looking=False)
+    steps = [*pending(session, planning or []), *hosted_steps(session, briefed=planning == [])]
+    reported = session.job and session.job.status == "completed" and not session.agreed(session.restart_id)
+    return steps if steps or planning != [] or not reported else _report_steps(session)
+
+
 def _listing_steps(session: Session) -> list[Step]:
     wanted = "docs" in session.run.providers and session.documents is None and not session.cut
     return pending(session, [Step("list_documents", (), "Listing the documents", lane="search")] if wanted else [])
@@ -67,14 +77,14 @@ def _listing_steps(session: Session) -> list[Step]:
 def planning_steps(session: Session, looking: bool) -> list[Step] | None:
     """What the brief and the plan still need, failed steps included. None while they wait for something else."""
     lane = thinking_lane(session)
-    if session.open_questions:
+    if session.awaits_clarification:
         return None
     if session.scope_basis not in session.scopes:
         first_look = session.rounds_of(FIRST_LOOK)
         searching = looking and (not first_look or unfinished_searches(session, first_look[0]))
         return None if searching else [Step("scope", (session.scope_basis,), "Writing the brief", lane=lane)]
     plan = Step("plan", (session.direction.replanned_by,), "Planning", lane=lane)
-    if plan.key in session.planned:
+    if plan.key in session.planned or session.run.hosted:
         return []
     return None if looking else [plan]
 

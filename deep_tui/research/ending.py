@@ -3,6 +3,7 @@
 from deep_tui.research.caveats import stop_reason, unread
 from deep_tui.research.due import planning_steps
 from deep_tui.research.gathering import failure_of
+from deep_tui.research.hosting import VITAL
 from deep_tui.research.writing import chapter_parts
 from deep_tui.session.events import RunEnded
 from deep_tui.session.narration import place
@@ -23,7 +24,7 @@ def interrupted(session: Session) -> RunEnded:
 
 def conclude(session: Session) -> RunEnded:
     vital = [step.key for step in planning_steps(session, looking=False) or [] if not session.cut]
-    vital += [key for key in session.failures if key.startswith("report:")]
+    vital += [key for key in session.failures if key.startswith(("report:", *VITAL))]
     if failure := next((session.failures[key] for key in vital if key in session.failures), None):
         return failed(session, f"{failure.label} failed: {failure.message}")
     reason = stop_reason(session)
@@ -44,9 +45,16 @@ def _why_empty(session: Session) -> str:
         node.dropped == "user" for node in session.direction.nodes.values()
     ):
         return "Your steers removed all that was found: /undo brings it back."
+    if session.job and session.job.status == "cancelled":
+        return f"The hosted job was cancelled. To start a new one: deep-tui resume {session.id}"
+    if session.job and not session.cut and not unread(session):
+        return "The hosted job cited nothing that may be read. Its text is in the session's events.jsonl."
     if session.cut:
         return f"The run ended before any was found: deep-tui resume {session.id}"
-    if not session.run.providers:
+    if session.run.tool_servers and not session.run.providers and not session.sources:
+        refusals = (failure.message for key, failure in session.failures.items() if key.startswith("call:"))
+        return next(refusals, "Your tools found nothing." if session.uses_model else "Tools need a model: see --model.")
+    if not (session.run.providers or session.run.tool_servers or session.run.hosted):
         return "There was nowhere to look: choose a provider with --search, or give --docs."
     if session.sources:
         return f"Nothing in the {counted(len(session.sources), 'source')} read answers it. Try other words or sources."

@@ -1,6 +1,7 @@
 """Which steps a topic needs next: its rounds of searching, reading, extracting and judging coverage."""
 
 from deep_tui.research.step import Lane, Step, step_key
+from deep_tui.research.tooling import calculation_steps, tool_steps
 from deep_tui.session.direction import Node
 from deep_tui.session.events import CoverageJudged
 from deep_tui.session.narration import place
@@ -34,7 +35,9 @@ def read_steps(session: Session, urls: list[str], node_id: str = "") -> list[Ste
 
 def _coverage_step(session: Session, topic: Node, last: Round) -> Step:
     """Coverage is judged again whenever the evidence or the allowance that it was judged on changes."""
-    evidence = [(finding.evidence_id, finding.copies) for finding in session.findings(topic.id, alone=True)]
+    computed = {result.evidence.id for result in session.tool_results.values() if result.evidence}
+    findings = session.findings(topic.id, alone=True)
+    evidence = [(finding.evidence_id, finding.copies) for finding in findings if finding.evidence_id not in computed]
     basis = digest(evidence, topic.deepened, session.limits.max_iterations, session.limits.max_pages)
     return Step("coverage", (last.id, basis), f"Judging {topic.title}", topic.id)
 
@@ -51,6 +54,8 @@ def next_round_id(session: Session, topic_id: str) -> str:
 
 def needed_steps(session: Session, topic: Node) -> list[Step]:
     """What the topic waits for, failed steps included. None means that it is finished."""
+    if session.run.hosted:
+        return []
     rounds = session.rounds_of(topic.id)
     if rounds and not rounds[-1].done:
         return _round_steps(session, topic, rounds[-1])
@@ -61,7 +66,7 @@ def needed_steps(session: Session, topic: Node) -> list[Step]:
         if verdict is None:
             return [_coverage_step(session, topic, rounds[-1])]
         if verdict.verdict != "more" or session.reached("spend", session.chapter_of(topic.id)):
-            return []
+            return calculation_steps(session, topic, rounds[-1])
     found = rounds[-1].found if rounds else None
     has_leads = (found.next_queries or found.next_links) if found else (topic.queries or topic.links)
     lane = "local" if has_leads else thinking_lane(session)
@@ -91,7 +96,7 @@ def _round_steps(session: Session, topic: Node, current: Round) -> list[Step]:
         return unfinished_searches(session, current) or [choose]
     lane = "local" if topic.id == FIRST_LOOK else thinking_lane(session)
     extract = Step("extract", (current.id,), f"Picking evidence for {topic.title}", topic.id, lane)
-    return read_steps(session, current.chosen.urls, topic.id) or [extract]
+    return [*read_steps(session, current.chosen.urls, topic.id), *tool_steps(session, topic, current)] or [extract]
 
 
 def topic_steps(session: Session, topic: Node) -> list[Step]:

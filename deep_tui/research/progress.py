@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from deep_tui.research.gathering import coverage_of, failure_of, needed_steps
+from deep_tui.research.hosting import VITAL
 from deep_tui.research.writing import chapter_parts, current_draft, sections_of
 from deep_tui.session.report import Report
 from deep_tui.session.state import FIRST_LOOK, Session
 
 TopicState = Literal["waiting", "searching", "reading", "picking", "covered", "exhausted", "failed", "dropped"]
 FINISHED: tuple[TopicState, ...] = ("covered", "exhausted", "failed", "dropped")
-_BY_STEP: dict[str, TopicState] = {"search": "searching", "choose": "searching", "read": "reading"}
+_BY_STEP: dict[str, TopicState] = {"search": "searching", "choose": "searching", "read": "reading", "call": "searching"}
 
 
 def topic_state(session: Session, node_id: str) -> TopicState:
@@ -25,6 +26,8 @@ def topic_state(session: Session, node_id: str) -> TopicState:
 
 
 def _own_state(session: Session, topic_id: str) -> TopicState:
+    if session.run.hosted:
+        return _hosted_state(session)
     topic = session.node(topic_id)
     if failure_of(session, topic):
         return "failed"
@@ -35,6 +38,16 @@ def _own_state(session: Session, topic_id: str) -> TopicState:
         return "covered" if session.findings(FIRST_LOOK) else "exhausted"
     verdict = coverage_of(session, topic)
     return "covered" if verdict and verdict.verdict == "covered" else "exhausted"
+
+
+def _hosted_state(session: Session) -> TopicState:
+    if any(key.startswith(VITAL) for key in session.failures):
+        return "failed"
+    if session.job is None or session.job.ended is None:
+        return "searching" if session.job else "waiting"
+    if session.job.status == "completed" and not session.rounds:
+        return "reading"
+    return "covered" if session.findings() else "exhausted"
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,7 @@ def progress(session: Session) -> Progress:
     fraction += 0.25 * (begun + done) / max(total, 1) + 0.25 * written / max(len(parts), 1)
     if session.status != "running":
         return Progress("paused" if session.status == "paused" else "waiting for you", done, total, fraction, None)
-    left = session.elapsed * (1 - fraction) / fraction if fraction > 0.15 else None
+    left = session.elapsed * (1 - fraction) / fraction if fraction > 0.15 and not session.run.hosted else None
     if not topics and not session.cut:
         return Progress("planning" if session.scopes else "first look", 0, 0, fraction, None)
     if done < total and not session.cut:

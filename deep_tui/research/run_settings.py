@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from deep_tui.errors import UsageError
+from deep_tui.errors import UsageError, require_extra
 from deep_tui.session.events import RunStarted
 from deep_tui.session.grants import Grants
 from deep_tui.session.operations import Adjust
@@ -20,6 +20,9 @@ _DEFINING = (
     "search.allowed_",
     "search.blocked_",
     "search.trusted_",
+    "hosted.enabled",
+    "hosted.api_base",
+    "hosted.key_variable",
 )
 """These make the session what it is, so they win over a settings file that has changed since."""
 
@@ -37,7 +40,7 @@ def with_model(settings: Settings, name: str) -> Settings:
 
 
 def _flat(settings: Settings) -> dict[str, Any]:
-    dumped = settings.model_dump(mode="json", include={"model", "search", "fetch", "ranking"})
+    dumped = settings.model_dump(mode="json", include={"model", "search", "fetch", "ranking", "hosted"})
     return {f"{section}.{key}": value for section, values in dumped.items() for key, value in values.items()}
 
 
@@ -46,9 +49,26 @@ def located(settings: Settings) -> Settings:
     docs = [Path(path).expanduser().resolve() for path in settings.search.docs]
     if missing := next((path for path in docs if not path.exists()), None):
         raise UsageError(f"There is no file or folder {missing}. Check --docs, or search.docs in the settings.")
+    _check_connections(settings)
     return override(
         settings, {"search.docs": [str(path) for path in docs], "model.name": settings.model.name or NO_MODEL}
     )
+
+
+def _check_connections(settings: Settings) -> None:
+    """What a run would come to lack is named before anything is paid for."""
+    if settings.hosted.enabled:
+        from deep_tui.sources.hosted import hosted_key, tools_of
+
+        if settings.search.docs:
+            raise UsageError("A hosted job can't read your files. Give --no-hosted, or use hosted.vector_stores.")
+        tools_of(settings.hosted)
+        hosted_key(settings.hosted)
+    elif settings.model.in_use:
+        if settings.tools.servers:
+            require_extra("mcp", "mcp")
+        if settings.tools.calculator:
+            require_extra("pydantic_monty", "calc")
 
 
 def remember(settings: Settings, session_id: str) -> None:
@@ -62,6 +82,9 @@ def settings_for(session: Session, settings: Settings, flags: Overrides) -> Sett
     own = {k: value for k, value in kept.items() if k in now and (k.startswith(_DEFINING) or now[k] == default[k])}
     if not kept and session.run.providers == ["docs"]:
         own["search.providers"] = ["none"]  # its private names must stay out of web queries here too
+    own.setdefault("hosted.enabled", False)
+    if flags.get("hosted.enabled", bool(session.run.hosted)) != bool(session.run.hosted):
+        raise UsageError("A session can't change between hosted research and deep-tui's own. Start a new one.")
     own |= {"research": session.run.research.model_dump(), "budget": session.run.budget.model_dump()}
     merged = override(settings, own)
     if (name := flags.get("model.name")) and not with_model(merged, name).model.api_base:
@@ -83,11 +106,17 @@ def run_started(
         budget=session.budget.model_copy(update=budget) if budget else None,
         **{name: flags.get(f"research.{name}") for name in ("language", "depth", "length", "citation_style")},
     )
+    begun = any(isinstance(event, RunStarted) for event in session.events)
+    hosted = session.run.hosted if begun else settings.hosted.enabled
     return RunStarted(
         research=research,
         budget=settings.budget,
         model=model,
-        providers=search.active,
+        providers=[] if hosted else search.active,
+        tool_servers=[] if hosted else list(settings.tools.servers),
+        calculator=settings.tools.calculator and not hosted,
+        max_tool_calls=settings.tools.max_calls,
+        hosted=settings.hosted.model if hosted else "",
         allowed_domains=search.allowed_domains,
         blocked_domains=search.blocked_domains,
         trusted_domains=search.trusted_domains,

@@ -17,6 +17,7 @@ from deep_tui.sources.documents import Notify, SearchProvider
 from deep_tui.sources.local import LocalDocuments
 from deep_tui.sources.ranking import Ranker
 from deep_tui.sources.reranking import Reranker
+from deep_tui.sources.tool_servers import ToolServer
 from deep_tui.sources.web import Web
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Services:
         self.ranker = Ranker(settings, notify)
         self.reranker = Reranker(settings, notify)
         self.builtin = BuiltinAnalyst(settings)
+        self.tool_servers = {name: ToolServer(name, settings) for name in settings.tools.servers}
         self._session_id = session_id
         self._grants = Grants(session_id)
         self._clients: dict[str, asyncio.Task[ModelClient]] = {}
@@ -76,4 +78,5 @@ class Services:
         for task in self._clients.values():
             task.cancel()
         clients = await asyncio.gather(*self._clients.values(), return_exceptions=True)
-        await asyncio.gather(self.web.aclose(), *(c.aclose() for c in clients if not isinstance(c, BaseException)))
+        connected = [client for client in clients if not isinstance(client, BaseException)]
+        await asyncio.gather(*(each.aclose() for each in (self.web, *self.tool_servers.values(), *connected)))

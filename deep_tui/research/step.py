@@ -6,6 +6,7 @@ from typing import Literal
 Kind = Literal[
     "interpret", "reply", "list_documents", "scope", "plan", "supervise", "follow_up", "search", "choose", "read",
     "extract", "salvage", "coverage", "audit", "appraise", "draft", "synthesise", "check", "report",
+    "connect", "think", "call", "calculate", "plan_job", "job", "cancel_job", "ask_restart", "trace", "check_traced",
 ]  # fmt: skip
 Lane = Literal["user", "model", "search", "page", "local"]
 

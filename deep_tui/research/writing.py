@@ -27,7 +27,9 @@ class Part:
 
 
 def is_direct(session: Session) -> bool:
-    """A quick run's one chapter is the answer itself, and needs no synthesis."""
+    """A quick run's one chapter is the answer itself, and needs no synthesis. Nor does a hosted job's report."""
+    if session.run.hosted:
+        return True
     return session.limits.depth == "quick" and len(session.direction.children(None)) <= 1
 
 
@@ -35,7 +37,7 @@ def means(session: Session) -> str:
     return digest(session.model, session.budget.model_dump_json())
 
 
-def _instructions(session: Session, node_id: str | None, findings: list[Finding]) -> tuple[object, ...]:
+def instructions_of(session: Session, node_id: str | None, findings: list[Finding]) -> tuple[object, ...]:
     pinned = [item.evidence_id for item in findings if session.direction.quotes.get(item.evidence_id) == "pin"]
     brief = session.brief.text if session.brief else ""
     return session.goal, brief, session.constraints(node_id), session.language, session.limits.length, sorted(pinned)
@@ -49,7 +51,7 @@ def chapter_part(session: Session, chapter_id: str) -> Part:
         findings += [finding for finding in session.findings(FIRST_LOOK) if finding.evidence_id not in own]
     nodes = [] if chapter_id == FIRST_LOOK else session.direction.walk(chapter_id)
     renamed = [node.title for node in nodes if node.renamed]
-    instructions = digest(*_instructions(session, chapter_id, findings), renamed, direct)
+    instructions = digest(*instructions_of(session, chapter_id, findings), renamed, direct)
     return Part(chapter_id, session.node(chapter_id).title, instructions, findings)
 
 
@@ -67,7 +69,7 @@ def synthesis_part(session: Session, chapters: list[Part]) -> Part | None:
         return None
     drafts = [draft.id if (draft := current_draft(session, part)) else part.evidence_ids for part in chapters]
     findings = list({finding.evidence_id: finding for part in chapters for finding in part.findings}.values())
-    return Part(SYNTHESIS, "the whole report", digest(*_instructions(session, None, findings), drafts), findings)
+    return Part(SYNTHESIS, "the whole report", digest(*instructions_of(session, None, findings), drafts), findings)
 
 
 def sections_of(session: Session, draft: Drafted) -> list[Section]:
@@ -104,5 +106,6 @@ def part_steps(session: Session, part: Part) -> list[Step]:
         subject = (part.id, digest(part.instructions, sorted(part.evidence_ids)))
         return pending(session, [Step(kind, subject, f"Writing {part.title}", node_id, lane)])
     if draft.id not in session.checked:
-        return pending(session, [Step("check", (part.id, draft.id), f"Checking {part.title}", node_id, lane)])
+        kind = "check_traced" if session.run.hosted else "check"
+        return pending(session, [Step(kind, (part.id, draft.id), f"Checking {part.title}", node_id, lane)])
     return []

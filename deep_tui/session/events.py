@@ -1,19 +1,22 @@
 """Everything that can happen to a session. Events are stored; signals only reach whoever is listening."""
 
+import json
 import time
 import uuid
 from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, JsonValue, TypeAdapter
 
 from deep_tui.session.operations import Adjust, Brief, Operation, Question
 from deep_tui.session.records import Evidence, Finding, Hit, Record, Source
 from deep_tui.session.report import Cell, Report, Section, StopReason
 from deep_tui.settings.research import Budget, ResearchSettings
+from deep_tui.text import clean, digest
 
 FORMAT = 1
+CALCULATOR = "calculator"
 
 Ending = Literal["completed", "stopped", "no_evidence", "failed", "interrupted"]
 
@@ -50,6 +53,12 @@ class RunStarted(Stamped):
     allowed_domains: list[str] = Field(default_factory=list)
     blocked_domains: list[str] = Field(default_factory=list)
     trusted_domains: list[str] = Field(default_factory=list)
+    tool_servers: list[str] = Field(default_factory=list)
+    """Their names. What a name stands for is in the settings alone."""
+    calculator: bool = False
+    max_tool_calls: int = 0
+    hosted: str = ""
+    """The model of the hosted job, if one does the research."""
     interactive: bool = False
     """Whether anyone is there to answer."""
     resumed: bool = False
@@ -178,6 +187,79 @@ class PagesChosen(Stamped):
 class PageRead(Stamped):
     type: Literal["page_read"] = "page_read"
     source: Source
+
+
+class ToolChosen(Stamped):
+    """One thought of a round's tool loop."""
+
+    type: Literal["tool_chosen"] = "tool_chosen"
+    round_id: str
+    loop: str
+    """A round has one loop for the user's tools, and one for the CALCULATOR."""
+    thought: str
+    tool: str = ""
+    """As SERVER.NAME. Empty ends the loop."""
+    arguments: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def call(self) -> str:
+        return clean(f"{self.tool} {json.dumps(self.arguments, ensure_ascii=False, sort_keys=True)}")
+
+    @property
+    def call_id(self) -> str:
+        return digest(self.call)
+
+
+class ToolReturned(Stamped):
+    type: Literal["tool_returned"] = "tool_returned"
+    call_id: str
+    source: Source | None
+    """None when the tool found nothing."""
+    evidence: Evidence | None = None
+    """A calculation is evidence as it stands. Other results are ranked like pages."""
+
+
+class ConsentSought(Stamped):
+    type: Literal["consent_sought"] = "consent_sought"
+    question: Question
+    step: str = ""
+    """The step that waits for the answer."""
+    topic_id: str = ""
+    """The topic that wants a tool. Empty when the question is whether to restart a hosted job."""
+
+
+class JobStarted(Stamped):
+    """The job events that follow belong to this job."""
+
+    type: Literal["job_started"] = "job_started"
+    id: str
+    model: str
+    basis: str
+    """A digest of what it was asked."""
+
+
+class JobProgressed(Stamped):
+    type: Literal["job_progressed"] = "job_progressed"
+    sequence: int
+    """The place in the job's stream from which a resume goes on."""
+    kind: Literal["search", "page", "decision"]
+    text: str
+
+
+class Citation(Record):
+    url: str
+    start: int
+    end: int
+
+
+class JobEnded(Stamped):
+    type: Literal["job_ended"] = "job_ended"
+    status: Literal["completed", "cancelled", "failed"]
+    text: str = ""
+    """Its report as it wrote it, in Markdown."""
+    citations: list[Citation] = Field(default_factory=list)
+    shortfall: str = ""
+    """Why the report is missing or cut short."""
 
 
 class EvidenceFound(Stamped):
@@ -317,6 +399,12 @@ Event = (
     | Searched
     | PagesChosen
     | PageRead
+    | ToolChosen
+    | ToolReturned
+    | ConsentSought
+    | JobStarted
+    | JobProgressed
+    | JobEnded
     | EvidenceFound
     | CoverageJudged
     | Audited

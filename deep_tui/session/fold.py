@@ -7,7 +7,7 @@ from deep_tui.session import events as ev
 from deep_tui.session.direction import Direction, Edit
 from deep_tui.session.operations import Control
 from deep_tui.session.records import Evidence
-from deep_tui.session.state import Round, Session
+from deep_tui.session.state import Job, Round, Session
 
 
 def fold(session_id: str, events: Iterable[ev.Event]) -> Session:
@@ -159,6 +159,46 @@ def _(event: ev.PagesChosen, session: Session) -> None:
 @_change.register
 def _(event: ev.PageRead, session: Session) -> None:
     session.sources[event.source.id] = event.source
+
+
+@_change.register
+def _(event: ev.ToolChosen, session: Session) -> None:
+    session.rounds[event.round_id].turns.append(event)
+    session.tool_calls[event.call_id] = event
+    session.known_findings.pop(session.rounds[event.round_id].opened.topic_id, None)
+
+
+@_change.register
+def _(event: ev.ToolReturned, session: Session) -> None:
+    if event.call_id not in session.tool_calls:
+        raise LookupError(f"the call {event.call_id} was never chosen")
+    if event.source:
+        session.sources[event.source.id] = event.source
+    if event.evidence:
+        _keep(session, [event.evidence])
+        session.known_findings.clear()
+    session.tool_results[event.call_id] = event
+
+
+@_change.register
+def _(event: ev.ConsentSought, session: Session) -> None:
+    session.questions[event.question.id] = event.question
+    session.consents[event.question.id] = event
+
+
+@_change.register
+def _(event: ev.JobStarted, session: Session) -> None:
+    session.jobs.append(Job(event))
+
+
+@_change.register
+def _(event: ev.JobProgressed, session: Session) -> None:
+    session.jobs[-1].sequence = event.sequence
+
+
+@_change.register
+def _(event: ev.JobEnded, session: Session) -> None:
+    session.jobs[-1].ended = event
 
 
 @_change.register

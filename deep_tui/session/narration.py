@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from deep_tui.session import events as ev
 from deep_tui.session.operations import AddNode
+from deep_tui.session.records import Evidence
 from deep_tui.session.state import FIRST_LOOK, SYNTHESIS, Session
 from deep_tui.text import counted, one_line
 
@@ -37,7 +38,9 @@ def money(cost: float | None) -> str:
 
 def narrate(event: ev.Event | ev.Signal, session: Session) -> Line | None:
     """`session` has the event applied, and may be further on. None for what is not worth a line."""
-    return _course(event, session) or _gathering(event, session) or _writing(event, session)
+    return (
+        _course(event, session) or _gathering(event, session) or _delegating(event, session) or _writing(event, session)
+    )
 
 
 def _title(node_id: str, session: Session) -> str:
@@ -48,9 +51,12 @@ def _title(node_id: str, session: Session) -> str:
 
 def _course(event: ev.Event | ev.Signal, session: Session) -> Line | None:
     match event:
+        case ev.RunStarted() if event.hosted:
+            return Line("phase", f"Researching with a hosted job of {event.hosted}")
         case ev.RunStarted():
             analyst = "the built-in analyst" if event.model == "none" else event.model
-            return Line("phase", f"Researching with {analyst}, searching {', '.join(event.providers) or 'nothing'}")
+            places = ", ".join([*event.providers, *(event.tool_servers if event.model != "none" else [])])
+            return Line("phase", f"Researching with {analyst}, searching {places or 'nothing'}")
         case ev.RunEnded():
             return Line("failure" if event.status == "failed" else "phase", event.message)
         case ev.Scoped():
@@ -105,6 +111,32 @@ def _gathering(event: ev.Event | ev.Signal, session: Session) -> Line | None:
         case ev.Appraised():
             title = session.sources[event.source_id].title
             return Line("evidence", f"Left out {title}: {event.unused}" if event.unused else f"Reviewed {title}")
+    return None
+
+
+def _delegating(event: ev.Event | ev.Signal, session: Session) -> Line | None:
+    match event:
+        case ev.ToolChosen():
+            topic = _title(session.rounds[event.round_id].opened.topic_id, session)
+            move = "Calculating." if event.tool == ev.CALCULATOR else f"Calling {one_line(event.call, 300)}"
+            return Line("decision", one_line(f"{topic}: {event.thought} {move if event.tool else 'No more calls.'}"))
+        case ev.ToolReturned(evidence=Evidence(quote=quote)):
+            return Line("evidence", one_line(quote, 300))
+        case ev.ToolReturned():
+            outcome = counted(event.source.words, "word") if event.source else "nothing"
+            call = one_line(session.tool_calls[event.call_id].call, 100)
+            return Line("page" if event.source else "empty", f"{call} returned {outcome}")
+        case ev.ConsentSought():
+            return Line("wait", event.question.text)
+        case ev.JobStarted():
+            return Line("phase", "The hosted job has started. It goes on if deep-tui is closed; /stop cancels it.")
+        case ev.JobProgressed():
+            return Line(event.kind, f"Hosted job: {event.text}")
+        case ev.JobEnded(status="completed"):
+            sources = counted(len({citation.url for citation in event.citations}), "source")
+            return Line("phase", f"The hosted job has reported, citing {sources}")
+        case ev.JobEnded(status="cancelled"):
+            return Line("phase", "The hosted job was cancelled")
     return None
 
 

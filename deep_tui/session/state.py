@@ -16,6 +16,8 @@ from deep_tui.text import digest, one_line
 FIRST_LOOK = "first-look"
 """The id of the topic, outside the plan, that searches the question itself."""
 SYNTHESIS = "synthesis"
+HOSTED = "hosted"
+"""The id of the chapter, and of its one round, that holds a hosted job's report."""
 
 Status = Literal["running", "waiting", "paused"] | ev.Ending
 
@@ -27,6 +29,7 @@ class Round:
     found: ev.EvidenceFound | None = None
     judged: ev.CoverageJudged | None = None
     """The latest verdict on it."""
+    turns: list[ev.ToolChosen] = field(default_factory=list)
 
     @property
     def id(self) -> str:
@@ -35,6 +38,21 @@ class Round:
     @property
     def done(self) -> bool:
         return self.found is not None and not self.found.salvaged
+
+
+@dataclass
+class Job:
+    started: ev.JobStarted
+    sequence: int = 0
+    ended: ev.JobEnded | None = None
+
+    @property
+    def key(self) -> str:
+        return digest(self.started.id)
+
+    @property
+    def status(self) -> str:
+        return self.ended.status if self.ended else "running"
 
 
 @dataclass
@@ -60,6 +78,7 @@ class Session:
     undone: set[str] = field(default_factory=set)
     questions: dict[str, Question] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
+    consents: dict[str, ev.ConsentSought] = field(default_factory=dict)
     asked: dict[str, ev.Asked] = field(default_factory=dict)
     replies: dict[str, ev.Replied] = field(default_factory=dict)
 
@@ -73,6 +92,9 @@ class Session:
     """By provider and query."""
     hits: dict[str, Hit] = field(default_factory=dict)
     """The fullest hit for each URL."""
+    tool_calls: dict[str, ev.ToolChosen] = field(default_factory=dict)
+    tool_results: dict[str, ev.ToolReturned] = field(default_factory=dict)
+    jobs: list[Job] = field(default_factory=list)
     sources: dict[str, Source] = field(default_factory=dict)
     evidence: dict[str, Evidence] = field(default_factory=dict)
     """All that was ever found, since old reports cite what is now hidden."""
@@ -160,7 +182,44 @@ class Session:
     @property
     def open_questions(self) -> list[Question]:
         waits = self.run.interactive and not self.direction.cut
-        return [question for question in self.questions.values() if question.id not in self.answers] if waits else []
+        unanswered = (question for question in self.questions.values() if question.id not in self.answers)
+        return [question for question in unanswered if self._matters(question)] if waits else []
+
+    @property
+    def awaits_clarification(self) -> bool:
+        """That holds the whole run, where a consent holds only the step that needs it."""
+        return any(question.kind == "clarify" for question in self.open_questions)
+
+    def _matters(self, question: Question) -> bool:
+        sought = self.consents.get(question.id)
+        return not sought or self.direction.is_live(sought.topic_id) or question.id == self.restart_id
+
+    def agreed(self, question_id: str) -> bool:
+        return self.answers.get(question_id, "").casefold().strip(" .!") in ("yes", "y")
+
+    @property
+    def job(self) -> Job | None:
+        return self.jobs[-1] if self.jobs else None
+
+    @property
+    def added_topics(self) -> list[str]:
+        """What the user wants a hosted job to cover too. Their files are not named to it."""
+        added = (node for node in self.direction.walk() if node.id != HOSTED and node.by_user)
+        public = (node for node in added if not any(link.startswith("file:") for link in node.links))
+        return [" ".join([node.intent or node.title, *node.links]) for node in public]
+
+    @property
+    def job_basis(self) -> str:
+        wishes = [constraint.text for constraint in self.direction.constraints], self.language, self.since
+        return digest(self.goal, self.brief and self.brief.text, wishes, self.added_topics)
+
+    @property
+    def restart_id(self) -> str:
+        """The id of the question whether to restart the hosted job, if the brief has changed since it started."""
+        job = self.job
+        if job is None or job.status in ("failed", "cancelled") or job.started.basis == self.job_basis:
+            return ""
+        return digest(job.key, self.job_basis)
 
     @property
     def held(self) -> bool:
@@ -232,6 +291,14 @@ class Session:
         return passes(url, self.run.allowed_domains, self.run.blocked_domains)
 
     def admits(self, source: Source) -> bool:
+        """A calculation falls with any of its inputs."""
+        inputs = [self.evidence.get(key) for key in source.inputs]
+        return self._passes_rules(source) and all(
+            item and self.direction.quotes.get(item.id) != "reject" and self._passes_rules(self.sources[item.source_id])
+            for item in inputs
+        )
+
+    def _passes_rules(self, source: Source) -> bool:
         """A source with no date is admitted, since most pages state none."""
         published = source.imprint.published
         too_old = bool(published) and published < self.since[: len(published)]
@@ -258,6 +325,9 @@ class Session:
     def _own_findings(self, topic_id: str) -> list[Finding]:
         if topic_id not in self.known_findings:
             found = [finding for each in self.rounds_of(topic_id) if each.found for finding in each.found.findings]
+            calls = (turn.call_id for each in self.rounds_of(topic_id) for turn in each.turns)
+            results = filter(None, map(self.tool_results.get, calls))
+            found += [Finding(evidence_id=result.evidence.id, score=1) for result in results if result.evidence]
             merged: dict[str, Finding] = {}
             for finding in found:
                 # A later round repeats a finding to add copies to it. When it is removed, a copy takes its place.

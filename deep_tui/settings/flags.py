@@ -10,6 +10,7 @@ SETTING_OF = {
     "docs": "search.docs",
     "depth": "research.depth",
     "review": "research.review",
+    "hosted": "hosted.enabled",
     "hold_plan": "research.hold_plan",
     "max_iterations": "research.max_iterations",
     "language": "research.language",
@@ -27,4 +28,5 @@ def overrides_from(**flags: Any) -> dict[str, Any]:
     if "search.docs" in given:
         # Private names must not leak into web queries, whichever providers the settings file names.
         given.setdefault("search.providers", ["none"])
+        given.setdefault("hosted.enabled", False)
     return given

@@ -89,6 +89,8 @@ def _merge(data: dict[str, Any], changes: dict[str, Any]) -> None:
 
 def _explain(problem: dict[str, Any]) -> str:
     name = ".".join(part for part in problem["loc"] if isinstance(part, str))
+    if problem["type"] == "value_error" and isinstance(problem["input"], dict):
+        return f"{name}: {problem['ctx']['error']}"
     if problem["type"] != "extra_forbidden":
         return f"{name} can't be {problem['input']!r}: {problem['msg']}"
     if isinstance(problem["input"], dict) and problem["input"]:

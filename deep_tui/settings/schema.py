@@ -8,11 +8,13 @@ from pydantic import Field
 
 from deep_tui import paths
 from deep_tui.settings.base import Section
+from deep_tui.settings.hosted import HostedSettings
 from deep_tui.settings.model import ModelSettings
 from deep_tui.settings.ranking import RankingSettings
 from deep_tui.settings.reading import ReadingSettings
 from deep_tui.settings.research import Budget, ResearchSettings, UserSettings
 from deep_tui.settings.services import DiscordSettings
+from deep_tui.settings.tools import ToolSettings
 from deep_tui.settings.ui import UiSettings
 from deep_tui.settings.web import FetchSettings, SearchSettings
 
@@ -28,6 +30,8 @@ class Settings(Section):
     fetch: FetchSettings = FetchSettings()
     reading: ReadingSettings = ReadingSettings()
     ranking: RankingSettings = RankingSettings()
+    tools: ToolSettings = ToolSettings()
+    hosted: HostedSettings = HostedSettings()
     user: UserSettings = UserSettings()
     ui: UiSettings = UiSettings()
     discord: DiscordSettings = DiscordSettings()

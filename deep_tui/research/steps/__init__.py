@@ -7,6 +7,8 @@ from deep_tui.research.step import Kind
 from deep_tui.research.steps import (
     appraise,
     audit,
+    calculate,
+    call,
     check,
     choose,
     coverage,
@@ -14,6 +16,7 @@ from deep_tui.research.steps import (
     extract,
     follow_up,
     interpret,
+    job,
     list_documents,
     plan,
     read,
@@ -23,6 +26,8 @@ from deep_tui.research.steps import (
     search,
     supervise,
     synthesise,
+    think,
+    trace,
 )
 
 PERFORMERS: dict[Kind, Callable[[Context], Awaitable[None]]] = {
@@ -45,4 +50,13 @@ PERFORMERS: dict[Kind, Callable[[Context], Awaitable[None]]] = {
     "synthesise": synthesise.perform,
     "check": check.perform,
     "report": report.perform,
+    "think": think.perform,
+    "call": call.perform,
+    "calculate": calculate.perform,
+    "plan_job": job.plan,
+    "job": job.perform,
+    "cancel_job": job.cancel,
+    "ask_restart": job.ask_restart,
+    "trace": trace.perform,
+    "check_traced": trace.check,
 }
