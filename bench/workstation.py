@@ -93,14 +93,14 @@ def first_frame(rounds=7):
     print(f"first frame: {ours:.2f} s, {ours / empty:.2f} times an empty Textual app's {empty:.2f} s (target 2)")
 
 
-def key_to_paint(presses=200):
+def key_to_paint(presses=160):
     """Eight chapters stream into the report at 50 tokens a second each, while the user types and moves."""
     with FakeWeb() as web, ScriptedModel() as model:
         world = World(web, model)
 
         def plan(prompt):
             [chapter, *_] = model_replies.plan(prompt)["chapters"]
-            return {"chapters": [chapter | {"title": f"Part {n}", "topics": chapter["topics"]} for n in range(STREAMS)]}
+            return {"chapters": [chapter | {"title": f"Part {n}"} for n in range(STREAMS)]}
 
         def draft(_):
             model.token_delay = 0.02

@@ -123,7 +123,7 @@ class DeepTuiApp(App[None], inherit_bindings=False):
 
         self.set_keymap(self.remapped)
         if self.remapped:
-            self.run_worker(check)
+            self.run_worker(check())
 
     async def start_research(self, question: str, overrides: Overrides | None = None) -> bool:
         """False if it couldn't start, which the user has then been told."""

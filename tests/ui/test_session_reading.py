@@ -165,7 +165,7 @@ async def test_help_palette_and_footer_follow_remapped_keys():
 
         await user.press("f5")
         await user.sees("Rename the session")
-        await user.say("Databases")
+        await user.press(*"Databases", "enter", "enter")
         await user.sees("Databases ✓ completed", "Status")
 
 

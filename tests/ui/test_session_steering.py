@@ -125,7 +125,7 @@ async def test_the_steer_box_and_the_inspector_reach_back_into_the_report(world)
         await user.sees("Steer · whole run", "#steer")
 
         user.app.post_message(events.Paste("two\r\nlines\x1b"))
-        await user.press("ctrl+j", *"and/or three?", "enter")
+        await user.press("ctrl+j", *"and/or thre?", "left", "e", "enter")
         await user.until(lambda: user.session.last_steer.text == "two\nlines\nand/or three?")
 
 
@@ -160,6 +160,7 @@ async def test_research_goes_on_in_the_library_and_a_closed_terminal_loses_nothi
     world.web.fault = lambda request: "hang"
     async with workstation(world.settings(model=False), question=QUESTION) as user:
         await user.sees("First look", "#plan")
+        await user.sees("◐ Searching", "#dialogue")
         await user.press("escape", "P")
         await user.sees("paused", "Status")
         await user.press("ctrl+r")

@@ -3,6 +3,7 @@
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
@@ -38,6 +39,10 @@ class Dialog(ModalScreen[Answer | None]):
         box = Vertical(classes="box")
         box.border_title = Content(one_line(title))
         return box
+
+    def dismiss(self, result: Answer | None = None) -> AwaitComplete:
+        """A second Enter, typed before it closed, must not close the screen beneath."""
+        return super().dismiss(result) if self in self.app.screen_stack else AwaitComplete.nothing()
 
     def action_cancel(self) -> None:
         self.dismiss(None)

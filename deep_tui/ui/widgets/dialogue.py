@@ -25,7 +25,18 @@ class DialoguePane(Prose):
     FOLLOWS = True
 
     def depends_on(self) -> object:
-        return [len(token.text) for token in self.view.streams.values() if token.step.startswith("reply:")]
+        replies = [len(token.text) for token in self.view.streams.values() if token.step.startswith("reply:")]
+        return replies, self._doing()
+
+    def _doing(self) -> str:
+        """The oldest step under way and what it waits for, so that a slow run never looks like a dead one."""
+        steps = [step for step in self.view.run.running if step.lane != "user"] if self.view.is_live else []
+        if not steps:
+            return ""
+        running, notices = {step.key for step in steps}, self.view.notices.get(len(self.view.session.events), [])
+        waits = [notice.text for _, notice in notices if notice.step in running or not notice.step]
+        more = f", and {len(steps) - 1} more" if steps[1:] else ""
+        return "\n".join([f"{one_line(steps[0].label, 50)}{more}", *waits[-1:]])
 
     def pieces(self) -> Iterator[Piece]:
         session, self.sentences = self.view.session, []
@@ -127,6 +138,8 @@ class DialoguePane(Prose):
             yield from (BLANK, plain(session.ending.message, look, "✗ " if session.status == "failed" else "■ "))
         elif view.interrupted:
             yield from (BLANK, plain("The research was interrupted. Nothing finished is lost.", "$warning", "■ "))
+        elif doing := self._doing():
+            yield from (BLANK, plain(doing, MUTED, "◐ ", "$primary"))
         if offers := [(self.key(action_id), text) for action_id, text, applies in self._next_steps() if applies]:
             yield from (BLANK, *offer(*offers))
 

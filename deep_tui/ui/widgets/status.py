@@ -50,7 +50,8 @@ class Status(Widget):
         ]
         phase, title = self._phase(self._progress), Content.styled(one_line(session.title), "bold")
         if self.size.height > 1:
-            shown = _apart(title, phase, width) + "\n" + _DOT.join(figures).truncate(width, ellipsis=True)
+            model = [Content.styled(one_line(session.model), MUTED)] if session.uses_model else []
+            shown = _apart(title, phase, width) + "\n" + _DOT.join([*figures, *model]).truncate(width, ellipsis=True)
         else:
             shown = _apart(title, _DOT.join([phase, *figures]), width)
         if not shown.is_same(self._shown):

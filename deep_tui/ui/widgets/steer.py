@@ -37,8 +37,9 @@ class SteerBox(Entry, Guarded):
     def redraw(self) -> None:
         view, session = self.view, self.view.session
         answering = view.is_live and bool(session.open_questions)
+        finished = session.status in ("completed", "stopped")
         node = session.direction.nodes.get(view.scope or "")
-        if (shown := (answering, node and node.title, session.ending is None, view.typing)) == self._shown:
+        if (shown := (answering, node and node.title, finished, view.typing)) == self._shown:
             return
         self._shown, back = shown, key_for(self, "view.back")
         if answering:
@@ -52,7 +53,7 @@ class SteerBox(Entry, Guarded):
         else:
             scope = Content.styled("whole run", "not bold $text-muted")
             hint = "Say what to change, or / for commands"
-            hint = f"Say what to change, /ask a follow-up, or {back} to read" if session.ending else hint
+            hint = f"Say what to change, /ask a follow-up, or {back} to read" if finished else hint
         self.border_title = Content.assemble("Steer", (" · ", "not bold $text-muted"), scope)
         self.placeholder = hint if view.typing else f"Press {key_for(self, 'run.steer')} to type here"
         self._show_hints()

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from deep_tui.ui.app import DeepTuiApp
 
 TABS = ("dialogue", "report", "activity", "sources")
-_NARROW = 110
+_THREE_PANES_WIDTH = 110
 _FRAME_SECONDS = 0.08
 """Events that come closer together than this are drawn together."""
 _READING_SECONDS = 4
@@ -46,7 +46,8 @@ _READING_SECONDS = 4
 class Desk(Screen[None], Guarded):
     CSS_PATH = "desk.tcss"
     AUTO_FOCUS = ""
-    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012 (Textual declares them so)
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (140, "wide")]  # noqa: RUF012 (Textual declares them so)
+    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
     app: "DeepTuiApp"
 
     def __init__(self, run: Run) -> None:
@@ -146,16 +147,15 @@ class Desk(Screen[None], Guarded):
     @property
     def solo(self) -> bool:
         """Whether one pane has the screen, with all the others as its tabs."""
-        return self._maximised or self.app.size.width < _NARROW
+        return self._maximised or self.app.size.width < _THREE_PANES_WIDTH
 
     def _arrange(self) -> None:
         solo, focus = self.solo, None if self.view.typing else self.current
         self.steer.display, self._timeline.display = self.view.past is None, self.view.past is not None
-        if (titles := (solo, self.app.size.width < _NARROW, self.tab, self.current, focus)) == self._titles:
+        if (titles := (solo, self.tab, self.current, focus)) == self._titles:
             return
         self._titles = titles
         self.set_class(solo, "solo")
-        self.set_class(self.app.size.width < _NARROW, "narrow")
         for name, pane in self.panes.items():
             pane.display = name == self.current if solo else name not in TABS or name == self.tab
             pane.set_class(name == self.current, "front", update=False)

@@ -23,7 +23,8 @@ class Quoting(Desk):
         return self.view.session.sources.get(evidence.source_id if evidence else self.view.subject.source_id or "")
 
     def can_turn(self, step: int) -> bool:
-        return self.panes["evidence"].display and any(key != self.view.quote for key in self.view.quotes()[:2])
+        free = self.panes["evidence"].display and not self.view.typing
+        return free and any(key != self.view.quote for key in self.view.quotes()[:2])
 
     def action_turn(self, step: int) -> None:
         keys, shown = self.view.quotes(), self.view.quote
