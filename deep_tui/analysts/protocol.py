@@ -49,6 +49,11 @@ class Assignment:
     tools: str = ""
     """The user's notes on their tools, if any are on."""
 
+    @property
+    def situation(self) -> str:
+        """All that the user has said, in their own words."""
+        return "\n".join([self.question, *(answer for _, answer in self.answers), *self.constraints])
+
 
 @dataclass(frozen=True)
 class Quote:
@@ -130,9 +135,11 @@ class Revision:
 @dataclass(frozen=True)
 class Synthesis:
     lead: tuple[Section, ...]
-    """The answer, then any key findings and disagreements. Not yet checked."""
+    """The answer, then any key findings. Not yet checked."""
     chapters: tuple[Section, ...]
     """The checked chapters in their final order. Sentences may be cut, but those that stay are unchanged."""
+    closing: tuple[Section, ...] = ()
+    """An ending that the user asked for, disagreements, and a summary of the limits. Not yet checked."""
 
 
 @dataclass(frozen=True)
@@ -182,7 +189,7 @@ class Analyst(Protocol):
     ) -> Synthesis:
         """Make one argument of the chapters. `gaps` says what was not found, not looked for or failed."""
 
-    async def judge(self, claims: list[Claim]) -> list[Sentence]:
+    async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         """Each claim's sentence with the analyst's verdict and reason. One that it can't judge comes back as it was."""
 
     async def rewrite(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:

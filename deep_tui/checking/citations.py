@@ -10,7 +10,7 @@ from deep_tui.checking.figures import plain
 from deep_tui.checking.inference import invented_figure
 from deep_tui.checking.references import without_references
 from deep_tui.session.records import Evidence, Source
-from deep_tui.session.report import Sentence, Verdict
+from deep_tui.session.report import ABOUT_THE_SEARCH, Sentence, Verdict
 from deep_tui.sources.words import terms
 from deep_tui.text import one_line
 
@@ -27,9 +27,9 @@ class CheckedSentence:
     sentence: Sentence
     """With its verdict, its reason and only the citations that exist."""
     open_to_judge: bool = False
-    """A model's reading may change the verdict. It may never excuse a wrong number, name, negation or reference."""
-    plausible: bool = True
-    """Enough of it is in the cited text for a judge's yes to be believed."""
+    """A model's reading may change the verdict."""
+    missing_number: bool = False
+    """It may then be advice, but whatever a judge says it is not supported."""
 
     def unconfirmed(self) -> Sentence:
         """For a rewrite that no judge will read: likeness can't clear it, since the failed original may be as like."""
@@ -41,8 +41,10 @@ class CheckedSentence:
         """The sentence, given what a judge made of it."""
         if ruling is None or ruling.verdict == Verdict.UNCHECKED:
             return self.sentence
-        if ruling.verdict == Verdict.SUPPORTED and not self.plausible:
-            return _marked(self.sentence, Verdict.PARTLY_SUPPORTED, "Little of its wording is in the cited text.")
+        if self.missing_number and ruling.verdict == Verdict.INFERENCE:
+            return _marked(self.sentence, Verdict.INFERENCE, f"The writer's reasoning. {self.sentence.reason}")
+        if self.missing_number:
+            return self.sentence
         return _marked(self.sentence, ruling.verdict, ruling.reason or "So the checker model judged.")
 
 
@@ -50,9 +52,14 @@ class CitationChecker:
     """Checks sentences against a body of evidence. Its calls block."""
 
     def __init__(
-        self, checker: Checker, evidence: Iterable[tuple[Evidence, Source]], addresses: Sequence[str] = ()
+        self,
+        checker: Checker,
+        evidence: Iterable[tuple[Evidence, Source]],
+        addresses: Sequence[str] = (),
+        situation: str = "",
     ) -> None:
-        """`addresses` are the URLs and DOIs of every source gathered."""
+        """`addresses` are the URLs and DOIs of the sources. Reasoning may start from the user's `situation`."""
+        self._situation = situation
         self._checker = checker
         self._evidence = {item.id: (item, source) for item, source in evidence}
         self._addresses = addresses
@@ -61,6 +68,8 @@ class CitationChecker:
         """A sentence that fails takes a better passage from the evidence, if there is one."""
         cited = [key for key in dict.fromkeys(sentence.evidence_ids) if key in self._evidence]
         sentence = sentence.model_copy(update={"evidence_ids": cited})
+        if sentence.reason == ABOUT_THE_SEARCH:
+            return CheckedSentence(sentence)
         if sentence.verdict == Verdict.QUOTED and self._is_excerpt(sentence):
             return CheckedSentence(_marked(sentence, Verdict.QUOTED, OWN_WORDS))
         check = self._against(sentence.text, cited)
@@ -100,14 +109,16 @@ class CitationChecker:
         if not sentence.evidence_ids or "reference" in faults or check.verdict == Verdict.QUOTED:
             return _conclude(sentence, check)
         quotes = [self._evidence[key][0].quote for key in sentence.evidence_ids]
-        premises = plain(without_references("\n\n".join([*quotes, *self._context(sentence.evidence_ids)])))
+        premises = plain(
+            without_references("\n\n".join([*quotes, *self._context(sentence.evidence_ids), self._situation]))
+        )
         if "number" in faults and (figure := invented_figure(plain(without_references(sentence.text)), premises)):
             reason = f"The number {figure.text} is not in the cited text and does not follow from it."
-            return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason))
+            return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason), True, missing_number=True)
         claimed = set(terms(sentence.text))
         restates = any(len(claimed.intersection(terms(quote))) >= _RESTATES * len(claimed) for quote in quotes)
         if restates and (reason := faults.get("reversal") or faults.get("misplaced number", "")):
-            return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason))
+            return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason), True, "number" in faults)
         return CheckedSentence(_marked(sentence, Verdict.INFERENCE, "The writer's reasoning from the cited text."))
 
     def _alternatives(self, sentence: Sentence, add: bool) -> list[list[str]]:
@@ -137,7 +148,9 @@ def _conclude(sentence: Sentence, check: ClaimCheck) -> CheckedSentence:
         elif check.verdict == Verdict.SUPPORTED:
             check = replace(check, verdict=Verdict.PARTLY_SUPPORTED, reason="It is only loosely like the cited text.")
     marked = _marked(sentence, check.verdict, check.reason)
-    return CheckedSentence(marked, open_to_judge=not check.settled, plausible=check.verdict != Verdict.UNSUPPORTED)
+    # Names and negations are found by rules of thumb, which a reader can correct. An invented reference is final.
+    faults = {fault.kind for fault in check.faults}
+    return CheckedSentence(marked, not check.settled or bool(faults - {"reference"}), "number" in faults)
 
 
 def _marked(sentence: Sentence, verdict: Verdict, reason: str) -> Sentence:

@@ -53,6 +53,10 @@ class StopReason(StrEnum):
         }[self]
 
 
+ABOUT_THE_SEARCH = "It says what the research did not find, which no quote can show."
+"""The reason of an unchecked sentence that its writer marked as a gap."""
+
+
 class Sentence(Record):
     text: str
     """Plain text without citation marks. Only `backticks` mean anything: they hold code."""

@@ -1,6 +1,7 @@
 """The one place that imports litellm. The import takes seconds, so it happens late and in a thread."""
 
 import asyncio
+import gc
 import logging
 import os
 import warnings
@@ -43,6 +44,7 @@ def _configured() -> Any:
         "ignore", message="Pydantic serializer warnings|.* is using the `ReadOnly`|.* are using the `ReadOnly`"
     )
     _keep_ollama_think_tags()
+    gc.freeze()  # every full collection would walk its million objects, and stall the event loop
     return litellm
 
 

@@ -110,7 +110,7 @@ async def test_a_length_in_the_brief_is_shared_out_unless_one_was_set(desk):
         replace(assignment, limits=replace(assignment.limits, length=3000)), OUTLINE[0], QUOTES, 750
     )
     halved, as_set = desk.model.prompts("draft")
-    assert "about 250 words" in halved and "about 750 words" in as_set
+    assert "at most 250 words" in halved and "at most 750 words" in as_set
 
 
 async def test_evidence_that_overflows_is_compressed_and_pinned_quotes_stay(desk):
@@ -132,15 +132,20 @@ async def test_synthesis_reorders_and_cuts_but_loses_and_moves_no_citation(desk)
     desk.model.script["edit"] = lambda prompt: {"order": ["B"], "cut": list(items(prompt))}
     desk.model.script["synthesise"] = (
         "## Antwort\nTake the first [1][inference].\n## Befunde\n- It is roomy [4][77].\n"
-        "## Widerspruch [conflict]\nOne says 102 [2]. Another says 103 [3]."
+        "## Widerspruch [conflict]\nOne says 102 [2]. Another says 103 [3].\n"
+        "## Checkliste [last]\n- [ ] Book early [1].\n## Grenzen [limits]\n- No winter timetable was found."
     )
     synthesis = await desk.analyst().synthesise(ASSIGNMENT, chapters, QUOTES, [])
-    lead = [(section.kind, section.title, section.cited()) for section in synthesis.lead]
+    lead = [(section.kind, section.title, section.cited()) for section in (*synthesis.lead, *synthesis.closing)]
     assert lead == [
         ("answer", "Antwort", IDS[:1]),
         ("findings", "Befunde", [IDS[3]]),
         ("disagreements", "Widerspruch", IDS[1:3]),
+        ("findings", "Checkliste", IDS[:1]),
+        ("limits", "Grenzen", []),
     ]
+    assert [section.title for section in synthesis.lead] == ["Antwort", "Befunde"]
+    assert synthesis.closing[1].sentences()[0].text == "Book early."
     fares, seats = synthesis.chapters
     assert seats.sentences() == chapters[0].sentences()[1:]
     assert fares.sentences() == chapters[1].sentences()[::2]
@@ -157,7 +162,7 @@ async def test_synthesis_in_a_small_window_sees_every_chapter_and_edits_in_parts
 async def test_judging_goes_in_batches_and_keeps_what_was_paid_for(desk):
     claims = [Claim(Sentence(text=text, evidence_ids=IDS[:1]), (QUOTES[0],)) for text in facts(20)]
     desk.meter.calls_allowed = 1
-    verdicts = [sentence.verdict for sentence in await desk.analyst().judge([Claim(Sentence(text="x"), ()), *claims])]
+    verdicts = [sentence.verdict for sentence in await desk.analyst().judge(ASSIGNMENT, [Claim(Sentence(text="x"), ()), *claims])]
     assert verdicts == [Verdict.UNCHECKED, Verdict.SUPPORTED, *[Verdict.UNSUPPORTED] * 11, *[Verdict.UNCHECKED] * 8]
 
 

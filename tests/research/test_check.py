@@ -39,10 +39,14 @@ def answer(model, tmp_path):
     return research
 
 
+def is_control(text):
+    return "ostrich" in text or "choir" in text
+
+
 def judge(verdict, control="unsupported"):
     def reply(prompt):
         claims = re.findall(r"^\[(\d+)\] (.*)", prompt, re.MULTILINE)
-        return {"rulings": [{"number": int(n), "verdict": control if "ostrich" in t else verdict} for n, t in claims]}
+        return {"rulings": [{"number": int(n), "verdict": control if is_control(t) else verdict} for n, t in claims]}
 
     return reply
 
@@ -101,3 +105,19 @@ async def test_a_draft_that_mostly_fails_is_shown_as_its_quotes(answer):
     section = await answer(f"{WRONG_NUMBER} It opened in 1850 [1].")
     assert "failed its checks" in section.blocks[0].text
     assert {sentence.verdict for sentence in section.sentences()} == {Verdict.QUOTED}
+
+
+async def test_labels_and_gaps_are_not_taken_for_uncited_claims(answer):
+    section = await answer(
+        f"**Traffic.** {TRUE} No toll figures were found [gap].\n\nIn short:\n\n- It opened in 1932 [1]."
+    )
+    assert Verdict.UNCITED not in {sentence.verdict for sentence in section.sentences()}
+    [gap] = [sentence for sentence in section.sentences() if "toll" in sentence.text]
+    assert (gap.verdict, gap.evidence_ids) == (Verdict.UNCHECKED, [])
+
+
+async def test_advice_may_name_a_figure_of_its_own_if_a_judge_agrees(model, answer):
+    advice = f"{TRUE} Allow 25 minutes to cross it [1][inference]."
+    model.script["judge"] = judge("inference")
+    last = (await answer(advice)).sentences()[-1]
+    assert last.verdict == Verdict.INFERENCE and "25" in last.reason

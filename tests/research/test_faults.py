@@ -216,3 +216,17 @@ async def test_a_full_disk_ends_the_run_and_a_resume_finishes_it(world):
     assert run.session.status == "failed" and "No space left" in run.session.ending.message
     session = await resumed(world, run, **{"model.name": "none"})
     assert cited_sources(session) and not run.store.load().damage
+
+
+async def test_research_in_documents_follows_no_link_onto_the_web(world, tmp_path):
+    link = (
+        f'<p>See <a href="{world.web.origin(SITES[0])}/limits">how the Harbour battery stores energy</a> for more.</p>'
+    )
+    (tmp_path / "notes.html").write_text(
+        article("Harbour battery", *FACTS["Basics"]).replace("</article>", f"{link}</article>")
+    )
+    world.model.script["pick"] = {"picks": [{"number": 1}], "gap": "More.", "queries": ["battery"], "links": ["L1"]}
+    local = {"search__docs": [str(tmp_path / "notes.html")], "search__providers": ["none"]}
+    session = (await world.finish(research__max_iterations=3, research__min_sources=5, **local)).session
+    assert session.report and next(iter(session.sources.values())).links
+    assert not world.web.requests and not any("Unread link" in request.prompt for request in world.model.requests)

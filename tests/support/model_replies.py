@@ -83,7 +83,7 @@ def edit(prompt: str) -> dict:
 
 def _claims(prompt: str) -> list[tuple[int, str, str]]:
     """Each sentence's number and text, and the words of the quotes that it cites."""
-    quotes = dict(re.findall(r"^(Q\d+): (?:\(.*?\) )?(.*(?:\n  .*)*)", prompt, re.MULTILINE))
+    quotes = dict(re.findall(r"^(Q\d+): (?:\{.*?\} )?(.*(?:\n  .*)*)", prompt, re.MULTILINE))
     claims = re.findall(r"^\[(\d+)\] (.*) \{cites((?: Q\d+)*)", prompt, re.MULTILINE)
     return [(int(number), text, " ".join(quotes[key] for key in cited.split())) for number, text, cited in claims]
 

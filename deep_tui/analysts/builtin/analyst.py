@@ -52,7 +52,7 @@ class BuiltinAnalyst:
     ) -> protocol.Synthesis:
         return await to_thread(layout.synthesise, assignment, chapters, quotes)
 
-    async def judge(self, claims: list[Claim]) -> list[Sentence]:
+    async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         return [claim.sentence for claim in claims]
 
     async def rewrite(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from deep_tui.analysts.model.citations import Citable
 from deep_tui.analysts.model.desk import Desk
-from deep_tui.analysts.model.material import Item, quoted
+from deep_tui.analysts.model.material import Item, describe, quoted
 from deep_tui.analysts.model.prompts import Prompt
 from deep_tui.analysts.model.prose import plain_sentences
 from deep_tui.analysts.model.replies import Line, Number, Reply, T, at_most
@@ -36,9 +36,14 @@ class RewriteReply(Reply):
 
 
 class Checker(Desk):
-    async def judge(self, claims: list[Claim]) -> list[Sentence]:
+    async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         sentences = [claim.sentence for claim in claims]
-        prompt = Prompt("judge", "checker", {}, reply_tokens=100 + 70 * min(len(claims), 12))
+        prompt = Prompt(
+            "judge",
+            "checker",
+            {"situation": one_line(assignment.situation)},
+            reply_tokens=100 + 70 * min(len(claims), 12),
+        )
         async for reply, indexes in self._go_through(claims, prompt, JudgeReply):
             for ruling in reply.rulings:
                 if (index := indexes.get(ruling.number)) is not None:
@@ -78,8 +83,8 @@ def _item(claim: Claim) -> Item:
 
 
 def _in_place(quote: Quote) -> str:
-    place = " > ".join([quote.source.title, *quote.evidence.headings[-1:]])
-    return f"({one_line(place, 100)}) {quoted(quote.evidence)}"
+    place = " > ".join([describe(quote.source), *quote.evidence.headings[-1:]])
+    return f"{{{one_line(place, 180)}}} {quoted(quote.evidence)}"
 
 
 def _rewritten(claim: Claim, text: str) -> Sentence:

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from deep_tui.session.records import Evidence
-from deep_tui.session.report import Sentence, Verdict
+from deep_tui.session.report import ABOUT_THE_SEARCH, Sentence, Verdict
 from deep_tui.sources.sentences import sentence_spans
 from deep_tui.text import one_line
 
 NO_ANSWER = "[none]"
-DISAGREEMENT = "[conflict]"
-_ENTRY = r"(?:\^?[1-9]\d{0,3}(?: ?[-–] ?\d{1,4})?|inference|conflict|none|[eqs]\d[0-9a-f]{0,12}|[es][0-9a-f]{10})"
+SECTION_MARK = re.compile(r"\[(conflict|limits|last)\]", re.IGNORECASE)
+"""At the end of a heading, it says where the section belongs."""
+_WORDS = "inference|gap|conflict|limits|last|none"
+_ENTRY = rf"(?:\^?[1-9]\d{{0,3}}(?: ?[-–] ?\d{{1,4}})?|{_WORDS}|[eqs]\d[0-9a-f]{{0,12}}|[es][0-9a-f]{{10}})"
 # A mark holds numbers, ranges, our few words, or an id of the model's invention. Code in backticks holds no marks.
 MARK = re.compile(
     rf"(?P<code>`[^`\n]*`)|[ \t]*[\[【［](?P<entries>{_ENTRY}(?: ?[,;，、] ?{_ENTRY})*)[\]】］]", re.IGNORECASE
@@ -71,5 +73,7 @@ def cited_sentences(marked: str, citable: Citable) -> list[Sentence]:
 def _sentence(text: str, entries: str, citable: Citable) -> Sentence:
     if (honest := citable.without_invented_addresses(text)) != text:
         return Sentence(text=honest, verdict=Verdict.UNCITED, reason="It gave an address that no quote holds.")
+    if entries.lower() == "gap":
+        return Sentence(text=text, reason=ABOUT_THE_SEARCH)
     verdict = Verdict.INFERENCE if "inference" in entries.lower() else Verdict.UNCHECKED
     return Sentence(text=text, evidence_ids=list(dict.fromkeys(citable.resolve(entries))), verdict=verdict)

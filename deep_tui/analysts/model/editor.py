@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
-from typing import Annotated
+from typing import Annotated, Literal
 
-from deep_tui.analysts.model.citations import DISAGREEMENT, Citable
+from deep_tui.analysts.model.citations import SECTION_MARK, Citable
 from deep_tui.analysts.model.material import Item, describe, in_turns, quote_items
 from deep_tui.analysts.model.prose import without_empty
 from deep_tui.analysts.model.replies import Line, Number, Reply, at_most
@@ -19,8 +19,11 @@ from deep_tui.text import one_line
 
 _LEAD_SHARE = 0.25
 _SHORTEST_LEAD = 60
-_EDITED_AT_ONCE = 40
-_GAPS_SHOWN = 8
+_MOST_CUTS = 40
+_ROOMY_WINDOW = 16_000
+"""From this size on, the editor reads the chapters whole, and not only their likeliest repeats."""
+_GAPS_SHOWN = 10
+_KINDS: dict[str, Literal["disagreements", "limits"]] = {"conflict": "disagreements", "limits": "limits"}
 _UNFOUNDED = (Verdict.UNSUPPORTED, Verdict.UNCITED)
 
 Place = tuple[int, int]
@@ -29,23 +32,23 @@ Place = tuple[int, int]
 
 class EditReply(Reply):
     order: Annotated[tuple[Line, ...], at_most(20)] = ()
-    cut: Annotated[tuple[Number, ...], at_most(_EDITED_AT_ONCE // 2)]
+    cut: Annotated[tuple[Number, ...], at_most(_MOST_CUTS)]
 
 
 class Editor(Writer):
     async def synthesise(
         self, assignment: Assignment, chapters: list[Section], quotes: list[Quote], gaps: list[str]
     ) -> Synthesis:
-        lead = await self._lead(assignment, chapters, quotes, gaps)
+        lead, closing = await self._lead(assignment, chapters, quotes, gaps)
         try:
             chapters = await self._edit(assignment, chapters)
         except (BudgetError, UnusableReplyError) as error:
             self._meter.notify(f"{error} The chapters stay as they were drafted.")
-        return Synthesis(lead, tuple(chapters))
+        return Synthesis(lead, tuple(chapters), closing)
 
     async def _lead(
         self, assignment: Assignment, chapters: list[Section], quotes: list[Quote], gaps: list[str]
-    ) -> tuple[Section, ...]:
+    ) -> tuple[tuple[Section, ...], tuple[Section, ...]]:
         known = {quote.evidence.id: quote for quote in quotes}
         cited = [known[key] for key in dict.fromkeys(k for each in chapters for k in each.cited()) if key in known]
         numbers = {quote.evidence.id: number for number, quote in enumerate(cited, 1)}
@@ -61,27 +64,27 @@ class Editor(Writer):
             [*findings, *quote_items(cited)],
             reply_tokens=tokens_for_words(words),
             words=words,
-            gaps=[one_line(gap, 240) for gap in gaps[:_GAPS_SHOWN]],
+            gaps=[one_line(gap, 600) for gap in gaps[:_GAPS_SHOWN]],
             sources=sources,
         )
         citable = Citable.of([quote.evidence for quote in cited])
-        lead = _sections(await self._write(prompt, lambda _: citable))
+        lead, closing = _sections(await self._write(prompt, lambda _: citable))
         if not any(section.cited() for section in lead):
             raise UnusableReplyError("The model's summary cited nothing.")
-        return lead
+        return lead, closing
 
     async def _edit(self, assignment: Assignment, chapters: list[Section]) -> list[Section]:
         if len(chapters) < 2:
             return chapters
         labels = {chr(ord("A") + index): index for index in range(len(chapters))}
         sentences = [chapter.sentences() for chapter in chapters]
-        places = _sharing_evidence(chapters)
+        places = _prose(chapters) if self._client.window("writer") >= _ROOMY_WINDOW else _sharing_evidence(chapters)
         items = [Item(0, one_line(sentences[at][index].text, 240), remarks=chr(ord("A") + at)) for at, index in places]
         titles = {label: chapters[index].title for label, index in labels.items()}
-        prompt = await self._prompt("edit", "writer", assignment, items, reply_tokens=250, chapters=titles)
+        prompt = await self._prompt("edit", "writer", assignment, items, reply_tokens=300, chapters=titles)
         order: list[int] = []
         cuts: list[Place] = []
-        parts = self._ask_in_parts(replace(prompt, choices={"order": list(labels)}), EditReply, _EDITED_AT_ONCE)
+        parts = self._ask_in_parts(replace(prompt, choices={"order": list(labels)}), EditReply, max(1, len(places)))
         async for reply, indexes in parts:
             order += [labels[label] for label in reply.order if label in labels]
             cuts += [places[indexes[number]] for number in reply.cut if number in indexes]
@@ -106,34 +109,39 @@ def _findings(chapter: Section, numbers: dict[str, int]) -> list[Item]:
     return items
 
 
-def _sections(blocks: list[Block]) -> tuple[Section, ...]:
+def _sections(blocks: list[Block]) -> tuple[tuple[Section, ...], tuple[Section, ...]]:
+    """Those that open the report, and those that follow its chapters."""
     parts: list[tuple[str, list[Block]]] = [("Answer", [])]
     for block in blocks:
         if block.kind == "heading":
             parts.append((block.text, []))
         else:
             parts[-1][1].append(block)
-    return tuple(
-        Section(
-            kind="answer" if not index else "disagreements" if title.endswith(DISAGREEMENT) else "findings",
-            title=title.removesuffix(DISAGREEMENT),
-            blocks=body,
-        )
-        for index, (title, body) in enumerate(part for part in parts if part[1])
-    )
+    lead: list[Section] = []
+    closing: list[Section] = []
+    for heading, body in parts:
+        title, mark = [*SECTION_MARK.split(heading), ""][:2] if lead else (SECTION_MARK.sub("", heading), "")
+        if mark == "limits":  # like the audits' doubts that they sum up, these speak of the research and cite nothing
+            body = [Block(kind="note", text=" ".join(s.text for s in b.sentences)) for b in body if b.sentences]
+        if body:
+            section = Section(kind=_KINDS.get(mark, "findings") if lead else "answer", title=title, blocks=body)
+            (closing if mark else lead).append(section)
+    return tuple(lead), tuple(closing)
+
+
+def _prose(chapters: list[Section]) -> list[Place]:
+    """A table keeps its cells, since an empty one would say that nothing was found."""
+    kinds = [[block.kind for block in chapter.blocks for _ in block.all_sentences()] for chapter in chapters]
+    return [(at, index) for at, each in enumerate(kinds) for index, kind in enumerate(each) if kind != "table"]
 
 
 def _sharing_evidence(chapters: list[Section]) -> list[Place]:
-    """The only sentences that may be cut, next to those they may repeat: all their evidence is cited elsewhere.
-
-    A table keeps its cells, since an empty one would say that nothing was found.
-    """
+    """The likeliest repeats, each next to what it may repeat: sentences of different chapters that cite one quote."""
+    sentences = [chapter.sentences() for chapter in chapters]
     by_evidence: dict[str, list[Place]] = {}
-    for at, chapter in enumerate(chapters):
-        in_table = [block.kind == "table" for block in chapter.blocks for _ in block.all_sentences()]
-        for index, sentence in enumerate(chapter.sentences()):
-            for key in () if in_table[index] else sentence.evidence_ids:
-                by_evidence.setdefault(key, []).append((at, index))
+    for at, index in _prose(chapters):
+        for key in sentences[at][index].evidence_ids:
+            by_evidence.setdefault(key, []).append((at, index))
     shared = (places for places in by_evidence.values() if len({at for at, _ in places}) > 1)
     return list(dict.fromkeys(place for places in shared for place in places))
 

@@ -81,7 +81,7 @@ class Interpreter(Desk):
             operations, standing = [each for each in operations if not isinstance(each, DropNode)], [text]
         replaces = [earlier[label] for label in dict.fromkeys(reply.contradicts) if label in earlier]
         if standing or replaces or not operations:
-            words = "; ".join(standing) if standing and text not in standing else text
+            words = "; ".join(wish.rstrip(".") for wish in standing) if standing and text not in standing else text
             operations.insert(0, Constrain(text=words, scope=scope, replaces=replaces))
         return operations
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from deep_tui.analysts.model.citations import DISAGREEMENT, MARK, Citable, cited_sentences, without_marks
+from deep_tui.analysts.model.citations import MARK, SECTION_MARK, Citable, cited_sentences, without_marks
 from deep_tui.session.report import Block, Cell, Row, Sentence
 from deep_tui.text import one_line
 
@@ -18,15 +18,21 @@ _BIBLIOGRAPHY = re.compile(
     r"(references|sources|bibliography|citations|works cited|quellen|références|fuentes|参考文献|参考资料)[:：]?",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(r"[^\d\[.。]{1,40}[:：]")
+"""A few words that only introduce a list. They claim nothing, so they get no verdict."""
+_RUN_IN_LABEL = re.compile(r"^((?:[-*] |\d+\. )?\*\*[^*\[\n]{1,60})\.(\*\*) (?=[^\[\s])", re.MULTILINE)
+"""It joins the sentence that it introduces, and is checked with it."""
+_CHECKBOX = re.compile(r"^\[[ x]\] ")
 _NOTHING_FOUND = re.compile(r"n/?a|unknown|not (found|stated|given|specified|available)|no data", re.IGNORECASE)
 
 
 def read_blocks(markdown: str, citable: Citable) -> list[Block]:
-    """A heading keeps its DISAGREEMENT mark. A bibliography is left out, since code builds the real one."""
+    """A heading keeps its SECTION_MARK. A bibliography is left out, since code builds the real one."""
     blocks: list[Block] = []
     said: dict[str, Sentence] = {}
     in_bibliography = False
-    for block in _blocks(SyntaxTreeNode(_MARKDOWN.parse(_protected(_WRAPPED.sub(r"\1", markdown)))), citable):
+    markdown = _RUN_IN_LABEL.sub(r"\1:\2 ", _WRAPPED.sub(r"\1", markdown))
+    for block in _blocks(SyntaxTreeNode(_MARKDOWN.parse(_protected(markdown))), citable):
         opening = block.text or (block.sentences[0].text if block.sentences else "")
         if block.kind == "heading" or _BIBLIOGRAPHY.fullmatch(opening):
             in_bibliography = bool(_BIBLIOGRAPHY.fullmatch(opening))
@@ -60,14 +66,18 @@ def _blocks(parent: SyntaxTreeNode, citable: Citable) -> Iterator[Block]:
     for node in parent.children:
         if node.type == "heading":
             marked = _plain(node)
-            yield Block(kind="heading", text=_label(marked, citable) + DISAGREEMENT * (DISAGREEMENT in marked.lower()))
+            mark = SECTION_MARK.search(marked)
+            yield Block(kind="heading", text=_label(marked, citable) + (mark[0].lower() if mark else ""))
         elif node.type == "fence":
             yield Block(kind="code", text=citable.without_invented_addresses(node.content.rstrip()))
         elif node.type == "table":
             yield _table(node, citable)
         elif node.type == "paragraph":  # in a block quote too: only code may present words as quoted
-            sentences = cited_sentences(_plain(node), citable)
-            if parent.type != "list_item":
+            text = _CHECKBOX.sub("", _plain(node))
+            sentences = cited_sentences(text, citable)
+            if parent.type != "list_item" and _LEAD_IN.fullmatch(text):
+                yield Block(kind="heading", text=_label(text.rstrip(":："), citable))
+            elif parent.type != "list_item":
                 yield Block(kind="paragraph", sentences=sentences)
             else:
                 yield Block(kind="numbered" if parent.markup in ".)" else "bullet", sentences=sentences)

@@ -17,7 +17,7 @@ from deep_tui.text import one_line
 
 _LINKS_SHOWN = 6
 _QUERIES_SHOWN = 4
-_FINDINGS_SHOWN = 4
+_FINDINGS_SHOWN = 6
 
 
 class Pick(Reply):
@@ -86,10 +86,11 @@ def _links(trail: Trail) -> dict[str, Link]:
 
 
 def _standing(trail: Trail) -> dict[str, object]:
+    picked = [quote for quote in trail.kept if quote.note]  # the ranker's own keeps may be beside the point
     return {
         "topic": trail.topic,
         "last_round": trail.last_round,
-        "known": [one_line(item.text, 120) for item in digest_items({"": list(trail.kept[:_FINDINGS_SHOWN])})],
+        "known": [one_line(item.text, 120) for item in digest_items({"": picked[:_FINDINGS_SHOWN]})],
         "asked": [one_line(query, 100) for query in trail.asked[-_QUERIES_SHOWN:]],
         "links": {label: one_line(link.text or link.url, 60) for label, link in _links(trail).items()},
     }

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ _TAG = "(?:think|thinking|reasoning)"
 _THOUGHT = re.compile(rf"(?<!`)<{_TAG}>.*?(?:</{_TAG}>|\Z)", re.DOTALL | re.IGNORECASE)
 _OPENING_THOUGHT = re.compile(rf"\A.*?(?<!`)</{_TAG}>", re.DOTALL | re.IGNORECASE)
 _HALF_TAG = re.compile(r"</?[a-zA-Z]{0,9}\Z")
+_SHOW_SECONDS = 0.1
 _LOOP_CHARACTERS = 300
 _LOOP_REPEATS = 4
 _MOST_CHARACTERS_A_TOKEN = 10
@@ -54,6 +56,7 @@ async def receive(
 
     async with patience():
         stream = await litellm.acompletion(**request, stream=True, max_retries=0, timeout=silence + 5)
+    next_showing = 0.0
     try:
         while True:
             async with patience():
@@ -64,7 +67,11 @@ async def receive(
                 if _runs_away(into, request["max_tokens"]):
                     into.ending = "runaway"
                     return
-                show()
+                if time.monotonic() >= next_showing:
+                    next_showing = time.monotonic() + _SHOW_SECONDS
+                    show()
+            await asyncio.sleep(0)  # buffered chunks would otherwise keep the keys waiting
+        show()
     except Exception as error:
         if "repeating the same chunk" not in str(error):  # litellm's own guard against a runaway
             raise

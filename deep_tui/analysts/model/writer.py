@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 
-from deep_tui.analysts.model.citations import DISAGREEMENT, NO_ANSWER, Citable, without_marks
+from deep_tui.analysts.model.citations import NO_ANSWER, SECTION_MARK, Citable, without_marks
 from deep_tui.analysts.model.desk import Desk
 from deep_tui.analysts.model.material import in_turns, quote_items
 from deep_tui.analysts.model.prompts import Prompt
@@ -68,7 +68,7 @@ class Writer(Desk):
         blocks = await self._write(prompt, lambda shown: Citable.of([quote.evidence for quote in quotes[:shown]]))
         if blocks and blocks[0].kind == "heading" and _is_title(blocks, subject):
             del blocks[0]
-        return [block.model_copy(update={"text": block.text.removesuffix(DISAGREEMENT)}) for block in blocks]
+        return [block.model_copy(update={"text": SECTION_MARK.sub("", block.text)}) for block in blocks]
 
     async def _compress(self, assignment: Assignment, subject: str, quotes: list[Quote], room: int) -> list[Quote]:
         """Reorder the quotes by worth. Nothing is reworded, so the writer still reads the sources' own words."""

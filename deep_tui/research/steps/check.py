@@ -20,8 +20,8 @@ _WORST_FIRST = (Verdict.UNCITED, Verdict.UNSUPPORTED, Verdict.PARTLY_SUPPORTED, 
 _FAILING = _WORST_FIRST[:3]
 _ONE_CALL = 12
 """The most sentences that a model is asked about at once."""
-_CONTROL = "The authors were later fined for racing ostriches on the moon."
-"""Nothing supports it, so a judge that lets it pass isn't reading."""
+_CONTROLS = ("The authors were later fined for racing ostriches on the moon.", "It was first sung by a Welsh choir.")
+"""Nothing supports them, so a judge that lets either pass isn't reading."""
 _ANSWER_WORDS = 150
 _SHOWN_AS_QUOTES = "Most of what the model wrote here failed its checks, so the evidence is quoted instead."
 
@@ -43,12 +43,13 @@ async def perform(context: Context) -> None:
         return (await check_sections(context, [quoted], quotes))[0] if quoted.sentences() else section
 
     # The synthesis carries the chapters along, and they are checked already.
-    fresh = [section for section in draft.sections if not (whole and section.kind == "chapter")]
-    checked = await check_sections(context, fresh, quotes)
-    for index, section in enumerate(checked):
-        if draft.by != NO_MODEL and section.kind in ("chapter", "answer") and _mostly_fails(section):
-            checked[index] = await as_quotes(section)
-    context.emit(Checked(draft_id=draft_id, sections=[*checked, *draft.sections[len(fresh) :]]))
+    sections = list(draft.sections)
+    fresh = [index for index, section in enumerate(sections) if not (whole and section.kind == "chapter")]
+    checked = await check_sections(context, [sections[index] for index in fresh], quotes)
+    for index, section in zip(fresh, checked, strict=True):
+        fails = draft.by != NO_MODEL and section.kind in ("chapter", "answer") and _mostly_fails(section)
+        sections[index] = await as_quotes(section) if fails else section
+    context.emit(Checked(draft_id=draft_id, sections=sections))
 
 
 async def check_sections(context: Context, sections: list[Section], quotes: list[Quote]) -> list[Section]:
@@ -75,11 +76,12 @@ class _Review:
     def __init__(self, context: Context, quotes: dict[str, Quote]) -> None:
         self._context = context
         self._quotes = quotes
+        self._assignment = context.assignment()
         self._quick = context.session.limits.depth == "quick"
         # Ranking has fetched the embedding model by now, if this run may.
         checker = Checker(context.settings, download=False)
         evidence = [(quote.evidence, quote.source) for quote in quotes.values()]
-        self._local = CitationChecker(checker, evidence, _addresses(context.session))
+        self._local = CitationChecker(checker, evidence, _addresses(context.session), self._assignment.situation)
 
     async def check(self, sentences: list[Sentence], places: list[str], judged: bool) -> list[Sentence]:
         checks = await asyncio.to_thread(lambda: [self._local.check(sentence) for sentence in sentences])
@@ -99,8 +101,8 @@ class _Review:
         failing = self._affordable(failing, sentences, _ONE_CALL)
         if not failing:
             return sentences
-        claims, assignment = [self._claim(sentences[index]) for index in failing], self._context.assignment()
-        replies = await self._context.consult(lambda analyst: analyst.rewrite(assignment, claims))
+        claims = [self._claim(sentences[index]) for index in failing]
+        replies = await self._context.consult(lambda analyst: analyst.rewrite(self._assignment, claims))
         changed = {index: new for index, new in zip(failing, replies, strict=True) if new.text != sentences[index].text}
         unmarked = [Sentence(text=new.text, evidence_ids=new.evidence_ids) for new in changed.values()]
         rechecked = await self.check(unmarked, [places[index] for index in changed], judged=not self._quick)
@@ -110,13 +112,16 @@ class _Review:
     async def _judge(self, checks: list[CheckedSentence], places: list[str]) -> dict[int, Sentence]:
         sentences = [check.sentence for check in checks]
         asked = [index for index, check in enumerate(checks) if check.open_to_judge]
-        asked = self._affordable(asked, sentences, _ONE_CALL - 1)
+        asked = self._affordable(asked, sentences, _ONE_CALL - len(_CONTROLS))
         if not asked:
             return {}
         claims = [self._claim(_for_judge(sentences[index], places[index])) for index in asked]
-        claims.insert(1, self._claim(Sentence(text=_CONTROL, evidence_ids=claims[0].sentence.evidence_ids)))
-        rulings = await self._context.consult(lambda analyst: analyst.judge(claims))
-        if rulings.pop(1).verdict != Verdict.UNSUPPORTED:
+        first, last = (
+            self._claim(Sentence(text=text, evidence_ids=claims[0].sentence.evidence_ids)) for text in _CONTROLS
+        )
+        claims = [claims[0], first, *claims[1:], last]
+        rulings = await self._context.consult(lambda analyst: analyst.judge(self._assignment, claims))
+        if {rulings.pop().verdict, rulings.pop(1).verdict} != {Verdict.UNSUPPORTED}:
             if self._context.consulted != NO_MODEL:
                 self._context.notify("The checker model didn't reject a false control sentence, so it is ignored.")
             return {}

@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from deep_tui.checking.disagreements import find_disagreements
-from deep_tui.research.caveats import caveats, stop_reason
+from deep_tui.research.caveats import caveats, doubts, stop_reason
 from deep_tui.research.context import Context
 from deep_tui.research.steps import synthesise
 from deep_tui.research.steps.appraise import documents_section
@@ -15,6 +15,7 @@ from deep_tui.session.report import Block, Report, Row, Section, Sentence, Verdi
 from deep_tui.settings.model import NO_MODEL
 
 _MOST_DISAGREEMENTS = 6
+_OUT_OF_TRIES = "The auditor asked for more research, and ran out of tries before it could review what that found."
 
 
 async def perform(context: Context) -> None:
@@ -31,16 +32,17 @@ async def perform(context: Context) -> None:
         if whole:
             sections = await synthesise.write(context, whole, sections, context.services.builtin)
     pairs = await asyncio.to_thread(find_disagreements, evidence)
-    notes = [Block(kind="note", text=note) for note in caveats(session)]
-    appendices = [
-        documents_section(session),
-        _disagreements(pairs),
-        Section(kind="limits", title="Limits", blocks=notes),
+    own = {section.kind: section for section in sections if section.kind in ("disagreements", "limits")}
+    summed_up = doubts(session) if "limits" in own else []
+    notes = [Block(kind="note", text=note) for note in caveats(session) if note not in summed_up]
+    if summed_up and any(audits[-1].operations for audits in session.audits.values()):
+        notes.append(Block(kind="note", text=_OUT_OF_TRIES))
+    # The writer's own account of disagreements and limits leads the record of them.
+    appendices = [documents_section(session)] + [
+        lead.model_copy(update={"blocks": [*lead.blocks, *record.blocks]}) if (lead := own.get(record.kind)) else record
+        for record in (_disagreements(pairs), Section(kind="limits", title="Limits", blocks=notes))
     ]
-    # The lead's own account of disagreements goes with the quotes that show them.
-    for own in [section for section in sections if section.kind == "disagreements"]:
-        sections.remove(own)
-        appendices[1] = own.model_copy(update={"blocks": [*own.blocks, *appendices[1].blocks]})
+    sections = [section for section in sections if section.kind not in own]
     report = Report(
         version=len(session.reports) + 1,
         title=session.title,

@@ -48,4 +48,8 @@ async def write(context: Context, whole: Part, chapters: list[Section], analyst:
     )
     synthesis = await analyst.synthesise(assignment, chapters, await context.quotes(whole.findings), missing)
     order = [chapter.chapter_id for chapter in (chapters if ordered_by_user else synthesis.chapters)]
-    return [*synthesis.lead, *sorted(synthesis.chapters, key=lambda chapter: order.index(chapter.chapter_id))]
+    return [
+        *synthesis.lead,
+        *sorted(synthesis.chapters, key=lambda chapter: order.index(chapter.chapter_id)),
+        *synthesis.closing,
+    ]
