@@ -33,6 +33,8 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers bring their own threads
         options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False
+        options.add_session_config_entry("session.disable_prepacking", "1")
         options.log_severity_level = 3
         self._model = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
         self._tokenizer = Tokenizer.from_file(tokenizer_file)

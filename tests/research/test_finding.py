@@ -56,3 +56,13 @@ async def test_every_topic_gets_pages_within_the_budget(world):
     session = (await world.finish(question, model=False, research__max_pages=9, research__max_topics=3)).session
     assert len(world.web.fetched) <= 9
     assert {source.title.split()[0] for source in cited_sources(session)} == set(metals)
+
+
+async def test_a_topic_that_got_no_pages_blames_the_limit(world):
+    for metal in ("Tin", "Zinc"):
+        for number in range(3):
+            fact = f"{metal} corrodes in salt water at a rate of {number + 2} microns a year in trial {number}."
+            world.web.add_page(f"/{metal}{number}", article(f"{metal} trial {number}", fact), SITES[number])
+    limits = {"research__max_pages": 1, "research__max_topics": 2}
+    session = (await world.finish("How do Tin and Zinc corrode?", model=False, **limits)).session
+    assert session.report.stop_reason == StopReason.MAX_ITERATIONS_REACHED

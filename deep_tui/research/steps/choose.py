@@ -7,19 +7,38 @@ from deep_tui.errors import SourceError
 from deep_tui.research.context import Context
 from deep_tui.research.gathering import searches_of
 from deep_tui.research.step import step_key
+from deep_tui.session.direction import Node
 from deep_tui.session.events import PagesChosen
 from deep_tui.session.state import FIRST_LOOK, Round, Session
 from deep_tui.sources.choosing import by_promise
 from deep_tui.sources.standing import predates
 
+NO_ROOM = "better results filled the page allowance"
 _PAGES_FOR_A_STEER = 3
 _FIRST_LOOK_PAGES = 8
+_FEWEST_PAGES = 2
 
 
 def pages_left(session: Session) -> int:
     """Each topic or round that the user asks for brings a few more pages."""
     extra = sum(topic.by_user + topic.deepened for topic in session.topics()) * _PAGES_FOR_A_STEER
     return session.limits.max_pages + extra - len(chosen_urls(session))
+
+
+def pages_for(session: Session, topic: Node) -> int:
+    """What is left for a topic, once a few pages are held back for each topic and audit that has yet to begin."""
+    left = pages_left(session)
+    if not _has_begun(session, topic) or topic.by_user or topic.deepened:
+        return left
+    waiting = sum(not _has_begun(session, other) for other in session.topics())
+    for chapter in session.direction.children(None):
+        audits = session.audits.get(chapter.id, [])
+        waiting += len(audits) < session.limits.max_audits and (not audits or bool(audits[-1].operations))
+    return max(left - _FEWEST_PAGES * waiting, 0)
+
+
+def _has_begun(session: Session, topic: Node) -> bool:
+    return any(each.chosen for each in session.rounds_of(topic.id))
 
 
 def chosen_urls(session: Session) -> set[str]:
@@ -48,15 +67,15 @@ async def perform(context: Context) -> None:
             allowance -= url not in known
             urls.append(url)
         else:
-            skipped[url] = "better results filled the page allowance"
+            skipped[url] = NO_ROOM
     context.emit(PagesChosen(round_id=current.id, urls=urls, skipped=skipped))
 
 
 def _allowance(session: Session, current: Round) -> int:
     """An even share of what is left, among the rounds that may still come. A first round counts double."""
-    limits, left = session.limits, pages_left(session)
+    limits, left = session.limits, pages_for(session, session.node(current.opened.topic_id))
     if current.opened.topic_id == FIRST_LOOK:
-        return min(left, max(2, min(limits.max_pages // 5, _FIRST_LOOK_PAGES)))
+        return min(left, max(_FEWEST_PAGES, min(limits.max_pages // 5, _FIRST_LOOK_PAGES)))
     shares = limits.max_audits
     for topic in session.topics():
         begun = [each for each in session.rounds_of(topic.id) if each.chosen]
@@ -64,4 +83,4 @@ def _allowance(session: Session, current: Round) -> int:
             # Few topics use all their rounds.
             shares += min(max(limits.max_iterations - len(begun), 0), 2) + (not begun)
     own = 2 if current is session.rounds_of(current.opened.topic_id)[0] else 1
-    return min(left, max(2, math.ceil(left * own / max(shares, own))))
+    return min(left, max(_FEWEST_PAGES, math.ceil(left * own / max(shares, own))))

@@ -4,7 +4,7 @@ import asyncio
 from typing import Literal
 
 from deep_tui.research.context import Context
-from deep_tui.research.steps.choose import pages_left
+from deep_tui.research.steps.choose import NO_ROOM, pages_for
 from deep_tui.session.direction import Node
 from deep_tui.session.events import CoverageJudged
 from deep_tui.session.operations import AddNode
@@ -52,9 +52,12 @@ def _decide(session: Session, topic: Node, sources: int, window: int | None) -> 
         # Finding nothing against a chapter is a result, not a shortfall.
         return "covered" if findings else "exhausted", standing, None
     limit = None
+    starved = not findings and last.chosen is not None and NO_ROOM in last.chosen.skipped.values()
+    if starved and pages_for(session, topic) <= 0:
+        return "exhausted", "No pages were left to read its results.", StopReason.MAX_ITERATIONS_REACHED
     if _stagnates(session, rounds, bool(findings)):
         limit, standing = StopReason.STUCK_NO_SOURCES, f"{standing} The last search brought nothing new."
-    elif len(rounds) >= session.limits.max_iterations or pages_left(session) <= 0:
+    elif len(rounds) >= session.limits.max_iterations or pages_for(session, topic) <= 0:
         limit, standing = StopReason.MAX_ITERATIONS_REACHED, f"{standing} No rounds or pages are left."
     if covered and (limit or not _has_leads(last) or topic.links):
         return "covered", standing, None

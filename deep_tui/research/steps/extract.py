@@ -84,13 +84,15 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
     documents = await context.documents(source for source in session.sources.values() if source.id in own)
     subject = topic.intent if set(terms(topic.title)) <= set(terms(topic.intent)) else f"{topic.title} {topic.intent}"
     subject = session.question if topic.id == FIRST_LOOK else subject.strip() or topic.title
+    # Neither the first quotes nor a stop may wait for a model to load, or pay for one.
+    hurry = topic.id == FIRST_LOOK or context.step.kind == "salvage"
     rank = partial(
         context.services.ranker.rank,
         seen=[quote.evidence.quote for quote in kept],
         trusted=session.trusted_domains,
         since=session.since,
         question=session.goal,
-        hurry=topic.id == FIRST_LOOK and not session.cut,
+        hurry=hurry,
     )
     found: dict[str, set[str]] = {}
     for provider, query in searches_of(session, current):
@@ -109,7 +111,8 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
                     rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing
                 )
                 ranked += [replace(candidate, score=candidate.score * _INDIRECT) for candidate in best]
-    return await context.services.reranker.rerank(subject, sorted(ranked, key=lambda candidate: -candidate.score))
+    ranked.sort(key=lambda candidate: -candidate.score)
+    return ranked if hurry else await context.services.reranker.rerank(subject, ranked)
 
 
 def _merge(ranked: list[Candidate], kept: Sequence[Quote]) -> tuple[list[Candidate], dict[str, list[Evidence]]]:
