@@ -18,7 +18,7 @@ def alert(app: "DeepTuiApp", run: "Run", event: ev.Event | ev.Signal) -> None:
     match event:
         case ev.RunEnded() if event.status != "interrupted" and _is_news(event, session):
             message = event.message or "The research has ended."
-        case ev.Scoped() if event.questions and session.open_questions:
+        case ev.Scoped(questions=[_, *_]) | ev.ConsentSought() if session.open_questions:
             message = "The research needs an answer from you."
         case ev.PlanChanged() if session.held:
             message = "The plan is ready for your review."

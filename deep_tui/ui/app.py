@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from textual.app import App, ComposeResult
+from textual.app import App
 from textual.binding import BindingType
 from textual.command import Provider
 from textual.screen import Screen
@@ -61,9 +61,6 @@ class DeepTuiApp(App[None], inherit_bindings=False):
     def remapped(self) -> dict[str, str]:
         return {action_id: key for action_id, key in self.settings.ui.keys.items() if key.strip(", ")}
 
-    def compose(self) -> ComposeResult:
-        yield Static("Opening…", id="opening")
-
     def on_mount(self) -> None:
         for name in ("SIGHUP", "SIGTERM"):
             with suppress(AttributeError, RuntimeError):  # not on Windows, nor outside the main thread
@@ -95,6 +92,8 @@ class DeepTuiApp(App[None], inherit_bindings=False):
             if not await opening and len(self.screen_stack) == 1:
                 self.action_library()
 
+        if len(self.screen_stack) == 1:
+            self.screen.mount(Static("Opening…", classes="opening"))
         self.run_worker(open_or_go_home())
 
     async def on_unmount(self) -> None:

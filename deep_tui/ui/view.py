@@ -148,10 +148,11 @@ class View:
             return [key for key in subject.sentence.evidence_ids if key in session.evidence]
         if subject.source_id:
             return [item.id for item in session.standing_evidence() if item.source_id == subject.source_id]
-        if subject.node_id and subject.node_id not in (FIRST_LOOK, *session.direction.nodes):
-            return []
-        findings = session.findings(subject.node_id) or ([] if subject.node_id else session.findings(FIRST_LOOK))
-        return [finding.evidence_id for finding in findings]
+        if subject.node_id:
+            known = subject.node_id in (FIRST_LOOK, *session.direction.nodes)
+            return [finding.evidence_id for finding in session.findings(subject.node_id)] if known else []
+        cited = self.citations.numbers if self.citations else {}
+        return sorted((item.id for item in session.standing_evidence()), key=lambda key: cited.get(key, len(cited) + 1))
 
     @property
     def quote(self) -> str | None:

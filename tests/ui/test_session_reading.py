@@ -3,6 +3,8 @@
 from rich.cells import cell_len
 
 from deep_tui.session import events as ev
+from deep_tui.session.operations import Question
+from deep_tui.session.records import Finding
 from deep_tui.session.report import Block, Verdict
 from deep_tui.settings import load_settings
 from deep_tui.ui import outside
@@ -203,3 +205,22 @@ async def test_a_changed_page_and_an_unknown_price_are_said():
         assert "3,010 tokens, price unknown" in user.text("Status") and "$" not in user.text("Status")
         await user.press("o")
         await user.until(lambda: "has changed" in user.toasts())
+
+
+async def test_agreeing_sources_and_a_consent_are_shown():
+    sample = saved_session()
+    readers, versions = sample.evidence["readers"], sample.evidence["versions"]
+    consent = Question(id="q", text="May the tool read your notes?", options=["Yes", "No"], kind="consent")
+    sample.add(
+        ev.EvidenceFound(
+            round_id="locks:1", evidence=[], findings=[Finding(evidence_id=readers.id, copies=[versions.id])]
+        ),
+        ev.ConsentSought(question=consent, topic_id="locks"),
+        ev.Answered(question_id="q", text="No"),
+    )
+    async with workstation(session_id=sample.session.id) as user:
+        await user.press("2")
+        await user.sees("? May the tool read your notes? ❯ No", "#dialogue")
+        await user.sees("1 other source agrees", "#evidence")
+        await user.click("postgres.example: Concurrency", times=2)
+        await user.until(lambda: highlighted(user) == QUOTES["versions"])

@@ -18,10 +18,13 @@ from deep_tui.ui.widgets.finding import Findable
 from deep_tui.ui.widgets.key_bar import KeyBar
 
 _QUOTE = "quote"
+_FRAME = 5
+"""The columns that the border and padding take."""
 
 
 class PageText(Findable):
     HELP = "The page's text as it was saved. The quote is highlighted."
+    LEAD_IN = 7
 
     def is_lit(self, target: object) -> bool:
         return target != _QUOTE and target == self.cursor
@@ -43,13 +46,19 @@ class PageScreen(Dialog[str]):
     def __init__(self, source: Source, text: str, evidence: Evidence | None) -> None:
         super().__init__()
         self._source, self._text, self._evidence = source, text, evidence
+        self._reader = PageText()
+        self._prepared: list[Piece] = []
+
+    def prepare(self, screen_width: int) -> None:
+        """Blocks, for a second or two if the page is a whole book."""
+        self._prepared = list(self._pieces())
+        self._reader.prepare(self._prepared, screen_width - _FRAME)
 
     def compose(self) -> ComposeResult:
         with self.box(self._source.title or "The saved page"):
-            reader = PageText()
-            reader.show(self._pieces())
-            reader.reveal(_QUOTE, at_top=True)
-            yield reader
+            self._reader.show(self._prepared)
+            self._reader.reveal(_QUOTE, at_top=True)
+            yield self._reader
         yield KeyBar()
 
     def _pieces(self) -> Iterator[Piece]:

@@ -68,6 +68,8 @@ class DialoguePane(Prose):
                 yield from (BLANK, _said(event.text, "".join(remarks)))
                 if event.id in session.uninterpreted and self.view.is_live:
                     yield plain("Working out what to change…", MUTED, "◐ ", "$primary")
+            case ev.ConsentSought():
+                yield from self._settled(event.question)
             case ev.Undone():
                 yield from (BLANK, _said("/undo"))
             case ev.Receipt() | ev.Remarked():
@@ -156,7 +158,12 @@ class DialoguePane(Prose):
                 view.past is None and view.unanswered,
             ),
             ("run.resume", "Resume.", view.can_resume),
-            ("app.settings", "Mend the model, its key or the search in the settings.", session.status == "failed"),
+            ("app.settings", "Mend the model, its key or the search, then resume.", session.status == "failed"),
+            (
+                "run.steer",
+                "Or go on with another model: /model NAME.",
+                session.status == "failed" and session.uses_model,
+            ),
             ("run.steer", "Try other words with /goal, or give a source with /read.", session.status == "no_evidence"),
             ("session.fork", "Fork what can be read into a new session.", session.damage),
             ("view.report", "Read the report.", finished),

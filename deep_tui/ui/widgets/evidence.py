@@ -24,7 +24,7 @@ class Resting(NamedTuple):
     number: int
 
 
-class Agreeing(NamedTuple):
+class Related(NamedTuple):
     evidence_id: str
 
 
@@ -143,7 +143,12 @@ class EvidencePane(Pane):
             yield from (BLANK, heading(counted(len(alike), "other source agrees", "other sources agree"), MUTED))
         for source_id, key in alike.items():
             source = session.sources[source_id]
-            yield plain(one_line(f"{site_name(source)}: {source.title}", 90), "", "= ", "$success", Agreeing(key))
+            yield plain(one_line(f"{site_name(source)}: {source.title}", 90), "", "= ", "$success", Related(key))
+        if inputs := [key for key in session.sources[evidence.source_id].inputs if key in session.evidence]:
+            yield from (BLANK, heading("Calculated from", MUTED))
+            yield from (
+                plain(one_line(session.evidence[key].quote, 110), "", "❝ ", "$accent", Related(key)) for key in inputs
+            )
         self._resting = [each for each in report.sentences() if evidence.id in each.evidence_ids] if report else []
         if self._resting:
             yield from (
@@ -164,7 +169,7 @@ class EvidencePane(Pane):
         return bool(self.view.quote or self.view.subject.source_id)
 
     def chosen(self, target: Any) -> None:
-        if isinstance(target, Agreeing):
+        if isinstance(target, Related):
             self.view.inspect(self.view.subject, target.evidence_id)
         elif isinstance(target, Resting) and (key := self.view.quote):
             self.view.go_to_sentence(self._resting[target.number], key)

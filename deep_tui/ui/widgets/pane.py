@@ -37,6 +37,8 @@ class Pane(Reader):
     def key(self, action_id: str) -> str:
         """What to press, from where the focus is."""
         key = key_for(self, action_id)
+        if self.view.typing and action_id == "run.steer":
+            return "type"
         return f"{key_for(self, 'view.back')} {key}" if self.view.typing and len(key) == 1 else key
 
     def chosen(self, target: Any) -> None:

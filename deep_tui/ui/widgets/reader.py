@@ -30,6 +30,8 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
     ALLOW_SELECT = False
     MEASURE = 100
     """Longer lines are hard to read, so a wider pane gets margins."""
+    LEAD_IN = _CONTEXT
+    """Lines shown above a target that is brought to the top."""
     FOLLOWS = False
     """Whether it keeps to its end as it grows, while the reader is there."""
 
@@ -54,6 +56,11 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
         if pieces != self._pieces:
             self._pieces = pieces
             self._lay_out()
+
+    def prepare(self, pieces: list[Piece], width: int) -> None:
+        """Do the slow part of showing a long text at this width. Until it is mounted, a thread may call this."""
+        self._measure = min(width - 1, self.MEASURE)
+        self._laid_out = {piece: _set(piece, self._measure) for piece in pieces}
 
     def _lay_out(self) -> None:
         known, self._laid_out = self._laid_out, {}
@@ -118,7 +125,7 @@ class Reader(ScrollView, Guarded, can_focus=True, inherit_bindings=False):
             return
         first, last = self.stops[target]
         lowest = last + 1 + _CONTEXT - self.size.height
-        self.go_to_line(first - _CONTEXT if at_top else min(max(self.top, lowest), first - _CONTEXT))
+        self.go_to_line(first - self.LEAD_IN if at_top else min(max(self.top, lowest), first - _CONTEXT))
         self._at_end = self.top >= len(self.lines) - self.size.height
 
     def select(self, target: Hashable, at_top: bool = False) -> None:

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 TABS = ("dialogue", "report", "activity", "sources")
 _THREE_PANES_WIDTH = 110
-_FRAME_SECONDS = 0.08
+_FRAME_SECONDS = 0.1
 """Events that come closer together than this are drawn together."""
 _READING_SECONDS = 4
 """For this long after a steer, its receipt keeps the front."""
@@ -122,7 +122,7 @@ class Desk(Screen[None], Guarded):
                 self.app.notify(event.text, timeout=4, markup=False)
             case ev.RunEnded(status="failed" | "no_evidence"):
                 self.call_later(self.show_tab, "dialogue")
-            case ev.Scoped() | ev.PlanChanged() if session.status == "waiting":
+            case ev.Scoped() | ev.PlanChanged() | ev.ConsentSought() if session.status == "waiting":
                 self.call_later(self.show_tab, "dialogue")
 
     def redraw(self) -> None:

@@ -37,14 +37,17 @@ class Quoting(Desk):
 
     def action_open_page(self) -> None:
         async def show() -> None:
-            if source := self.source:
+            if source and self.is_active:
                 text = await self.run.store.text(source.text_hash)
-                self.app.push_screen(PageScreen(source, text, self.evidence), then)
+                page = PageScreen(source, text, evidence)
+                await asyncio.to_thread(page.prepare, self.size.width)
+                self.app.push_screen(page, then)
 
         async def then(action: str | None) -> None:
             if action:
                 await self.run_action(action)
 
+        source, evidence = self.source, self.evidence
         self.attempt(show)
 
     def action_browser(self) -> None:
