@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal, get_args
 
-from deep_tui.doctor import probes
+from deep_tui.doctor import connections, probes
 from deep_tui.errors import DeepTuiError, UsageError, require_extra
 from deep_tui.settings import Settings, override, redact
 from deep_tui.settings.model import Role
@@ -63,6 +63,9 @@ def table(settings: Settings) -> list[Row]:
         ),
         Row("Embeddings", settings.ranking.embeddings, probes.embeddings, "Set ranking.embeddings to true."),
         Row("Reranking", settings.ranking.rerank_model, probes.reranking, "Set ranking.rerank_model."),
+        *_tool_rows(settings),
+        Row("Calculator", settings.tools.calculator, connections.calculator, "Set tools.calculator to true."),
+        Row("Hosted research", settings.hosted.enabled, connections.hosted, "Give --hosted, or set hosted.enabled."),
         Row("Discord", settings.discord.user_id, probes.discord, "Set discord.user_id and DISCORD_BOT_TOKEN."),
         Row("LangSmith", settings.model.langsmith, probes.langsmith, "Set model.langsmith and LANGSMITH_API_KEY."),
     ]
@@ -115,6 +118,11 @@ def _model_rows(settings: Settings) -> list[Row]:
         Row("Model" if name == model.name else f"Model ({', '.join(own)})", True, partial(probes.model, own[0]))
         for name, own in roles.items()
     ]
+
+
+def _tool_rows(settings: Settings) -> list[Row]:
+    rows = [Row(f"Tools: {name}", True, partial(connections.tool_server, name)) for name in settings.tools.servers]
+    return rows or [Row("Your tools", False, partial(connections.tool_server, ""), "Add [tools.servers.NAME].")]
 
 
 def _add(name: str, setting: str, service: Service) -> str:

@@ -102,9 +102,8 @@ def _mishaps(session: Session) -> list[str]:
     notes = [f"{counted(number, 'search', 'searches')} failed: {message}" for message, number in searches.items()]
     others = ("audit:", "supervise", "draft:", "synthesise:", "check", "list_documents", "connect:", "call:")
     notes += [f"{failed.label} failed: {failed.message}" for key, failed in failures if key.startswith(others)]
-    unreached = " ".join(notes)
-    thoughts = dict.fromkeys(failed.message for key, failed in failures if key.startswith("think:"))
-    notes += [f"A tool could not be chosen: {message}" for message in thoughts if message[:60] not in unreached]
+    if thoughts := [failed for key, failed in failures if key.startswith("think:")]:
+        notes.append(f"Choosing a tool failed {counted(len(thoughts), 'time')}. {thoughts[-1].message}")
     if (session.run.tool_servers or session.run.calculator) and not session.uses_model:
         notes.append("Your tools were not used, since only a model can choose a call.")
     causes = list(unread(session).items())

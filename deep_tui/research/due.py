@@ -4,7 +4,15 @@ from deep_tui.research.caveats import caveats
 from deep_tui.research.gathering import pending, read_steps, thinking_lane, topic_steps, unfinished_searches
 from deep_tui.research.hosting import hosted_steps
 from deep_tui.research.step import Step, step_key
-from deep_tui.research.writing import Part, chapter_part, chapter_parts, current_draft, part_steps, synthesis_part
+from deep_tui.research.writing import (
+    Part,
+    chapter_part,
+    chapter_parts,
+    current_draft,
+    part_steps,
+    reviewed_evidence,
+    synthesis_part,
+)
 from deep_tui.session.direction import Node
 from deep_tui.session.records import source_id
 from deep_tui.session.state import FIRST_LOOK, Session
@@ -140,7 +148,7 @@ def _report_steps(session: Session) -> list[Step]:
         if steps := part_steps(session, part):
             return steps
     basis = report_basis(session, parts)
-    wanted = parts and basis != session.report_basis
+    wanted = (parts or reviewed_evidence(session)) and basis != session.report_basis
     return pending(session, [Step("report", (basis,), "Putting the report together")] if wanted else [])
 
 
@@ -151,5 +159,4 @@ def report_basis(session: Session, parts: list[Part]) -> str:
         (draft.id, draft.id in session.checked) if draft else (part.instructions, part.evidence_ids)
         for part, draft in zip(parts, drafts, strict=True)
     ]
-    reviewed = [item.id for appraisal in session.appraisals.values() for item in appraisal.evidence]
-    return digest(texts, session.citation_style, caveats(session), [key for key in reviewed if session.stands(key)])
+    return digest(texts, session.citation_style, caveats(session), reviewed_evidence(session))

@@ -4,7 +4,7 @@ from deep_tui.research.caveats import stop_reason, unread
 from deep_tui.research.due import planning_steps
 from deep_tui.research.gathering import failure_of
 from deep_tui.research.hosting import VITAL
-from deep_tui.research.writing import chapter_parts
+from deep_tui.research.writing import chapter_parts, reviewed_evidence
 from deep_tui.session.events import RunEnded
 from deep_tui.session.narration import place
 from deep_tui.session.state import FIRST_LOOK, Session
@@ -28,7 +28,7 @@ def conclude(session: Session) -> RunEnded:
     if failure := next((session.failures[key] for key in vital if key in session.failures), None):
         return failed(session, f"{failure.label} failed: {failure.message}")
     reason = stop_reason(session)
-    if chapter_parts(session):
+    if chapter_parts(session) or reviewed_evidence(session):
         return RunEnded(
             status="stopped" if session.cut == "stop" else "completed", stop_reason=reason, message=reason.explanation
         )
@@ -47,8 +47,9 @@ def _why_empty(session: Session) -> str:
         return "Your steers removed all that was found: /undo brings it back."
     if session.job and session.job.status == "cancelled":
         return f"The hosted job was cancelled. To start a new one: deep-tui resume {session.id}"
-    if session.job and not session.cut and not unread(session):
-        return "The hosted job cited nothing that may be read. Its text is in the session's events.jsonl."
+    if session.job and not session.cut:
+        cause = next(iter(unread(session).values()), "")
+        return f"Nothing that the hosted job cites could be read. Its text is kept in events.jsonl. {cause}".strip()
     if session.cut:
         return f"The run ended before any was found: deep-tui resume {session.id}"
     if session.run.tool_servers and not session.run.providers and not session.sources:

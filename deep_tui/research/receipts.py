@@ -111,7 +111,7 @@ def _rule_change(operation: op.Operation, titles: dict[str, str], session: Sessi
             }[operation.rule]
         case op.Constrain():
             where = f" for {titles[operation.scope]}" if operation.scope in titles else ""
-            unheeded = "" if session.uses_model else " Only a model's prose can follow it."
+            unheeded = "" if session.uses_model or session.run.hosted else " Only a model's prose can follow it."
             return f"Standing instruction{where}: “{operation.text}”.{unheeded}" + _wins_over(operation.replaces)
         case op.Adjust():
             return " ".join(
@@ -133,7 +133,7 @@ def _adjustment(name: str, value: object, session: Session) -> str:
     earlier = getattr(session.direction.chosen, name)
     note = (
         " The built-in analyst can't translate, so quotes stay as they are."
-        if name == "language" and not session.uses_model
+        if name == "language" and not (session.uses_model or session.run.hosted)
         else ""
     )
     beaten = [_shown(earlier)] if earlier not in (None, value) else []

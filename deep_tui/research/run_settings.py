@@ -24,7 +24,7 @@ _DEFINING = (
     "hosted.api_base",
     "hosted.key_variable",
 )
-"""These make the session what it is, so they win over a settings file that has changed since."""
+"""These make the session what it is, so they win over a settings file or an environment that has changed since."""
 
 
 def with_model(settings: Settings, name: str) -> Settings:
@@ -76,7 +76,7 @@ def remember(settings: Settings, session_id: str) -> None:
 
 
 def settings_for(session: Session, settings: Settings, flags: Overrides) -> Settings:
-    """Flags win over the environment, that over the session's own settings, and those over the file."""
+    """Flags win over the session's own settings, and those over the file. The environment may move an endpoint."""
     now, default = _flat(settings), _flat(Settings())
     kept = Grants(session.id).settings()
     own = {k: value for k, value in kept.items() if k in now and (k.startswith(_DEFINING) or now[k] == default[k])}
@@ -89,7 +89,9 @@ def settings_for(session: Session, settings: Settings, flags: Overrides) -> Sett
     merged = override(settings, own)
     if (name := flags.get("model.name")) and not with_model(merged, name).model.api_base:
         merged = override(merged, {"model": with_model(settings, name).model.model_dump()})
-    merged = override(merged, {**environment_overrides(), **flags})
+    fixed = {name for name in own if name.startswith(_DEFINING) and not name.endswith(".api_base")}
+    environment = {name: value for name, value in environment_overrides().items() if name not in fixed}
+    merged = override(merged, {**environment, **flags})
     docs = [str(Path(path).expanduser().resolve()) for path in merged.search.docs]
     return override(merged, {"search.docs": docs, "model.name": merged.model.name or NO_MODEL})
 

@@ -78,5 +78,8 @@ class Services:
         for task in self._clients.values():
             task.cancel()
         clients = await asyncio.gather(*self._clients.values(), return_exceptions=True)
-        connected = [client for client in clients if not isinstance(client, BaseException)]
-        await asyncio.gather(*(each.aclose() for each in (self.web, *self.tool_servers.values(), *connected)))
+        await asyncio.gather(
+            self.web.aclose(),
+            *(server.aclose() for server in self.tool_servers.values()),
+            *(client.aclose() for client in clients if not isinstance(client, BaseException)),
+        )

@@ -64,6 +64,11 @@ def chapter_parts(session: Session) -> list[Part]:
     return [part for part in [chapter_part(session, FIRST_LOOK)] if part.findings]
 
 
+def reviewed_evidence(session: Session) -> list[str]:
+    """What stands in a review's table, which is worth a report even when no chapter has evidence."""
+    return [item.id for each in session.appraisals.values() for item in each.evidence if session.stands(item.id)]
+
+
 def synthesis_part(session: Session, chapters: list[Part]) -> Part | None:
     if not chapters or is_direct(session) or chapters[0].id == FIRST_LOOK:
         return None

@@ -46,6 +46,8 @@ class HostedJobs:
     def __init__(self, settings: HostedSettings, litellm: Any, key: str, notify: Notify) -> None:
         self._settings, self._litellm, self._notify = settings, litellm, notify
         self._model = settings.model.removeprefix("openai/")
+        # litellm would ask for no stream from a model that is newer than its table.
+        litellm.model_cost.setdefault(self._model, {"litellm_provider": "openai", "mode": "chat"})
         self._route = {
             "api_base": settings.api_base.rstrip("/"),
             "api_key": key,
@@ -120,9 +122,9 @@ class HostedJobs:
         prices = [
             table if own is None else own / per for own, table, per in zip(stated, listed, (1e6, 1e6, 1), strict=True)
         ]
-        if None in prices:
-            return None
-        return float(prices[0] * prompt_tokens + prices[1] * completion_tokens + prices[2] * searches)
+        amounts = (prompt_tokens, completion_tokens, searches)
+        costs = [price * amount for price, amount in zip(prices, amounts, strict=True) if price is not None]
+        return float(sum(costs)) if len(costs) == len(amounts) else None
 
     async def _look_up(self, job_id: str) -> Data:
         tries = 0

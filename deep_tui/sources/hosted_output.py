@@ -72,6 +72,13 @@ def files_of(response: Data) -> dict[str, tuple[str, str]]:
     }
 
 
+def tokens_of(response: Data) -> tuple[int, int] | None:
+    """Read and written. litellm gives them under either API's names."""
+    usage = response.get("usage") or {}
+    read = usage.get("input_tokens") or usage.get("prompt_tokens")
+    return (read, usage.get("output_tokens") or usage.get("completion_tokens") or 0) if read else None
+
+
 def shortfall_of(response: Data) -> str:
     """Why it did not complete, as the provider put it."""
     error, details = response.get("error") or {}, response.get("incomplete_details") or {}

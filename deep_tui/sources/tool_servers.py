@@ -43,6 +43,8 @@ class Tool:
     parameters: dict[str, Any]
     """A JSON schema."""
     needs_consent: bool
+    note: str
+    """The user's, on when to use its server."""
 
     @property
     def full_name(self) -> str:
@@ -100,6 +102,7 @@ class ToolServer:
                 one_line(tool.description or "", 500),
                 tool.input_schema,
                 not (tool.annotations and tool.annotations.read_only_hint) and tool.name not in self._own.approved,
+                self._own.note,
             )
             for tool in offered
             if self._own.allowed is None or tool.name in self._own.allowed

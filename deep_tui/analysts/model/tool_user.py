@@ -66,7 +66,10 @@ class ToolUser(Desk):
         """It is shown no page, so no page can choose a tool."""
         results = [Item(number, each.outcome[:_RESULT_CHARACTERS], each.call) for number, each in enumerate(seen, 1)]
         offered = [(tool.full_name, tool.description, json.dumps(tool.parameters)) for tool in tools]
-        prompt = await self._prompt("use_tools", "planner", assignment, results[::-1], topic=topic, tools=offered)
+        notes = {tool.server: tool.note for tool in tools}
+        prompt = await self._prompt(
+            "use_tools", "planner", assignment, results[::-1], topic=topic, tools=offered, notes=notes
+        )
         reply = await self._ask(replace(prompt, choices={"tool": [*(name for name, *_ in offered), _DONE]}), _Call)
         if reply.tool in (_DONE, ""):
             return Move(reply.thought)

@@ -115,8 +115,8 @@ async def _record(
         if parts.strip() and any(citation.url == url for citation in citations):
             document = await asyncio.to_thread(document_from_text, name, parts)
             context.emit(ev.PageRead(source=await save_source(context, url, name, "tool", document.text)))
-    usage, searches = response.get("usage") or {}, len(hosted_output.items_of(response, "web_search_call"))
-    read, written = usage.get("input_tokens") or 0, usage.get("output_tokens") or 0
+    usage, searches = hosted_output.tokens_of(response), len(hosted_output.items_of(response, "web_search_call"))
+    read, written = usage or (0, 0)
     finished = text and response["status"] in ("completed", "incomplete")
     shortfall = redact(hosted_output.shortfall_of(response)) or ("" if text else "its reply was empty")
     ended = ev.JobEnded(
