@@ -42,7 +42,7 @@ class Dialog(ModalScreen[Answer | None]):
 
     def dismiss(self, result: Answer | None = None) -> AwaitComplete:
         """A second Enter, typed before it closed, must not close the screen beneath."""
-        return super().dismiss(result) if self in self.app.screen_stack else AwaitComplete.nothing()
+        return super().dismiss(result) if self in self.app.screen_stack else AwaitComplete()
 
     def action_cancel(self) -> None:
         self.dismiss(None)
