@@ -76,7 +76,7 @@ class CitationChecker:
         if sentence.verdict == Verdict.INFERENCE:
             return self._check_inference(sentence, check)
         if not _convinces(check):
-            for keys in self._alternatives(sentence, add=not check.faults):
+            for keys in self._alternatives(sentence, check):
                 if _convinces(better := self._against(sentence.text, keys)):
                     return _conclude(sentence.model_copy(update={"evidence_ids": keys}), better)
         return _conclude(sentence, check)
@@ -121,16 +121,18 @@ class CitationChecker:
             return CheckedSentence(_marked(sentence, Verdict.UNSUPPORTED, reason), True, "number" in faults)
         return CheckedSentence(_marked(sentence, Verdict.INFERENCE, "The writer's reasoning from the cited text."))
 
-    def _alternatives(self, sentence: Sentence, add: bool) -> list[list[str]]:
-        """Other citations to try. Adding to a faulty sentence's would let any passage lend it a number or a name."""
+    def _alternatives(self, sentence: Sentence, check: ClaimCheck) -> list[list[str]]:
+        """Other citations to try. The writer's own are replaced only when they plainly fail, and added to only when
+        they have no fault, since any passage could lend the sentence a number or a name.
+        """
         claimed = set(terms(sentence.text))
         if len(claimed) < _FEWEST_TERMS:
             return []
         shared = {key: len(claimed & found) for key, found in self._terms.items() if key not in sentence.evidence_ids}
         best = sorted(shared, key=lambda key: -shared[key])[:_ALTERNATIVES]
         best = [key for key in best if shared[key] >= len(claimed) / 3]
-        added = [[*sentence.evidence_ids, key] for key in best] if add and sentence.evidence_ids else []
-        return [[key] for key in best] + added
+        replaced = [[key] for key in best if check.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)]
+        return replaced + [[*sentence.evidence_ids, key] for key in best if sentence.evidence_ids and not check.faults]
 
     @cached_property
     def _terms(self) -> dict[str, set[str]]:

@@ -14,7 +14,7 @@ from deep_tui.analysts.model.tokens import tokens_for_words
 from deep_tui.analysts.model.writer import Writer, as_briefed
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis
 from deep_tui.errors import BudgetError, UnusableReplyError
-from deep_tui.session.report import Block, Section, Sentence, Verdict
+from deep_tui.session.report import ABOUT_THE_SEARCH, Block, Section, Sentence, Verdict
 from deep_tui.text import one_line
 
 _LEAD_SHARE = 0.25
@@ -103,7 +103,9 @@ def _findings(chapter: Section, numbers: dict[str, int]) -> list[Item]:
     items = []
     for position, (_, context, sentence) in in_turns(enumerate(lines), lambda line: line[1][0]):
         marks = "".join(f"[{numbers[key]}]" for key in sentence.evidence_ids if key in numbers)
-        if marks and sentence.verdict not in _UNFOUNDED:
+        if sentence.reason == ABOUT_THE_SEARCH:
+            items.append(Item(position, f"{context}{sentence.text} [gap]", chapter.title, is_finding=True))
+        elif marks and sentence.verdict not in _UNFOUNDED:
             doubt = sentence.verdict.label if sentence.verdict in (Verdict.INFERENCE, Verdict.PARTLY_SUPPORTED) else ""
             items.append(Item(position, f"{context}{sentence.text} {marks}", chapter.title, doubt, is_finding=True))
     return items

@@ -101,7 +101,7 @@ class _Review:
         failing = self._affordable(failing, sentences, _ONE_CALL)
         if not failing:
             return sentences
-        claims = [self._claim(sentences[index]) for index in failing]
+        claims = [self._claim(_for_rewrite(sentences[index], places[index])) for index in failing]
         replies = await self._context.consult(lambda analyst: analyst.rewrite(self._assignment, claims))
         changed = {index: new for index, new in zip(failing, replies, strict=True) if new.text != sentences[index].text}
         unmarked = [Sentence(text=new.text, evidence_ids=new.evidence_ids) for new in changed.values()]
@@ -143,6 +143,14 @@ def _for_judge(sentence: Sentence, place: str) -> Sentence:
     """Without a verdict, so that one the judge skips is known by having none."""
     doubt = sentence.reason if sentence.verdict.doubtful else ""
     return Sentence(text=place + sentence.text, evidence_ids=sentence.evidence_ids, reason=doubt)
+
+
+def _for_rewrite(sentence: Sentence, place: str) -> Sentence:
+    return (
+        sentence.model_copy(update={"reason": f"It is the table cell for {place}{sentence.reason}"})
+        if place
+        else sentence
+    )
 
 
 def _places(block: Block) -> Iterator[str]:
