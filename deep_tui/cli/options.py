@@ -37,12 +37,23 @@ run_flags = _together(
     click.option("--model", metavar="NAME|none", help="A litellm model, or none for the built-in analyst."),
     click.option("--api-base", metavar="URL", help="An OpenAI-compatible gateway, or an Ollama."),
     click.option("--num-ctx", type=int, metavar="N", help="The model's window in tokens."),
-    click.option("--search", metavar="NAME,...|none", help="duckduckgo, tavily, searxng, serper, wikipedia, arxiv, crossref, library."),
-    click.option("--docs", multiple=True, type=click.Path(), help="A file or folder; repeatable. Turns the web off unless --search is given."),
+    click.option(
+        "--search",
+        metavar="NAME,...|none",
+        help="duckduckgo, tavily, searxng, serper, wikipedia, arxiv, crossref, library.",
+    ),
+    click.option(
+        "--docs",
+        multiple=True,
+        type=click.Path(),
+        help="A file or folder; repeatable. Turns the web off unless --search is given.",
+    ),
     click.option("--depth", type=click.Choice(["quick", "standard", "deep"]), help="How far to go."),
     click.option("--review", is_flag=True, default=None, help="A literature review that accounts for every document."),
-    click.option("--hosted/--no-hosted", default=None, help="Hand the brief to a provider's deep research, and check its report."),
-    click.option("--hold-plan", is_flag=True, default=None, help="In the workstation, review the plan before any search."),
+    click.option("--hosted/--no-hosted", default=None, help="Let a provider's job do the research."),
+    click.option(
+        "--hold-plan", is_flag=True, default=None, help="In the workstation, review the plan before any search."
+    ),
     click.option("--max-iterations", type=int, metavar="N", help="Rounds of searching a chapter."),
     click.option("--max-cost", type=float, metavar="USD", help="The most to spend on the model."),
     click.option("--max-tokens", type=int, metavar="N", help="The most tokens to use."),
@@ -53,8 +64,13 @@ run_flags = _together(
     output_flags,
     click.option("--events", is_flag=True, help="Print events as JSON Lines instead of the answer."),
     config_flag,
-    click.option("--verbosity", type=click.IntRange(0, 3), default=1, help="0 errors, 1 phases, 2 queries and pages, 3 model calls."),
-)  # fmt: skip
+    click.option(
+        "--verbosity",
+        type=click.IntRange(0, 3),
+        default=1,
+        help="0 errors, 1 phases, 2 queries and pages, 3 model calls.",
+    ),
+)
 
 
 @dataclass(frozen=True)

@@ -21,13 +21,19 @@ def stop_reason(session: Session) -> StopReason:
     chapters = session.direction.children(None)
     if session.run.hosted and session.findings():
         return StopReason.PLAN_COMPLETED
-    if not chapters or not all(session.findings(chapter.id) for chapter in chapters):
+    empty = [topic for chapter in chapters if not session.findings(chapter.id) for topic in session.topics(chapter.id)]
+    if not chapters or not all(_ran_out(session, topic) for topic in empty):
         return StopReason.STUCK_NO_SOURCES
     limits = {verdict.limit for topic in session.topics() if (verdict := coverage_of(session, topic))}
     if any(failure_of(session, topic) for topic in session.topics()):
         limits.add(StopReason.STUCK_NO_SOURCES)
     order = (StopReason.CONTEXT_SATURATION, StopReason.STUCK_NO_SOURCES, StopReason.MAX_ITERATIONS_REACHED)
     return next((reason for reason in order if reason in limits), StopReason.PLAN_COMPLETED)
+
+
+def _ran_out(session: Session, topic: Node) -> bool:
+    verdict = coverage_of(session, topic)
+    return verdict is not None and verdict.limit == StopReason.MAX_ITERATIONS_REACHED
 
 
 def gaps(session: Session) -> list[str]:
@@ -60,6 +66,9 @@ def _gap(session: Session, topic: Node) -> str:
         return f"Research on {name} failed{' part of the way' if found else ''}: {failure}"
     if needed_steps(session, topic):
         return f"Research on {name} was cut short." if found else f"Did not look into {name}: the run ended first."
+    verdict = coverage_of(session, topic)
+    if not found and verdict and _ran_out(session, topic):
+        return f"{name} has no evidence. {verdict.reason}"
     if not found:
         rounds = session.rounds_of(topic.id)
         searched = {pair for each in rounds for pair in searches_of(session, each)} & session.searches.keys()
@@ -67,7 +76,6 @@ def _gap(session: Session, topic: Node) -> str:
         return f"Searched for {name} and found nothing usable." + (
             f" Queries: {'; '.join(queries)}." if queries else ""
         )
-    verdict = coverage_of(session, topic)
     return f"{name} is thinly covered. {verdict.reason}" if verdict and verdict.limit else ""
 
 

@@ -1,4 +1,4 @@
-"""What a session keeps when it is opened again under other settings."""
+"""What a session keeps under other settings, and what it reports at their limits."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from deep_tui.errors import UsageError
 from deep_tui.research.run import Run
 from deep_tui.session.operations import DropNode
 from deep_tui.settings import load_settings
-from tests.support.world import FACTS
+from tests.support.world import FACTS, notes
 
 
 @pytest.fixture
@@ -45,3 +45,12 @@ async def test_a_flag_may_add_the_web_but_not_a_hosted_job(private):
     assert run.settings.search.active == ["docs", "searxng"]
     with pytest.raises(UsageError, match="Start a new one"):
         await Run.open(private, load_settings(), {"hosted.enabled": True})
+
+
+async def test_a_chapter_that_no_pages_were_left_for_is_not_called_stuck(world):
+    topics = {"Storage": "Harbour battery basalt silo", "Customs": "customs tariffs Skarvik quarry"}
+    chapters = [{"title": name, "topics": [{"title": name, "intent": q, "queries": [q]}]} for name, q in topics.items()]
+    world.model.script["plan"] = {"chapters": chapters}
+    session = (await world.finish(research__max_pages=1, research__max_audits=0)).session
+    assert session.report.stop_reason == "max_iterations_reached"
+    assert "“Customs” has no evidence. " in notes(session.report)
