@@ -1,14 +1,17 @@
 """Writes and sends what the output flags ask for."""
 
+from contextlib import suppress
 from pathlib import Path
-
-import click
 
 from deep_tui import export
 from deep_tui.cli.options import Invocation
+from deep_tui.cli.output import say
 from deep_tui.errors import DeepTuiError
+from deep_tui.session.events import RunEnded, SessionCreated
+from deep_tui.session.fold import fold
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
+from deep_tui.text import clean
 
 
 def check_outputs(invocation: Invocation) -> None:
@@ -32,9 +35,9 @@ async def deliver(
         try:
             if has_report or name == "json":
                 for warning in await export.export(session, store, name, path, version):
-                    click.echo(f"deep-tui: {warning}", err=True)
+                    say(f"deep-tui: {warning}")
                 if invocation.verbosity:
-                    click.echo(f"Wrote {path}", err=True)
+                    say(f"Wrote {path}")
         except DeepTuiError as error:
             problems.append(str(error))
     if invocation.discord and has_report:
@@ -43,11 +46,21 @@ async def deliver(
         try:
             await send_report(session, store, invocation.settings, "pdf" if "pdf" in files else None)
             if invocation.verbosity:
-                click.echo("Sent the report to Discord", err=True)
+                say("Sent the report to Discord")
         except DeepTuiError as error:
             problems.append(str(error))
     for problem in problems:
-        click.echo(f"deep-tui: {problem}", err=True)
+        say(f"deep-tui: {problem}")
     if problems:
-        click.echo(f"The report is kept in {store.folder}. To get it: deep-tui export {session.id}", err=True)
+        say(f"The report is kept in {store.folder}. To get it: deep-tui export {session.id}")
     return not problems
+
+
+async def deliver_failure(question: str, error: BaseException, invocation: Invocation) -> None:
+    """--json is written whatever the outcome, even when no run began."""
+    if path := invocation.files.get("json"):
+        ended = RunEnded(status="failed" if isinstance(error, Exception) else "interrupted", message=str(error))
+        with suppress(DeepTuiError):
+            await export.export(
+                fold("", [SessionCreated(question=clean(question)), ended]), Store(Path()), "json", path
+            )

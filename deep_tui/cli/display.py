@@ -1,6 +1,5 @@
 """Headless progress on stderr: a live display on a terminal, and plain lines elsewhere."""
 
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
+from deep_tui.cli.output import say
 from deep_tui.research.progress import progress
 from deep_tui.research.run import Run
 from deep_tui.session import events as ev
@@ -30,13 +30,15 @@ def showing(run: Run, verbosity: int, events: bool, since: int) -> Iterator[None
 
     def show(event: ev.Event | ev.Signal) -> None:
         nonlocal refreshed
-        with suppress(OSError):  # a closed pipe or terminal doesn't end the research
-            if events and not isinstance(event, ev.Signal):
-                sys.stdout.write(event.model_dump_json() + "\n")
-                sys.stdout.flush()
-            line = None if isinstance(event, ev.RunEnded) else narrate(event, run.session)
-            if line and VERBOSITY[line.kind] <= verbosity:
-                console.print(Text(clean(line.text), _STYLES.get(line.kind, "dim")))
+        if events and not isinstance(event, ev.Signal):
+            say(event.model_dump_json(), err=False)
+        line = None if isinstance(event, ev.RunEnded) else narrate(event, run.session)
+        if line and VERBOSITY[line.kind] <= verbosity:
+            if live:
+                with suppress(OSError):  # a closed terminal doesn't end the research
+                    console.print(Text(clean(line.text), _STYLES.get(line.kind, "dim")))
+            else:
+                say(clean(line.text))
         if live and time.monotonic() - refreshed > _REFRESH_SECONDS:
             refreshed, now = time.monotonic(), progress(run.session)
             phase = f"{now.phase} {now.done}/{now.total}" if now.total else now.phase

@@ -1,30 +1,45 @@
 """Sees a run through without the workstation: the answer on stdout, all else on stderr."""
 
 import asyncio
+import os
 import signal
+import sys
+from collections.abc import Coroutine
 from contextlib import suppress
+from typing import NoReturn
 
-import click
-
-from deep_tui.cli.delivery import check_outputs, deliver
+from deep_tui.cli.delivery import check_outputs, deliver, deliver_failure
 from deep_tui.cli.display import figures, showing
 from deep_tui.cli.options import Invocation
-from deep_tui.errors import UsageError
-from deep_tui.export import answer_text
+from deep_tui.cli.output import say
+from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export import answer_text, response_to
 from deep_tui.research.run import Run
-from deep_tui.session import events as ev
 
 _EXIT_STATUS = {"completed": 0, "stopped": 0, "no_evidence": 3, "interrupted": 130}
 _POLL_SECONDS = 0.02
 
 
+def conduct(work: Coroutine[None, None, int], invocation: Invocation, question: str = "") -> NoReturn:
+    """Run one of this file's coroutines and exit with its status."""
+    with asyncio.Runner() as runner:
+        try:
+            status = runner.run(work)
+        except (DeepTuiError, KeyboardInterrupt) as error:
+            runner.run(deliver_failure(question, error, invocation))
+            raise
+        if status == _EXIT_STATUS["interrupted"]:
+            os._exit(status)  # all is saved and printed, and a thread may be seconds from the end of an import
+    sys.exit(status)
+
+
 async def research(question: str, invocation: Invocation) -> int:
     check_outputs(invocation)
     if invocation.settings.model.name is None and invocation.verbosity:
-        click.echo("No model is set, so the built-in analyst will write a brief of quotes. See --model.", err=True)
+        say("No model is set, so the built-in analyst will write a brief of quotes. See --model.")
     run = await Run.create(question, invocation.settings, interactive=False)
     if invocation.verbosity:
-        click.echo(f"Session {run.session.id}", err=True)
+        say(f"Session {run.session.id}")
     return await _see_through(run, invocation, 0, writes_by_default=True)
 
 
@@ -42,16 +57,17 @@ async def steer(session_id: str, text: str, scope: str | None, invocation: Invoc
     run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
     session, since = run.session, len(run.session.events)
     try:
-        command_id = await run.steer(text, scope)
-        while not (response := _response(run, command_id, since)) and not run.error:
-            if command_id in session.command_ids and not run.is_live and session.ending:
-                break
-            if command_id in session.command_ids and not run.store.has_writer():
-                response = f"The steer is saved, but the run was interrupted: deep-tui resume {session.id}"
-                break
-            await asyncio.sleep(_POLL_SECONDS)
+        if run.is_live and (invocation.overrides or invocation.files or invocation.discord):
+            raise UsageError("A running session takes no flags. Steer it with /model or /budget, and export it later.")
+        with showing(run, 0, invocation.events, since):
+            command_id = await run.steer(text, scope)
+            while not (response := response_to(command_id, session, since)) and not run.error:
+                if command_id in session.command_ids and not run.is_live:
+                    response = f"The steer is saved, but the run ended before it acted: deep-tui resume {session.id}"
+                    break
+                await asyncio.sleep(_POLL_SECONDS)
         if response and not invocation.events:
-            click.echo(response)
+            say(response, err=False)
         if (run.is_writer and session.status != "paused") or session.status == "failed" or invocation.files:
             return await _see_through(run, invocation, len(session.events), writes_by_default=False, answers=False)
         if run.error:
@@ -59,19 +75,6 @@ async def steer(session_id: str, text: str, scope: str | None, invocation: Invoc
     finally:
         await run.close()
     return 0
-
-
-def _response(run: Run, command_id: str, since: int) -> str:
-    for event in run.session.events[since:]:
-        match event:
-            case ev.Receipt() if event.command_id == command_id:
-                return event.text
-            case ev.Answered() if event.id == command_id:
-                return f"Answered: {run.session.questions[event.question_id].text}"
-            case ev.Replied() if event.asked_id == command_id:
-                unanswered = "The saved pages don't hold the answer. To research it: /add QUESTION"
-                return answer_text(run.session, event.section) if event.section else unanswered
-    return ""
 
 
 async def _see_through(
@@ -90,9 +93,9 @@ async def _see_through(
     delivered = await deliver(session, run.store, invocation, by_default=writes_by_default)
     status = 2 if isinstance(run.error, UsageError) else _EXIT_STATUS.get(session.status, 1) if session.ending else 0
     if status == 0 and answers and not invocation.events:
-        click.echo(answer_text(session))
+        say(answer_text(session), err=False)
     if session.ending and status:
-        click.echo(f"deep-tui: {session.ending.message}", err=True)
+        say(f"deep-tui: {session.ending.message}")
     elif session.ending and invocation.verbosity:
-        click.echo(f"{session.ending.message} {figures(run)}. To read it: deep-tui open {session.id}", err=True)
+        say(f"{session.ending.message} {figures(run)}. To read it: deep-tui open {session.id}")
     return status or int(not delivered)

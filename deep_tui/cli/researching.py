@@ -1,6 +1,5 @@
 """The commands that research."""
 
-import asyncio
 import sys
 from dataclasses import replace
 from typing import Any
@@ -56,12 +55,13 @@ def demo(**flags: Any) -> None:
     """Research a sample question offline, with no key."""
     invocation = Invocation.of(flags)
     if _on_terminal():
-        return _workstation(invocation, demo=True)
+        _workstation(invocation, demo=True)
+        return
     from deep_tui.cli import headless
     from deep_tui.demo import DEMO_QUESTION, demo_settings
 
     invocation = replace(invocation, settings=demo_settings(invocation.settings))
-    sys.exit(asyncio.run(headless.research(DEMO_QUESTION, invocation)))
+    headless.conduct(headless.research(DEMO_QUESTION, invocation), invocation, DEMO_QUESTION)
 
 
 @click.command()
@@ -74,7 +74,8 @@ def run(question: tuple[str, ...], **flags: Any) -> None:
     """
     from deep_tui.cli import headless
 
-    sys.exit(asyncio.run(headless.research(" ".join(question), Invocation.of(flags))))
+    invocation, text = Invocation.of(flags), " ".join(question)
+    headless.conduct(headless.research(text, invocation), invocation, text)
 
 
 @click.command()
@@ -84,7 +85,8 @@ def resume(session_id: str, **flags: Any) -> None:
     """Go on with a session, headless, without repeating finished work."""
     from deep_tui.cli import headless
 
-    sys.exit(asyncio.run(headless.resume(session_id, Invocation.of(flags))))
+    invocation = Invocation.of(flags)
+    headless.conduct(headless.resume(session_id, invocation), invocation)
 
 
 @click.command()
@@ -96,7 +98,8 @@ def steer(session_id: str, text: tuple[str, ...], scope: str | None, **flags: An
     """Send a command or free text to a running session, or carry a saved one on with it."""
     from deep_tui.cli import headless
 
-    sys.exit(asyncio.run(headless.steer(session_id, " ".join(text), scope, Invocation.of(flags))))
+    invocation = Invocation.of(flags)
+    headless.conduct(headless.steer(session_id, " ".join(text), scope, invocation), invocation)
 
 
 COMMANDS = [new, open_session, demo, run, resume, steer]

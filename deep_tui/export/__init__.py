@@ -5,7 +5,7 @@ from deep_tui.export.files import suggested_name
 from deep_tui.export.formats import FORMATS, check_available, export
 from deep_tui.export.labels import label, language_code
 from deep_tui.export.markdown import to_markdown
-from deep_tui.export.plain import answer_text
+from deep_tui.export.plain import answer_text, response_to
 
 __all__ = [
     "FORMATS",
@@ -14,6 +14,7 @@ __all__ = [
     "export",
     "label",
     "language_code",
+    "response_to",
     "suggested_name",
     "to_json",
     "to_markdown",

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from pathlib import Path
 
 from deep_tui.errors import SessionError, UsageError, require_extra
@@ -9,11 +10,13 @@ from deep_tui.export.data import to_json
 from deep_tui.export.edition import Edition, Rendered, choose_report
 from deep_tui.export.files import FORMATS, write_file
 from deep_tui.export.markdown import to_markdown
+from deep_tui.export.verify import verify
 from deep_tui.session.report import Report
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 
 __all__ = ["FORMATS", "check_available", "export", "render"]
+_MOST_WARNINGS = 5
 
 
 def check_available(format: str) -> None:
@@ -41,13 +44,15 @@ async def render(session: Session, store: Store, format: str, version: int | Non
         return Rendered(f"{text}\n".encode(), data["warnings"])
     report = choose_report(session, version)
     texts: dict[str, str] = {}
-    warnings = [session.damage] if session.damage else []
+    warnings = (await verify(session, store))[:_MOST_WARNINGS]
+    if version is None and not all(map(session.stands, report.citation_numbers())):
+        warnings.append(
+            f"The report cites evidence that was removed since. To write it again: deep-tui resume {store.id}"
+        )
     if format == "html":
         for source_id in dict.fromkeys(session.evidence[key].source_id for key in report.citation_numbers()):
-            try:
+            with suppress(SessionError):  # it is among the warnings, and its quotes are shown without their context
                 texts[source_id] = await store.text(session.sources[source_id].text_hash)
-            except SessionError as error:
-                warnings.append(f"{error} Its quotes are shown without their context.")
     rendered = await asyncio.to_thread(_render, session, report, format, texts)
     return Rendered(rendered.content, warnings + rendered.warnings)
 

@@ -35,7 +35,7 @@ _LABELS: dict[str, dict[str, str]] = {
         "partly_supported_means": "the quotes say only part",
         "unsupported_means": "the quotes don't say so",
         "uncited_means": "no source is given",
-        "unchecked_means": "it could not be checked",
+        "unchecked_means": "it says what was not found, or could not be checked",
         **{reason.value: reason.explanation for reason in StopReason},
     },
     "zh": {

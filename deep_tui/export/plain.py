@@ -3,6 +3,7 @@
 from deep_tui.export.citations import Citations, address_of, title_of
 from deep_tui.export.edition import block_runs, table_header
 from deep_tui.export.labels import label, language_code
+from deep_tui.session import events as ev
 from deep_tui.session.report import Block, Report, Section, Sentence
 from deep_tui.session.state import Session
 from deep_tui.text import clean, one_line
@@ -42,3 +43,17 @@ def answer_text(session: Session, section: Section | None = None) -> str:
         places.setdefault(f"{title}: {address_of(source)}", []).append(key)
     parts.append("\n".join(f"{citations.label(*keys)} {place}" for place, keys in places.items()))
     return "\n\n".join(filter(None, parts))
+
+
+def response_to(command_id: str, session: Session, since: int) -> str | None:
+    """What a command was answered with, in the events from position `since` on."""
+    for event in session.events[since:]:
+        match event:
+            case ev.Receipt() if event.command_id == command_id:
+                return event.text
+            case ev.Answered() if event.id == command_id:
+                return f"Answered: {session.questions[event.question_id].text}"
+            case ev.Replied() if event.asked_id == command_id:
+                unanswered = "The saved pages don't hold the answer. To research it: /add QUESTION"
+                return answer_text(session, event.section) if event.section else unanswered
+    return None

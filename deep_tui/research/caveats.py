@@ -4,13 +4,16 @@ from collections import Counter
 
 from deep_tui.research.gathering import coverage_of, failure_of, needed_steps, searches_of
 from deep_tui.research.step import step_key
+from deep_tui.research.writing import chapter_parts, current_draft, synthesis_part
 from deep_tui.session.direction import Node
 from deep_tui.session.narration import place
 from deep_tui.session.report import StopReason
 from deep_tui.session.state import Session
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.text import counted, one_line
 
 _LISTED = 12
+_OUT_OF_TRIES = "The auditor asked for more research, but ran out of tries before it could review what that found."
 
 
 def stop_reason(session: Session) -> StopReason:
@@ -114,22 +117,37 @@ def _mishaps(session: Session) -> list[str]:
         notes.append(f"Choosing a tool failed {counted(len(thoughts), 'time')}. {thoughts[-1].message}")
     if (session.run.tool_servers or session.run.calculator) and not session.uses_model:
         notes.append("Your tools were not used, since only a model can choose a call.")
-    causes = list(unread(session).items())
+    accounted_for = session.run.research.review and session.documents  # in the review's own list
+    causes = [] if accounted_for else list(unread(session).items())
     notes += [f"Could not read {place(url)}: {cause}" for url, cause in causes[:_LISTED]]
     if len(causes) > _LISTED:
         notes.append(f"{counted(len(causes) - _LISTED, 'more source')} could not be read. The JSON export lists them.")
-    stand_ins = [each for key, each in session.stand_ins.items() if not key.startswith(("interpret:", "reply:"))]
+    stand_ins = [each for key, each in session.stand_ins.items() if _shows_in_the_report(session, key)]
     for reason in dict.fromkeys(each.reason for each in stand_ins):
         labels = dict.fromkeys(each.label for each in stand_ins if each.reason == reason)
         notes.append(f"The built-in analyst stood in for the model ({'; '.join(labels)}). {reason}")
     return notes
 
 
-def caveats(session: Session) -> list[str]:
+def _shows_in_the_report(session: Session, stood_in_for: str) -> bool:
+    """What the built-in analyst wrote may since have been written again by a model."""
+    kind, *subject = stood_in_for.split(":")
+    if kind not in ("draft", "synthesise", "check"):
+        return kind not in ("interpret", "reply")
+    chapters = chapter_parts(session)
+    parts = [part for part in (*chapters, synthesis_part(session, chapters)) if part and part.id == subject[0]]
+    drafts = [draft for part in parts if (draft := current_draft(session, part))]
+    return any(draft.id == subject[1] if kind == "check" else draft.by == NO_MODEL for draft in drafts)
+
+
+def caveats(session: Session, summed_up: bool = False) -> list[str]:
+    """`summed_up` says that the writer has given its own account of the audits' doubts."""
     reason = stop_reason(session)
     stopped = [] if reason == StopReason.PLAN_COMPLETED else [reason.explanation]
     banned = [domain for domain, rule in session.direction.domains.items() if rule == "ban"]
     rules = [f"{counted(len(banned), 'site')} excluded on request."] if banned else []
     if session.since:
         rules.append(f"Sources dated before {session.since} were excluded. Those that state no date were kept.")
-    return [*stopped, *gaps(session), *doubts(session), *rules, *_mishaps(session)]
+    out_of_tries = any(audits[-1].doubts and audits[-1].operations for audits in session.audits.values())
+    audited = [_OUT_OF_TRIES] * out_of_tries if summed_up else doubts(session)
+    return [*stopped, *gaps(session), *audited, *rules, *_mishaps(session)]

@@ -1,5 +1,7 @@
 """The steps that should be running now: a pure function of the session."""
 
+from dataclasses import replace
+
 from deep_tui.research.caveats import caveats
 from deep_tui.research.gathering import pending, read_steps, thinking_lane, topic_steps, unfinished_searches
 from deep_tui.research.hosting import hosted_steps
@@ -23,7 +25,7 @@ def due_steps(session: Session) -> list[Step]:
     """Most urgent first: the user's own requests, then the earliest chapter. Each key comes once."""
     unique: dict[str, Step] = {}
     for step in [*_user_steps(session), *(_hosted_steps if session.run.hosted else _research_steps)(session)]:
-        unique.setdefault(step.key, step)
+        unique.setdefault(step.key, replace(step, model=session.model) if step.lane == "model" else step)
     return list(unique.values())
 
 

@@ -50,6 +50,8 @@ def _why_empty(session: Session) -> str:
     if session.job and not session.cut:
         cause = next(iter(unread(session).values()), "")
         return f"Nothing that the hosted job cites could be read. Its text is kept in events.jsonl. {cause}".strip()
+    if session.cut and not session.direction.cut:
+        return f"The time limit came first. To raise it: deep-tui resume {session.id} --max-seconds N"
     if session.cut:
         return f"The run ended before any was found: deep-tui resume {session.id}"
     if session.run.tool_servers and not session.run.providers and not session.sources:

@@ -64,10 +64,14 @@ class Orchestrator:
 
     def cancel_all_but(self, due: list[Step]) -> list[Step]:
         """A cancelled step holds its key until its task exits."""
-        keys = {step.key for step in due}
+        wanted = {(step.key, step.model) for step in due}
         cancelled = []
         for key, (step, task) in self._tasks.items():
-            if key not in keys and not (task.cancelling() or task.done()) and task is not asyncio.current_task():
+            if (
+                (key, step.model) not in wanted
+                and not (task.cancelling() or task.done())
+                and task is not asyncio.current_task()
+            ):
                 task.cancel()
                 cancelled.append(step)
         return cancelled

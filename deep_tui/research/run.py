@@ -14,7 +14,7 @@ from deep_tui.session import events as ev
 from deep_tui.session.fold import apply
 from deep_tui.session.grants import Grants
 from deep_tui.session.library import find_session
-from deep_tui.session.operations import AddNode, Adjust, Operation
+from deep_tui.session.operations import AddNode, Adjust, Deepen, Operation
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.settings import Overrides, Settings
@@ -134,7 +134,7 @@ class Run:
             if self._drive:
                 break
             if self._take_over():
-                return self._start(resumed=True)
+                return self._start(resumed=True, first=self._search_of_new_sources())
             await asyncio.sleep(_FOLLOW_SECONDS)
         if not self._drive:
             raise SessionError(
@@ -159,6 +159,12 @@ class Run:
             self._tasks[-1].cancel()
         await asyncio.wait([self._follower, *self._tasks])
         self.store.unlock()
+
+    def _search_of_new_sources(self) -> ev.Command | None:
+        """Finished topics would otherwise never see a provider or folder that a resume's flags add."""
+        added = set(self.settings.search.active) - set(self.session.run.providers)
+        given = added and self.session.report and self._flags.keys() & {"search.providers", "search.docs"}
+        return ev.Steered(text=f"Search {', '.join(sorted(added))} too", operations=[Deepen()]) if given else None
 
     def _grant(self, command: ev.Command) -> None:
         for operation in (command.operations or []) if isinstance(command, ev.Steered) else []:

@@ -90,7 +90,8 @@ def settings_for(session: Session, settings: Settings, flags: Overrides) -> Sett
     if (name := flags.get("model.name")) and not with_model(merged, name).model.api_base:
         merged = override(merged, {"model": with_model(settings, name).model.model_dump()})
     fixed = {name for name in own if name.startswith(_DEFINING) and not name.endswith(".api_base")}
-    environment = {name: value for name, value in environment_overrides().items() if name not in fixed}
+    moving = environment_overrides().items()
+    environment = {k: value for k, value in moving if k not in fixed and not k.startswith(("research.", "budget."))}
     merged = override(merged, {**environment, **flags})
     docs = [str(Path(path).expanduser().resolve()) for path in merged.search.docs]
     return override(merged, {"search.docs": docs, "model.name": merged.model.name or NO_MODEL})

@@ -19,6 +19,8 @@ class Step:
     label: str
     node_id: str = ""
     lane: Lane = "local"
+    model: str = ""
+    """Who does it, in the model's lane. When that changes, the step starts again under the same key."""
 
     @property
     def key(self) -> str:

@@ -73,7 +73,9 @@ def synthesis_part(session: Session, chapters: list[Part]) -> Part | None:
     if not chapters or is_direct(session) or chapters[0].id == FIRST_LOOK:
         return None
     drafts = [draft.id if (draft := current_draft(session, part)) else part.evidence_ids for part in chapters]
-    findings = list({finding.evidence_id: finding for part in chapters for finding in part.findings}.values())
+    reviewed = [Finding(evidence_id=key) for key in reviewed_evidence(session) if session.uses_model]
+    found = [*(finding for part in chapters for finding in part.findings), *reviewed]
+    findings = list({finding.evidence_id: finding for finding in reversed(found)}.values())[::-1]
     return Part(SYNTHESIS, "the whole report", digest(*instructions_of(session, None, findings), drafts), findings)
 
 

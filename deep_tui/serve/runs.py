@@ -8,9 +8,7 @@ from contextlib import asynccontextmanager, contextmanager
 from deep_tui.errors import SessionError, UsageError
 from deep_tui.research.run import Run
 from deep_tui.research.run_settings import settings_for
-from deep_tui.session.grants import Grants
 from deep_tui.session.library import find_session
-from deep_tui.session.state import Session
 from deep_tui.settings import Settings
 
 
@@ -63,7 +61,7 @@ class Runs:
         except UsageError as error:
             raise UnknownRunError(str(error)) from None
         session = await asyncio.to_thread(store.load)
-        settings = await asyncio.to_thread(_as_begun, session, self.settings)
+        settings = await asyncio.to_thread(settings_for, session, self.settings, {})
         # It goes on as it began: a run that a script started must not start waiting for answers.
         return Run(store, session, settings, {}, session.run.interactive)
 
@@ -101,10 +99,3 @@ class Runs:
         task = asyncio.create_task(chore)
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
-
-
-def _as_begun(session: Session, settings: Settings) -> Settings:
-    """What a caller chose for a run must outlast its closing and reopening, whatever the server's environment says."""
-    kept = Grants(session.id).settings()
-    searching = {name: kept[name] for name in ("search.providers", "search.docs") if name in kept}
-    return settings_for(session, settings, session.run.model_dump(include={"research", "budget"}) | searching)

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from deep_tui.export import answer_text
+from deep_tui.export import response_to
 from deep_tui.research.run import Run
 from deep_tui.session import events as ev
 
@@ -51,18 +51,5 @@ async def receipt_for(run: Run, command: ev.Command) -> str | None:
     """Sends the command. None if the run has not responded in time, or ended without responding."""
     since = len(run.session.events)
     await run.send(command)
-    await until(run, lambda: _response(run, command.id, since), PATIENCE_SECONDS, after=command.id)
-    return _response(run, command.id, since)
-
-
-def _response(run: Run, command_id: str, since: int) -> str | None:
-    for event in run.session.events[since:]:
-        match event:
-            case ev.Receipt() if event.command_id == command_id:
-                return event.text
-            case ev.Answered() if event.id == command_id:
-                return f"Answered: {run.session.questions[event.question_id].text}"
-            case ev.Replied() if event.asked_id == command_id:
-                unanswered = "The saved pages don't hold the answer. To research it: /add QUESTION"
-                return answer_text(run.session, event.section) if event.section else unanswered
-    return None
+    await until(run, lambda: response_to(command.id, run.session, since), PATIENCE_SECONDS, after=command.id)
+    return response_to(command.id, run.session, since)

@@ -45,8 +45,12 @@ class Node:
     """The user added or edited it, so no planner may remove it."""
     renamed: bool = False
     dropped: Literal["user", "planner"] | None = None
-    deepened: int = 0
-    """How many more rounds the user asked for."""
+    deepened_by: list[str] = field(default_factory=list)
+    """The steers that each asked for one more round."""
+
+    @property
+    def deepened(self) -> int:
+        return len(self.deepened_by)
 
 
 @dataclass
@@ -100,11 +104,11 @@ class Direction:
                 # Asking for more research lifts a cut; any other steer lets the writers work again.
                 self.cut = None if isinstance(operation, AddNode | Deepen | Replan) else "wrap"
             if isinstance(operation, AddNode | DropNode | RenameNode | MoveNode | Deepen):
-                self._edit_plan(operation, edit.by_user)
+                self._edit_plan(operation, edit)
             else:
                 self._edit_rules(operation, edit)
 
-    def _edit_plan(self, operation: AddNode | DropNode | RenameNode | MoveNode | Deepen, by_user: bool) -> None:
+    def _edit_plan(self, operation: AddNode | DropNode | RenameNode | MoveNode | Deepen, edit: Edit) -> None:
         # An operation on a node that an undo took away has nothing to act on.
         if isinstance(operation, AddNode | MoveNode) and operation.parent not in (None, *self.nodes):
             return
@@ -115,16 +119,16 @@ class Direction:
                 self.siblings(node.parent).append(node.id)
             case Deepen() if node or operation.id is None:
                 for deepened in self.walk(operation.id):
-                    deepened.deepened += 1
+                    deepened.deepened_by.append(edit.cause)
             case DropNode() if node:
-                node.dropped = "user" if by_user else "planner"
+                node.dropped = "user" if edit.by_user else "planner"
             case RenameNode() if node:
                 node.title, node.renamed = operation.title, True
             case MoveNode() if node and node not in self.lineage(operation.parent):
                 self.siblings(node.parent).remove(node.id)
                 node.parent = operation.parent
                 self.siblings(node.parent).insert(operation.position, node.id)
-        if node and by_user:
+        if node and edit.by_user:
             node.by_user = True
 
     def _edit_rules(self, operation: Operation, edit: Edit) -> None:

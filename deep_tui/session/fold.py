@@ -29,9 +29,21 @@ def apply(session: Session, event: ev.Event) -> None:
 
 def _edit(session: Session, edit: Edit) -> None:
     session.edits.append(edit)
+    if edit.by_user and Control(action="resume") in edit.operations:
+        _try_again(session)
     if edit.cause not in session.undone:
         session.direction.apply(edit)
         session.known_findings.clear()
+
+
+def _try_again(session: Session) -> None:
+    session.failures = {key: failure for key, failure in session.failures.items() if not failure.passing}
+
+
+def _gather_afresh(session: Session) -> None:
+    """A throttled search engine can look like an empty one. Results and pages that did come are kept."""
+    session.searches = {search: hits for search, hits in session.searches.items() if hits}
+    session.rounds, session.topic_rounds, session.coverage = {}, {}, {}
 
 
 def _keep(session: Session, evidence: list[Evidence]) -> None:
@@ -58,8 +70,12 @@ def _(event: ev.Forked, session: Session) -> None:
 
 @_change.register
 def _(event: ev.RunStarted, session: Session) -> None:
+    if session.status == "failed":
+        _try_again(session)
+    if event.resumed and session.status == "no_evidence" and not session.evidence and not session.run.hosted:
+        _gather_afresh(session)
     if event.resumed:
-        session.failures = {key: failure for key, failure in session.failures.items() if not failure.passing}
+        _try_again(session)
         unfinished_wrap = session.direction.cut == "wrap" and session.status not in ("completed", "no_evidence")
         if not unfinished_wrap:
             _edit(session, Edit([Control(action="resume")]))

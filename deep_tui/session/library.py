@@ -54,17 +54,18 @@ def _summary(store: Store) -> Summary:
 
 
 def for_listing(summary: Summary, *, is_live: bool) -> Summary:
-    """Safe to show, whoever wrote it. A session that is unfinished, with nobody writing it, was interrupted."""
+    """Safe to show, whoever wrote it. A session that is under way, with nobody writing it, was interrupted."""
     changes = {name: one_line(getattr(summary, name)) for name in _SHOWN}
-    if summary.status in UNFINISHED and not is_live:
+    if summary.status in UNFINISHED and summary.status != "paused" and not is_live:
         changes["status"] = "interrupted"
     return summary.model_copy(update=changes)
 
 
 def _read_summary(store: Store) -> Summary:
-    """The log is read only when its summary is missing, broken, or from a newer release."""
+    """The log is read only when its summary is missing, broken, from a newer release, or of another log."""
     with suppress(OSError, ValueError):
-        if (summary := store.read_summary()).format <= ev.FORMAT:
+        summary, size = store.read_summary(), (store.folder / "events.jsonl").stat().st_size
+        if summary.format <= ev.FORMAT and (summary.status in UNFINISHED or summary.log_bytes in (0, size)):
             return summary
     return summarise(store.load())
 

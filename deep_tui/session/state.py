@@ -323,6 +323,8 @@ class Session:
         return list(unique.values())
 
     def _own_findings(self, topic_id: str) -> list[Finding]:
+        if topic_id == FIRST_LOOK and self.goal != self.question:
+            return []
         if topic_id not in self.known_findings:
             found = [finding for each in self.rounds_of(topic_id) if each.found for finding in each.found.findings]
             calls = (turn.call_id for each in self.rounds_of(topic_id) for turn in each.turns)

@@ -142,7 +142,8 @@ class Store:
 
     def write_summary(self, session: Session) -> None:
         with self._writing():
-            paths.write_private(self._path("session.json"), summarise(session).model_dump_json(indent=2))
+            summary = summarise(session).model_copy(update={"log_bytes": self._offset})
+            paths.write_private(self._path("session.json"), summary.model_dump_json(indent=2))
 
     def read_summary(self) -> Summary:
         return Summary.model_validate_json((self.folder / "session.json").read_bytes())

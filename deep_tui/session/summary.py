@@ -22,6 +22,8 @@ class Summary(Record):
     cost: float | None = None
     parent: str = ""
     preview: str = ""
+    log_bytes: int = 0
+    """The log's size when this was written."""
 
 
 def summarise(session: Session) -> Summary:

@@ -8,6 +8,8 @@ from deep_tui.settings.base import Section
 
 Role = Literal["planner", "extractor", "compressor", "auditor", "writer", "checker"]
 NO_MODEL = "none"
+ROOMY_WINDOW = 16_000
+"""From this many tokens on, a writer is given more than the bare evidence, and edits the report whole."""
 
 
 class RoleSettings(Section):

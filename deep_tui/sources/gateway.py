@@ -41,6 +41,9 @@ def _configured() -> Any:
     logging.getLogger("LiteLLM").disabled = True
     warnings.filterwarnings("ignore", module="litellm")
     warnings.filterwarnings(
+        "ignore", message="coroutine '.*(async_streaming|acompletion).*' was never awaited"
+    )  # on cancel
+    warnings.filterwarnings(
         "ignore", message="Pydantic serializer warnings|.* is using the `ReadOnly`|.* are using the `ReadOnly`"
     )
     _keep_ollama_think_tags()

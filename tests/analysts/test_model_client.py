@@ -208,7 +208,7 @@ async def test_what_is_not_json_is_asked_for_once_more(desk, reply):
     desk.model.script["follow_up"] = reply
     with pytest.raises(UnusableReplyError):
         await follow_up(desk.analyst())
-    assert len(desk.model.requests) == 2
+    assert len(desk.model.requests) == 2 + (reply == "")  # an empty stream is first asked for unstreamed
     assert not desk.meter.replies
 
 

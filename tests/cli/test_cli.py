@@ -1,3 +1,4 @@
+import asyncio
 import json
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from deep_tui.cli import commands
+from deep_tui.research.run import Run
 from deep_tui.session.library import find_session, list_sessions
 from tests.support.model import Fault
 from tests.support.web import Answer
@@ -49,6 +51,10 @@ def test_run_then_list_steer_compare_export_and_verify(cli):
     store = find_session(session_id)
     store.text_path(next(iter(store.load().sources.values())).text_hash).write_text("Other words.")
     assert cli("verify", session_id).exit_code == 1
+    assert "has changed since it was saved" in cli("export", session_id).stderr
+    with (store.folder / "events.jsonl").open("a") as log:
+        log.write("garbage\n")
+    assert "damaged" in cli("list").stdout
 
 
 def test_events_are_json_lines_and_verbosity_0_is_silent(cli):
@@ -66,7 +72,7 @@ def test_an_empty_search_exits_3_with_no_report(cli, world):
 
 
 def test_a_rejected_key_exits_1_and_resume_goes_on(cli, world):
-    world.model.fault = lambda request: Fault(status=401)
+    world.model.fault = lambda request: Fault(status=401) if request.task == "plan" else None
     done = cli("run", QUESTION, "--json", "out.json", model=True)
     assert done.exit_code == 1 and "LLM_API_KEY" in done.stderr
     assert read_json()["status"] == "failed" and read_json()["evidence"]
@@ -114,8 +120,6 @@ async def test_a_process_that_is_ended_resumes(world, how, status):
     [summary] = list_sessions()
     assert summary.status == "interrupted"
 
-    from deep_tui.research.run import Run
-
     world.web.fault = lambda request: None
     run = await Run.open(summary.id, world.settings(), interactive=False)
     await run.resume()
@@ -129,3 +133,21 @@ def test_the_engine_and_the_command_line_import_nothing_heavy():
     code = "import sys, deep_tui.cli, deep_tui.research.drive; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"textual", "litellm", "onnxruntime", "fastapi", "mcp", "trafilatura"} & set(loaded)
+
+
+def test_json_is_written_even_when_no_run_begins(cli):
+    assert cli("run", QUESTION, "--docs", "nowhere", "--json", "out.json").exit_code == 2
+    assert (read_json()["status"], read_json()["question"], read_json()["report"]) == ("failed", QUESTION, None)
+
+
+async def test_closed_pipes_cost_no_output_and_a_running_session_takes_steers_but_no_flags(world, cli):
+    world.web.fault = lambda request: "hang" if request.kind == "search" and request.query != QUESTION else None
+    with world.spawn("run", QUESTION, "--json", "out.json") as process:
+        process.stdout.close()
+        process.stderr.close()
+        await until(lambda: len(world.web.queries) > 1)
+        [summary] = list_sessions()
+        assert (await asyncio.to_thread(cli, "steer", summary.id, "/wrap", "--max-cost", "1")).exit_code == 2
+        steered = await asyncio.to_thread(cli, "steer", summary.id, "/wrap", "--events")
+        assert {"steered", "receipt"} <= {json.loads(line)["type"] for line in steered.stdout.splitlines()}
+    assert process.returncode == 0 and read_json()["stop_reason"] == "stopped_by_user"

@@ -73,7 +73,7 @@ async def test_html_runs_nothing_and_links_only_to_the_web(sample):
 async def test_html_warns_of_a_lost_page_and_keeps_its_quote(sample):
     sample.store.text_path(sample.session.sources[sample.evidence["crashes"].source_id].text_hash).unlink()
     rendered = await render(sample.session, Store(sample.store.folder), "html")
-    assert "without their context" in rendered.warnings[0]
+    assert "can't be read" in rendered.warnings[0]
     assert QUOTES["crashes"] in lxml.html.fromstring(rendered.content).xpath("//mark/text()")
 
 
@@ -125,7 +125,9 @@ async def test_odd_blocks_lose_no_words(sample, format):
         quote("Intro\n- item\n  continued\n\n```\nunclosed"),
         quote(""),
     )
-    content = await made(sample, format)
+    rendered = await render(sample.session, sample.store, format)
+    content = rendered.content
+    assert all("is marked quoted" in warning for warning in rendered.warnings)  # these quotes are made up
     if format == "docx":
         content = zipfile.ZipFile(io.BytesIO(content)).read("word/document.xml")
     text = pdf_text(content) if format == "pdf" else content.decode()

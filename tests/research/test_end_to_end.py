@@ -10,6 +10,7 @@ from deep_tui.export.verify import verify
 from deep_tui.research.progress import progress, topic_state
 from deep_tui.session import events as ev
 from deep_tui.session.report import StopReason, Verdict
+from tests.support.model_replies import items, scope
 from tests.support.web import article
 from tests.support.world import FACTS, QUESTION, SITES, cited_sources, notes, of_type, until
 
@@ -68,8 +69,6 @@ async def test_blocked_and_allowed_domains_are_never_fetched(world):
 
 
 async def test_clarifying_answers_reach_the_brief_and_the_plan(world):
-    from tests.support.model_replies import scope
-
     question = {"text": "For which purpose?", "options": ["Heating", "Power"]}
     world.model.script["scope"] = lambda prompt: {**scope(prompt), "questions": [question]}
     run = await world.start(interactive=True)
@@ -112,7 +111,7 @@ async def test_a_constraint_reaches_every_writer(world):
 
 
 async def test_synthesis_keeps_every_citation_and_table_cells_resolve(world):
-    world.model.script["draft"] = lambda prompt: table_of(prompt)
+    world.model.script["draft"] = table_of
     session = (await world.finish()).session
     drafted = {
         key
@@ -131,8 +130,6 @@ async def test_synthesis_keeps_every_citation_and_table_cells_resolve(world):
 
 
 def table_of(prompt):
-    from tests.support.model_replies import items
-
     rows = [f"| Thing {number} | {text.rstrip('.')} [{number}]. | |" for number, text in items(prompt).items()]
     return "\n".join(["| Thing | Fact | Price |", "| --- | --- | --- |", *rows])
 

@@ -11,6 +11,7 @@ from deep_tui.research.steps import PERFORMERS
 from deep_tui.session import events as ev
 from deep_tui.session.report import StopReason
 from tests.support.model import Fault
+from tests.support.model_replies import draft, items
 from tests.support.web import Answer, article
 from tests.support.world import FACTS, SITES, chapter, cited_sources, notes, of_type
 
@@ -109,8 +110,6 @@ async def test_unusable_replies_let_the_built_in_analyst_stand_in(world):
 
 
 async def test_an_invented_reference_is_flagged_and_is_no_source(world):
-    from tests.support.model_replies import draft
-
     invented = " A study at https://invented.example/paper confirms it [99]."
     world.model.script["draft"] = lambda prompt: draft(prompt) + invented
     session = (await world.finish(research__max_chapters=1)).session
@@ -230,3 +229,48 @@ async def test_research_in_documents_follows_no_link_onto_the_web(world, tmp_pat
     session = (await world.finish(research__max_iterations=3, research__min_sources=5, **local)).session
     assert session.report and next(iter(session.sources.values())).links
     assert not world.web.requests and not any("Unread link" in request.prompt for request in world.model.requests)
+
+
+async def test_a_resume_asks_again_what_came_back_empty(world):
+    world.web.fault = lambda request: Answer(200, {"results": []})
+    run = await world.finish(model=False)
+    world.web.fault = lambda request: None
+    assert (run.session.status, (await resumed(world, run)).status) == ("no_evidence", "completed")
+
+
+async def test_a_resume_searches_the_documents_that_its_flags_add(world, tmp_path):
+    (tmp_path / "memo.txt").write_text("A memo says that the Harbour battery stores energy best in dry weather.")
+    run = await world.finish(model=False)
+    session = await resumed(world, run, **{"search.docs": [str(tmp_path / "memo.txt")]})
+    assert "file" in {source.kind for source in session.sources.values()}
+
+
+async def test_a_plan_that_misses_the_question_gives_way_to_the_built_in_one(world):
+    world.model.script["plan"] = {"chapters": [{"title": "Example", "topics": [{"title": "Customs tariffs"}]}]}
+    session = (await world.finish()).session
+    assert "no chapter on the question" in notes(session.report)
+    assert "Harbour" in session.report.answer()
+
+
+async def test_a_roomy_writer_can_cite_the_steps_next_to_a_pick(world):
+    steps = [
+        "Open the Harbour battery valve to store energy, which takes both hands and a little patience each morning.",
+        "Never do so before the ducts have cooled, or the gaskets will crack and need a costly replacement soon after.",
+    ]
+    world.web.add_page(
+        "/steps",
+        article("Harbour battery basics", *(f"{step} {step}" for step in steps)),
+        SITES[0],
+        keywords="overview",
+    )
+    world.model.script["pick"] = lambda prompt: {
+        "picks": [{"number": n} for n, text in items(prompt).items() if "valve" in text]
+    }
+    await world.finish(research__max_chapters=1, model__num_ctx=32_000)
+    assert any("gaskets" in text for text in items(world.model.prompts("draft")[0]).values())
+
+
+async def test_a_gateway_that_never_streams_still_writes_the_report(world):
+    world.model.streams = False
+    session = (await world.finish(research__depth="quick")).session
+    assert session.report.written_by == "openai/scripted" and not session.stand_ins

@@ -176,3 +176,37 @@ async def test_a_second_workstation_follows_and_steers(world):
     await until(lambda: follower.session.ending)
     assert follower.session == writer.session
     await asyncio.gather(writer.close(), follower.close())
+
+
+async def test_deeper_during_a_round_adds_just_one(world):
+    hang(world, "pick")
+    run = await world.start(research__max_chapters=1, research__max_iterations=1)
+    await until(lambda: streaming(world, "pick"))
+    await run.steer("/deeper")
+    world.model.fault = lambda request: None
+    assert "Stopped 1 model call" in await steered(run, "/model openai/another")
+    await run.close()
+    [topic] = run.session.topics()
+    assert len(run.session.rounds_of(topic.id)) == 2 and run.session.report.written_by == "openai/another"
+
+
+async def test_a_new_goal_is_not_answered_with_the_old_one_s_quotes(world):
+    run = await world.finish(model=False, research__depth="quick")
+    await steered(run, "/goal Why did customs tariffs on imported basalt rise?")
+    assert run.session.report.sentences()[0].text == TARIFFS
+    assert not any("Ceramic wool" in sentence.text for sentence in run.session.report.sentences())
+
+
+async def test_a_steer_tries_a_failed_session_again(world):
+    world.web.fault = lambda request: "cut"
+    run = await world.finish(model=False)
+    world.web.fault = lambda request: None
+    await steered(run, "/resume")
+    assert run.session.status == "completed"
+
+
+async def test_a_raised_budget_brings_the_model_back_and_the_report_forgets_the_stand_in(world):
+    run = await world.finish(budget__max_tokens=2500)
+    assert "Writing Basics" in notes(run.session.report) or "Writing the whole" in notes(run.session.report)
+    await steered(run, "/budget none")
+    assert run.session.report.written_by == "openai/scripted" and "Writing the whole" not in notes(run.session.report)

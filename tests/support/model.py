@@ -57,6 +57,8 @@ class ScriptedModel:
     def __init__(self, delay: float = 0, token_delay: float = 0) -> None:
         self.delay = delay
         self.token_delay = token_delay
+        self.streams = True
+        """False imitates a gateway that ignores `stream`."""
         self.script: dict[str, object] = {}
         self.fault: Callable[[Request], Fault | None] = lambda request: None
         self.requests: list[Request] = []
@@ -152,6 +154,13 @@ class _Handler(BaseHTTPRequestHandler):
             return
         self._wait(3600 if kind == "hang" else model.delay)
         request.reply = "Sorry, lorem ipsum {{ ]" if kind == "garbage" else model.reply_to(request)
+        if not (model.streams and request.body.get("stream")):
+            message = {"role": "assistant", "content": request.reply}
+            request.finished = True
+            self._send_json(
+                200, {"model": "scripted", "choices": [{"index": 0, "message": message, "finish_reason": "stop"}]}
+            )
+            return
         pieces = re.findall(r".{1,6}" if model.token_delay else r".{1,60}", request.reply, re.DOTALL)
         if kind in ("cut", "close", "length"):
             pieces = [request.reply[: len(request.reply) // 2]]

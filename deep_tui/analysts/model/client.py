@@ -141,7 +141,7 @@ class ModelClient:
             received = Received()
             failure = await self._send(meter, route, prompt.role, request, received, reply, show)
             if received.text.strip() and not (failure and reply):
-                route.failures = 0
+                route.failures, route.streams = 0, "stream" in request
                 cut = bool(failure) or received.ending == "length"
                 return Completion(received.text, shown, cut, looped=received.ending == "runaway")
             if failure and failure.kind == "fatal":
@@ -179,7 +179,7 @@ class ModelClient:
             "messages": [{"role": "user", "content": fitted.text + reminder}],
             "max_tokens": limit,
             "temperature": self._settings.temperature if temperature is None else temperature,
-            "stream_options": {"include_usage": True},
+            **({} if route.streams is False else {"stream": True, "stream_options": {"include_usage": True}}),
             "metadata": {"run_name": prompt.task},
             "api_base": route.api_base,
             "api_key": route.api_key,
@@ -244,6 +244,13 @@ def _is_usable(received: Received, reply: type[BaseModel] | None) -> bool:
 
 def _adapt(route: Route, request: dict[str, Any], received: Received, failure: Failure | None) -> str | None:
     """Learn from a request that gave nothing, and say what the next will do differently."""
+    if (
+        failure is None
+        and route.streams is None
+        and not (received.raw or received.thought or received.ending == "length")
+    ):
+        route.streams = False
+        return f"{route.model} streamed nothing. Asking for whole replies."
     if failure is None:
         if received.ending != "length" or request["max_tokens"] >= replace(route, thinks=True).reply_limit(0):
             return None

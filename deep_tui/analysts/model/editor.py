@@ -15,13 +15,12 @@ from deep_tui.analysts.model.writer import Writer, as_briefed
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis
 from deep_tui.errors import BudgetError, UnusableReplyError
 from deep_tui.session.report import ABOUT_THE_SEARCH, Block, Section, Sentence, Verdict
+from deep_tui.settings.model import ROOMY_WINDOW
 from deep_tui.text import one_line
 
 _LEAD_SHARE = 0.25
 _SHORTEST_LEAD = 60
 _MOST_CUTS = 40
-_ROOMY_WINDOW = 16_000
-"""From this size on, the editor reads the chapters whole, and not only their likeliest repeats."""
 _GAPS_SHOWN = 10
 _KINDS: dict[str, Literal["disagreements", "limits"]] = {"conflict": "disagreements", "limits": "limits"}
 _UNFOUNDED = (Verdict.UNSUPPORTED, Verdict.UNCITED)
@@ -78,7 +77,7 @@ class Editor(Writer):
             return chapters
         labels = {chr(ord("A") + index): index for index in range(len(chapters))}
         sentences = [chapter.sentences() for chapter in chapters]
-        places = _prose(chapters) if self._client.window("writer") >= _ROOMY_WINDOW else _sharing_evidence(chapters)
+        places = _prose(chapters) if self._client.window("writer") >= ROOMY_WINDOW else _sharing_evidence(chapters)
         items = [Item(0, one_line(sentences[at][index].text, 240), remarks=chr(ord("A") + at)) for at, index in places]
         titles = {label: chapters[index].title for label, index in labels.items()}
         prompt = await self._prompt("edit", "writer", assignment, items, reply_tokens=300, chapters=titles)

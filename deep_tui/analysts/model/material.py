@@ -14,6 +14,7 @@ from deep_tui.text import one_line
 V = TypeVar("V")
 _FOOTNOTE = re.compile(r"(?<![\w)])\[(\d+)\]")
 _AROUND = 200
+_ADJACENT = 10
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Item:
     """The text on either side of it."""
     quotes: tuple[str, ...] = ()
     """For a sentence, the quotes that it cites."""
+    offset: int = 0
+    """Where it stands in its source, so that a source's quotes are shown in their own order."""
     is_finding: bool = False
     """A chapter's sentence with its marks. Its number is its place in the chapter, and is not shown."""
 
@@ -63,7 +66,8 @@ def quote_items(quotes: Sequence[Quote], with_surroundings: int = 0) -> list[Ite
             quoted(quote.evidence),
             describe(quote.source, quote.trusted),
             _remarks(quote),
-            _around(quote) if number <= with_surroundings else "",
+            _around(quote) if number <= with_surroundings and not _has_neighbour(quote, quotes) else "",
+            offset=quote.evidence.start,
         )
         for number, quote in enumerate(quotes, 1)
     ]
@@ -102,6 +106,12 @@ def _remarks(quote: Quote) -> str:
         "MUST BE USED" * quote.pinned,
     ]
     return "; ".join(filter(None, remarks))
+
+
+def _has_neighbour(quote: Quote, quotes: Sequence[Quote]) -> bool:
+    """Then what surrounds it is among the quotes already."""
+    following = (other.evidence.start - quote.evidence.end for other in quotes if other.source.id == quote.source.id)
+    return any(0 <= distance < _ADJACENT for distance in following)
 
 
 def _around(quote: Quote) -> str:

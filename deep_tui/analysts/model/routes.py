@@ -30,6 +30,8 @@ class Route:
     thinks: bool = False
     """Its thoughts count against the reply's limit."""
     takes_schema: bool = True
+    streams: bool | None = None
+    """None until a reply has shown whether its server does."""
     refused_options: set[str] = field(default_factory=set)
     shrink: float = 1
     """The share of the window that the server really accepts."""

@@ -55,7 +55,10 @@ async def receive(
             reminder.cancel()
 
     async with patience():
-        stream = await litellm.acompletion(**request, stream=True, max_retries=0, timeout=silence + 5)
+        stream = await litellm.acompletion(**request, max_retries=0, timeout=silence + 5)
+    if not request.get("stream"):
+        _take(stream, into)
+        return show()
     next_showing = 0.0
     try:
         while True:
@@ -66,7 +69,7 @@ async def receive(
             if _take(chunk, into):
                 if _runs_away(into, request["max_tokens"]):
                     into.ending = "runaway"
-                    return
+                    return None
                 if time.monotonic() >= next_showing:
                     next_showing = time.monotonic() + _SHOW_SECONDS
                     show()
@@ -78,6 +81,7 @@ async def receive(
         into.ending = "runaway"
     finally:
         await stream.aclose()
+    return None
 
 
 def _take(chunk: Any, into: Received) -> bool:
@@ -89,7 +93,8 @@ def _take(chunk: Any, into: Received) -> bool:
     choice = chunk.choices[0]
     if choice.finish_reason:
         into.ending = "length" if choice.finish_reason in ("length", "content_filter") else "stop"
-    content, thought = choice.delta.content or "", getattr(choice.delta, "reasoning_content", None) or ""
+    message = getattr(choice, "delta", None) or choice.message
+    content, thought = message.content or "", getattr(message, "reasoning_content", None) or ""
     into.raw += content
     into.thought += thought
     return bool(content or thought)

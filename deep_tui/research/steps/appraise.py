@@ -22,6 +22,7 @@ COLUMNS = {
 }
 """Each with the words that lead to it."""
 _FOR_EACH_COLUMN = 3
+_MOST_UNRANKED = 120
 
 
 async def perform(context: Context) -> None:
@@ -35,11 +36,15 @@ async def perform(context: Context) -> None:
             for query in queries
             for candidate in rank([query], [(source, text)], limit=_FOR_EACH_COLUMN, strict=False)
         ]
-        # A document says at its start what it is, and a short one is read whole.
+        # A document says at its start what it is, and at its end what it found. It is read as far as there is room.
         passages = split_passages(text)
-        opening = [Candidate(source, passage, 0) for passage in passages[: 2 if len(passages) > 12 else 12]]
-        unique = {candidate.passage.start: candidate for candidate in reversed([*ranked, *opening])}
-        return sorted(unique.values(), key=lambda candidate: -candidate.score)
+        from_both_ends = [
+            Candidate(source, each, 0) for pair in zip(passages, passages[::-1], strict=True) for each in pair
+        ]
+        unique: dict[int, Candidate] = {}
+        for candidate in [*sorted(ranked, key=lambda each: -each.score), *from_both_ends[:_MOST_UNRANKED]]:
+            unique.setdefault(candidate.passage.start, candidate)
+        return list(unique.values())
 
     candidates = await asyncio.to_thread(shortlist)
     appraisal = await context.consult(lambda analyst: analyst.appraise(assignment, source, candidates))

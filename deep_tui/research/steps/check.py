@@ -9,7 +9,7 @@ from deep_tui.checking import Checker
 from deep_tui.checking.citations import CheckedSentence, CitationChecker
 from deep_tui.research.context import Context
 from deep_tui.research.steps import draft as drafting
-from deep_tui.research.writing import chapter_part
+from deep_tui.research.writing import chapter_part, chapter_parts, synthesis_part
 from deep_tui.session.events import Checked
 from deep_tui.session.records import Finding
 from deep_tui.session.report import Block, Section, Sentence, Verdict
@@ -30,12 +30,12 @@ async def perform(context: Context) -> None:
     session, (part_id, draft_id) = context.session, context.step.subject
     draft = next(draft for draft in session.drafts[part_id] if draft.id == draft_id)
     whole = part_id == SYNTHESIS
-    part = None if whole else chapter_part(session, part_id)
-    quotes = await context.quotes(part.findings if part else session.findings())
+    part = synthesis_part(session, chapter_parts(session)) if whole else chapter_part(session, part_id)
+    quotes = await context.quotes(part.findings if part else [])
 
     async def as_quotes(section: Section) -> Section:
         builtin, assignment = context.services.builtin, context.assignment()
-        if part:
+        if part and not whole:
             blocks = (await drafting.write(context, part, builtin)).blocks
         else:
             blocks = await builtin.answer(assignment, assignment.question, quotes, _ANSWER_WORDS)

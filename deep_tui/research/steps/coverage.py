@@ -30,6 +30,7 @@ async def perform(context: Context) -> None:
     verdict, reason, limit = _decide(session, topic, sources, window)
     reopened = last.judged is not None and last.judged.verdict != "more" and verdict == "more"
     cause = session.last_steer.id if reopened and session.last_steer else last.opened.cause
+    cause = _owed_round(session, topic) or cause
     context.emit(
         CoverageJudged(
             step=context.step.key, round_id=last.id, verdict=verdict, reason=reason, limit=limit, cause=cause
@@ -42,7 +43,7 @@ def _decide(session: Session, topic: Node, sources: int, window: int | None) -> 
     standing = f"{counted(len(findings), 'quote')} from {counted(sources, 'independent source')}."
     covered = sources >= (1 if topic.links else _sources_needed(session))
     last = rounds[-1]
-    if topic.deepened > sum(bool(each.opened.cause) for each in rounds):
+    if _owed_round(session, topic):
         return "more", "You asked to go deeper.", None
     if not covered and last.judged and last.judged.verdict == "covered":
         return "more", f"It is no longer covered: {standing}", None
@@ -64,6 +65,12 @@ def _decide(session: Session, topic: Node, sources: int, window: int | None) -> 
     if limit or topic.links:
         return "exhausted", standing, limit if findings else StopReason.STUCK_NO_SOURCES
     return "more", standing, None
+
+
+def _owed_round(session: Session, topic: Node) -> str:
+    """A steer that asked to go deeper, and has not had its round yet."""
+    served = {each.opened.cause for each in session.rounds_of(topic.id)}
+    return next((steer for steer in topic.deepened_by if steer not in served), "")
 
 
 def _sources_needed(session: Session) -> int:

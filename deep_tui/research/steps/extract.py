@@ -16,14 +16,16 @@ from deep_tui.session.direction import Node
 from deep_tui.session.events import EvidenceFound
 from deep_tui.session.records import Evidence, Finding, source_id
 from deep_tui.session.state import FIRST_LOOK, Round
-from deep_tui.settings.model import NO_MODEL
+from deep_tui.settings.model import NO_MODEL, ROOMY_WINDOW
 from deep_tui.sources.documents import Candidate
 from deep_tui.sources.duplicates import says_the_same
+from deep_tui.sources.neighbours import neighbours
 from deep_tui.sources.words import terms
 
 _SHORTLIST = {"quick": 16, "standard": 24, "deep": 40}
 _RANKER_KEEPS = 3
 """These stay beside a model's picks, so that a weak model does no worse than none."""
+_MOST_NEIGHBOURS = 16
 _BEST_FOR_A_QUERY = 3
 _INDIRECT = 0.8
 _WORDS_A_CANDIDATE = 20
@@ -56,6 +58,9 @@ async def perform(context: Context) -> None:
         (candidates[index].as_evidence(), picks.notes.get(index, ""), candidates[index].score)
         for index in dict.fromkeys([*picks.notes, *assured])
     ]
+    beside = await _beside(context, [candidates[index] for index in picks.notes])
+    taken = {item.id for item, _, _ in chosen} | {quote.evidence.id for quote in kept}
+    chosen += [(item, "", each.score) for each in beside if (item := each.as_evidence()).id not in taken]
     chosen += [(quote.evidence, quote.note, quote.score) for quote in kept if quote.evidence.id in copies]
     context.emit(
         EvidenceFound(
@@ -71,6 +76,17 @@ async def perform(context: Context) -> None:
             salvaged=salvaging,
         )
     )
+
+
+async def _beside(context: Context, picked: list[Candidate]) -> list[Candidate]:
+    """A writer with room for them can cite what stands next to a model's picks, and so give a procedure whole."""
+    if (
+        context.consulted == NO_MODEL
+        or (await context.services.client(context.consulted)).window("writer") < ROOMY_WINDOW
+    ):
+        return []
+    texts = {source.id: text for source, text in await context.documents(each.source for each in picked)}
+    return await asyncio.to_thread(neighbours, picked, texts, _MOST_NEIGHBOURS)
 
 
 async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Quote]) -> list[Candidate]:

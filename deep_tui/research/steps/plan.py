@@ -8,7 +8,7 @@ from deep_tui.session.state import FIRST_LOOK
 
 async def perform(context: Context) -> None:
     session, assignment = context.session, context.assignment()
-    glimpses = await context.quotes(session.findings(FIRST_LOOK) if session.goal == session.question else [])
+    glimpses = await context.quotes(session.findings(FIRST_LOOK))
     proposed = await context.consult(lambda analyst: analyst.plan(assignment, glimpses))
     own = {chapter.id for chapter in assignment.outline if chapter.by_user}
     chapters = [chapter for chapter in proposed if chapter.id not in own][: assignment.limits.max_chapters]

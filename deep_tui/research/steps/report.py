@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from deep_tui.checking.disagreements import find_disagreements
-from deep_tui.research.caveats import caveats, doubts, stop_reason
+from deep_tui.research.caveats import caveats, stop_reason
 from deep_tui.research.context import Context
 from deep_tui.research.steps import synthesise
 from deep_tui.research.steps.appraise import documents_section
@@ -15,7 +15,6 @@ from deep_tui.session.report import Block, Report, Row, Section, Sentence, Verdi
 from deep_tui.settings.model import NO_MODEL
 
 _MOST_DISAGREEMENTS = 6
-_OUT_OF_TRIES = "The auditor asked for more research, and ran out of tries before it could review what that found."
 
 
 async def perform(context: Context) -> None:
@@ -32,11 +31,10 @@ async def perform(context: Context) -> None:
         if whole:
             sections = await synthesise.write(context, whole, sections, context.services.builtin)
     pairs = await asyncio.to_thread(find_disagreements, evidence)
-    own = {section.kind: section for section in sections if section.kind in ("disagreements", "limits")}
-    summed_up = doubts(session) if "limits" in own else []
-    notes = [Block(kind="note", text=note) for note in caveats(session) if note not in summed_up]
-    if summed_up and any(audits[-1].operations for audits in session.audits.values()):
-        notes.append(Block(kind="note", text=_OUT_OF_TRIES))
+    own: dict[str, Section] = {
+        section.kind: section for section in sections if section.kind in ("disagreements", "limits")
+    }
+    notes = [Block(kind="note", text=note) for note in caveats(session, summed_up="limits" in own)]
     # The writer's own account of disagreements and limits leads the record of them.
     appendices = [documents_section(session)] + [
         lead.model_copy(update={"blocks": [*lead.blocks, *record.blocks]}) if (lead := own.get(record.kind)) else record

@@ -4,6 +4,7 @@ from deep_tui.analysts.protocol import Analyst
 from deep_tui.research.caveats import doubts, gaps
 from deep_tui.research.context import Context
 from deep_tui.research.steps import draft
+from deep_tui.research.steps.appraise import documents_section
 from deep_tui.research.writing import Part, chapter_parts, current_draft, means, sections_of, synthesis_part
 from deep_tui.session.events import Drafted
 from deep_tui.session.operations import MoveNode
@@ -46,10 +47,12 @@ async def write(context: Context, whole: Part, chapters: list[Section], analyst:
     ordered_by_user = any(
         isinstance(each, MoveNode) and each.parent is None for edit in edits for each in edit.operations
     )
-    synthesis = await analyst.synthesise(assignment, chapters, await context.quotes(whole.findings), missing)
-    order = [chapter.chapter_id for chapter in (chapters if ordered_by_user else synthesis.chapters)]
-    return [
-        *synthesis.lead,
-        *sorted(synthesis.chapters, key=lambda chapter: order.index(chapter.chapter_id)),
-        *synthesis.closing,
-    ]
+    # A model draws its conclusions from a review's table too. The report step gives the table its place.
+    table = [] if analyst is context.services.builtin else [documents_section(session)]
+    read = [*chapters, *(section for section in table if section.cited())]
+    synthesis = await analyst.synthesise(assignment, read, await context.quotes(whole.findings), missing)
+    edited = [section for section in synthesis.chapters if section.kind == "chapter"]
+    if ordered_by_user:
+        order = [chapter.chapter_id for chapter in chapters]
+        edited.sort(key=lambda chapter: order.index(chapter.chapter_id))
+    return [*synthesis.lead, *edited, *synthesis.closing]
