@@ -29,7 +29,7 @@ async def _read(source: str, settings: "Settings") -> str:
     if not source.lower().startswith(("http://", "https://")):
         from deep_tui.sources.local import read_file
 
-        path = await asyncio.to_thread(Path(source).expanduser().resolve)
+        path = await asyncio.to_thread(lambda: Path(source).expanduser().resolve())
         if not await asyncio.to_thread(path.is_file):
             raise UsageError(f"There is no file {path}. Give a file, or an address that begins with https://.")
         return (await read_file(path, settings)).text

@@ -162,7 +162,10 @@ async def test_synthesis_in_a_small_window_sees_every_chapter_and_edits_in_parts
 async def test_judging_goes_in_batches_and_keeps_what_was_paid_for(desk):
     claims = [Claim(Sentence(text=text, evidence_ids=IDS[:1]), (QUOTES[0],)) for text in facts(20)]
     desk.meter.calls_allowed = 1
-    verdicts = [sentence.verdict for sentence in await desk.analyst().judge(ASSIGNMENT, [Claim(Sentence(text="x"), ()), *claims])]
+    verdicts = [
+        sentence.verdict
+        for sentence in await desk.analyst().judge(ASSIGNMENT, [Claim(Sentence(text="x"), ()), *claims])
+    ]
     assert verdicts == [Verdict.UNCHECKED, Verdict.SUPPORTED, *[Verdict.UNSUPPORTED] * 11, *[Verdict.UNCHECKED] * 8]
 
 
