@@ -79,6 +79,12 @@ async def test_a_server_that_the_run_starts_supplies_cited_evidence_though_anoth
     assert world.web.queries == []
 
 
+async def test_a_result_in_none_of_the_topics_words_is_still_offered(world, logbook):
+    script(world, ("log.search", {"query": "settings"}))
+    run = await world.finish(tools__servers={"log": logbook.settings}, **ALONE)
+    assert [source.kind for source in cited_sources(run.session)] == ["tool"]
+
+
 async def test_the_loop_is_bounded_and_keeps_to_the_allowed_tools(world, logbook):
     script(world, ("log.annotate", {"text": "x"}), *(("log.search", {"query": str(2023 + n)}) for n in range(5)))
     own = {**logbook.settings, "allowed": ["search"], "approved": ["annotate"]}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from deep_tui.analysts.builtin.chains import chain, is_direct
 from deep_tui.analysts.builtin.phrases import phrases_for
@@ -19,6 +20,7 @@ from deep_tui.text import count_words
 
 _TITLE_LENGTH = 100
 _FIT_TO_LEAD = 0.6
+_HURRIED = 0.8
 _STEPS = 12
 """The most quotes that a question of fact is given."""
 _LEAD_SHARE = 0.15
@@ -32,6 +34,9 @@ def draft(assignment: Assignment, chapter: Topic, quotes: Sequence[Quote], words
 
 
 def answer(assignment: Assignment, question: str, quotes: Sequence[Quote], words: int) -> list[Block]:
+    if home := next((quote.topic_id for quote in quotes if quote.topic_id), ""):
+        # The first look's quotes have no topic, and were ranked in a hurry.
+        quotes = [q if q.topic_id else replace(q, topic_id=home, score=q.score * _HURRIED) for q in quotes]
     chosen = _choose(assignment, question, quotes, words)
     if question == assignment.question and not read_question(question).wants_fact:
         return _under_headings(Topic(question, topics=assignment.outline), chosen, by_page=False)

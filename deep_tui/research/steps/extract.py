@@ -20,6 +20,7 @@ from deep_tui.settings.model import NO_MODEL, ROOMY_WINDOW
 from deep_tui.sources.documents import Candidate
 from deep_tui.sources.duplicates import says_the_same
 from deep_tui.sources.neighbours import neighbours
+from deep_tui.sources.passages import split_passages
 from deep_tui.sources.words import terms
 
 _SHORTLIST = {"quick": 16, "standard": 24, "deep": 40}
@@ -28,6 +29,7 @@ _RANKER_KEEPS = 3
 _MOST_NEIGHBOURS = 16
 _BEST_FOR_A_QUERY = 3
 _INDIRECT = 0.8
+_UNRANKED = 0.2
 _WORDS_A_CANDIDATE = 20
 
 
@@ -127,8 +129,19 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
                     rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing
                 )
                 ranked += [replace(candidate, score=candidate.score * _INDIRECT) for candidate in best]
+    ranked += await _answers_to_calls(context, current)
     ranked.sort(key=lambda candidate: -candidate.score)
     return ranked if hurry else await context.services.reranker.rerank(subject, ranked)
+
+
+async def _answers_to_calls(context: Context, current: Round) -> list[Candidate]:
+    """How each of the round's tool results opens. A row of figures may answer its call in none of the topic's words."""
+    results = filter(None, (context.session.tool_results.get(turn.call_id) for turn in current.turns))
+    return [
+        Candidate(source, passage, _UNRANKED)
+        for source, text in await context.documents(result.source for result in results if result.source)
+        for passage in (await asyncio.to_thread(split_passages, text))[:_BEST_FOR_A_QUERY]
+    ]
 
 
 def _merge(ranked: list[Candidate], kept: Sequence[Quote]) -> tuple[list[Candidate], dict[str, list[Evidence]]]:
