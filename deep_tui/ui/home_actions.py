@@ -8,6 +8,7 @@ HOME = declare(
     Action("depth", "ctrl+t", "Depth", "Go quick, standard or deep on the next question.", call="choose('depth')"),
     Action("review", "ctrl+r", "Literature review", "Account for every document.", call="choose('review')"),
     Action("hold", "ctrl+g", "Hold the plan", "Review the plan before any search.", call="choose('hold')"),
+    Action("hosted", "ctrl+n", "Hosted research", "Let a provider's job do the research.", call="choose('hosted')"),
     Action("documents", "ctrl+o", "Documents", "Research your own files and folders.", call="choose('documents')"),
     Action("settings", "f2", "Settings", "Models, search, budget and keys.", show=True, call="app.settings"),
 )

@@ -59,6 +59,7 @@ PAGES: dict[str, list[dict[str, str]]] = {
     "Services": [
         {"fetch.readers": "Page readers", "search.contact_email": "Contact address"},
         {"ranking.embeddings": "Embeddings", "ranking.rerank_model": "Rerank model"},
+        {"tools.calculator": "Calculator", "hosted.enabled": "Hosted research", "hosted.model": "Hosted model"},
         {"discord.user_id": "Discord user", "model.langsmith": "LangSmith"},
     ],
     "Keys": [{f"{KEY}.{variable}": label for variable, label in _KEYS.items()}],

@@ -102,7 +102,8 @@ class View:
 
     @property
     def can_go_deep(self) -> bool:
-        return self.past is None and self.session.ending is not None and self.session.limits.depth == "quick"
+        quick = self.session.limits.depth == "quick" and not self.session.run.hosted
+        return quick and self.past is None and self.session.ending is not None
 
     @property
     def awaits_approval(self) -> bool:

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support import hosted, tools
 from tests.support.keyboard import workstation
+from tests.support.library import at_home
 from tests.support.world import FACTS, QUESTION, SITES
 
 pytestmark = pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")
@@ -21,6 +22,13 @@ async def test_a_call_that_may_change_something_is_shown_and_waits(world, monkey
             await user.say("1")
             await user.until(lambda: user.session.status == "completed")
     assert logbook.calls == ["annotate [bold]seen"]
+
+
+async def test_the_home_screen_says_when_a_hosted_job_will_be_used():
+    async with at_home() as user:
+        await user.sees("Hold plan")
+        await user.press("ctrl+n")
+        await user.sees("a paid, hosted job of")
 
 
 async def test_a_hosted_job_ends_in_an_ordinary_report(world, monkeypatch):

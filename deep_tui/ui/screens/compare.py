@@ -107,7 +107,9 @@ class CompareScreen(Screen[None]):
 
     @work(exclusive=True, group="compare")
     async def on_selector_changed(self) -> None:
-        before, after = (self._versions[choice.value] for choice in self.query(Selector))
+        if len(choices := self.query(Selector)) != 2:  # closed as soon as it was opened
+            return
+        before, after = (self._versions[choice.value] for choice in choices)
         comparison = await asyncio.to_thread(compare, before, after)
         self._reader.show(
             [

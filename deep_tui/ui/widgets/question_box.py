@@ -78,6 +78,8 @@ class QuestionBox(VerticalGroup):
             self._change({"research.review": not research.review})
         elif option == "hold":
             self._change({"research.hold_plan": not research.hold_plan})
+        elif option == "hosted":
+            self._change({"hosted.enabled": not self.settings.hosted.enabled})
         else:
             from deep_tui.ui.screens.documents import DocumentsDialog
 
@@ -115,6 +117,9 @@ class QuestionBox(VerticalGroup):
 def describe_setup(settings: Settings) -> Content:
     model = (settings.model.name or "").removeprefix("ollama_chat/") if settings.model.in_use else "built-in analyst"
     labels = {name: service.label for name, service in SEARCH_SERVICES.items()} | _OWN_SOURCES
-    sources = ", ".join(labels.get(name, name) for name in settings.search.active) or "no search"
+    if settings.hosted.enabled:
+        return Content(one_line(f"{model} · a paid, hosted job of {settings.hosted.model}"))
+    tools = list(settings.tools.servers) if settings.model.in_use else []
+    sources = ", ".join([*(labels.get(name, name) for name in settings.search.active), *tools]) or "no search"
     cap = f" · at most ${settings.budget.max_cost:g}" if settings.budget.max_cost and settings.model.in_use else ""
     return Content(one_line(f"{model} · {sources}{cap}"))

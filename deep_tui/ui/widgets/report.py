@@ -37,7 +37,7 @@ class ReportPane(Prose, Findable):
 
     def _streams(self) -> list[ev.Token]:
         tokens = self.view.streams.values() if self.view.is_live and not self.view.version else ()
-        return [token for token in tokens if token.step.startswith(("draft:", "synthesise:"))]
+        return [token for token in tokens if token.step.startswith(("draft:", "synthesise:", "job:"))]
 
     def depends_on(self) -> object:
         return self.view.version, [len(token.text) for token in self._streams()]
