@@ -39,7 +39,7 @@ async def test_a_failure_and_a_warning_stay_in_view(tmp_path):
         await user.press("ctrl+u")
         await user.paste("new/report.HTML")
         await user.press("enter")
-        await user.sees("! The saved page")
+        await user.sees("! https://postgres.example/mvcc: The saved page")
         assert "<html" in (tmp_path / "new" / "report.HTML").read_text()
 
 
