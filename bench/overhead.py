@@ -1,4 +1,4 @@
-"""What deep-tui adds to the waits for models, searches and pages. Every run is a new process with an empty cache."""
+"""What deep-tui adds to the waits for models, searches and pages. Every run starts with an empty cache."""
 
 import json
 import os
@@ -11,9 +11,11 @@ import time
 from collections import Counter
 from contextlib import suppress
 from statistics import median
+from unittest.mock import patch
 
 import psutil
 
+import deep_tui
 from bench.rig import DEEP_TUI, QUESTION, TESTBED, make_busy, scratch_home, testbed
 from deep_tui.research.due import due_steps
 from deep_tui.session import events as ev
@@ -74,6 +76,15 @@ def longest_chain(session):
     return max(end for _, end in ends)
 
 
+def warm(settings):
+    """As a second question in the workstation or a server does: litellm and the ranking model are loaded already."""
+    with scratch_home():
+        started = time.monotonic()
+        with patch.dict(os.environ, environment_of(settings)):
+            session_id = deep_tui.research(QUESTION)["id"]
+        return find_session(session_id).load(), time.monotonic() - started
+
+
 def first_quote_on_screen(settings):
     """Seconds from launching the workstation in a terminal until it draws a count of quotes above zero."""
     with scratch_home():
@@ -97,19 +108,26 @@ def peer_seconds():
     return json.loads(done.stdout.splitlines()[-1])["mean_seconds"]
 
 
+def print_ratio(how, session, seconds):
+    chain = longest_chain(session)
+    print(f"Standard run {how}: {seconds:.1f} s over a chain of {chain:.1f} s = {seconds / chain:.2f}", flush=True)
+
+
 def main():
     with testbed(SEARCH, PAGE) as web, make_busy(ScriptedModel(delay=MODEL)) as model:
         settings = {**web, **model.overrides, "model.num_ctx": 8192}
         runs = [headless(settings) for _ in range(REPEATS)]
         for session, seconds, _ in runs:
-            chain = longest_chain(session)
-            print(f"Standard run: {seconds:.1f} s over a chain of {chain:.1f} s = {seconds / chain:.2f}")
+            print_ratio("from launch", session, seconds)
         schemas = (
             sum(len(json.dumps(request.body.get("response_format", ""))) for request in model.requests) // 4 // REPEATS
         )
         print(f"Prompt tokens: {median(s.usage.prompt_tokens for s, _, _ in runs):,}, and {schemas:,} in reply schemas")
         print(f"Peak memory with litellm: {max(peak for _, _, peak in runs):.0f} MB")
         print(f"Peak memory without a model: {headless({**web, 'model.name': 'none'})[2]:.0f} MB")
+        warm({**settings, "research.depth": "quick"})
+        for _ in range(REPEATS):
+            print_ratio("in a warm process", *warm(settings))
         quick = median(headless(settings, "--depth", "quick")[1] for _ in range(REPEATS))
         first = median(first_quote_on_screen(settings) for _ in range(REPEATS))
         print(f"Quick run: {quick:.1f} s. First quotes on screen: {first:.1f} s", flush=True)

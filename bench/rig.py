@@ -36,7 +36,13 @@ def testbed(search_delay=0.0, page_delay=0.0):
         try:
             server.stdout.readline()
             url = f"http://127.0.0.1:{port}"
-            yield {"search.providers": "searxng", "search.searxng_url": url, "fetch.allow_private_hosts": True}
+            sites = [f"127.0.1.{number}" for number in range(1, 6)]  # its pages link to the internet
+            yield {
+                "search.providers": "searxng",
+                "search.searxng_url": url,
+                "search.allowed_domains": sites,
+                "fetch.allow_private_hosts": True,
+            }
         finally:
             server.terminate()
 

@@ -27,6 +27,8 @@ def decode(data: bytes, charset: str = "", *, html: bool = False) -> str:
 
     A byte-order mark or valid UTF-8 settles it. After those comes what a server or the page declares, then a guess.
     """
+    if data.isascii() and b"\0" not in data and not (charset or html):
+        return clean(data.decode())  # the settings and themes, before the first frame: bs4 takes 0.1 s to import
     from bs4.dammit import UnicodeDammit
 
     class Decoder(UnicodeDammit):

@@ -44,7 +44,8 @@ class CheckedSentence:
         if self.missing_number and ruling.verdict == Verdict.INFERENCE:
             return _marked(self.sentence, Verdict.INFERENCE, f"The writer's reasoning. {self.sentence.reason}")
         if self.missing_number:
-            return self.sentence
+            more = ruling.reason if ruling.verdict.doubtful else ""
+            return _marked(self.sentence, self.sentence.verdict, f"{self.sentence.reason} {more}".strip())
         return _marked(self.sentence, ruling.verdict, ruling.reason or "So the checker model judged.")
 
 

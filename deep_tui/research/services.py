@@ -14,6 +14,7 @@ from deep_tui.session.grants import Grants
 from deep_tui.settings import Settings
 from deep_tui.sources import readers
 from deep_tui.sources.documents import Notify, SearchProvider
+from deep_tui.sources.embedding import load_embedder
 from deep_tui.sources.local import LocalDocuments
 from deep_tui.sources.ranking import Ranker
 from deep_tui.sources.reranking import Reranker
@@ -72,7 +73,11 @@ class Services:
     async def warm_up(self, model: str | None) -> None:
         """Slow imports overlap the first search. What goes wrong is reported by the step that needs it."""
         with suppress(DeepTuiError):
-            await asyncio.gather(readers.warm_up(), self.web.warm_up(), *([self.client(model)] if model else []))
+            # Imports share one interpreter, so they go in the order in which the run needs them.
+            await asyncio.gather(readers.warm_up(), self.web.warm_up())
+            if model:
+                await self.client(model)
+                await asyncio.to_thread(load_embedder, self.settings.ranking.embeddings, download=False)
 
     async def aclose(self) -> None:
         for task in self._clients.values():

@@ -44,7 +44,7 @@ class ResearchSettings(Section):
     min_sources: int = Field(2, ge=1, description="Independent sources that a topic needs to count as covered.")
     stagnant_rounds: int = Field(1, ge=1, description="Rounds in a row with nothing new that end a topic.")
     failed_rounds: int = Field(2, ge=1, description="Rounds that end a topic which has found nothing at all.")
-    concurrency: int = Field(8, ge=1, description="Searches at once, and likewise pages.")
+    concurrency: int = Field(16, ge=1, description="Searches at once, and likewise pages.")
     clarify: bool = Field(True, description="Ask clarifying questions. A headless run never asks.")
     hold_plan: bool = Field(False, description="Wait for your review of the brief and plan before any search.")
     review: bool = Field(False, description="Write a literature review that accounts for every document.")

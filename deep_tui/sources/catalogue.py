@@ -21,7 +21,7 @@ class Service:
     url_setting: str = ""
     key_variable: str = ""
     key_optional: bool = False
-    rate: Rate = Rate(8)
+    rate: Rate = Rate(16)
     known_rate: Rate | None = None
     """The higher rate for callers who say who they are, by a contact address or an optional key."""
 

@@ -5,8 +5,8 @@ import gc
 import logging
 import os
 import warnings
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 from threading import Lock
 from typing import Any
@@ -30,8 +30,9 @@ def _configured() -> Any:
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True", LITELLM_MODE="PRODUCTION"
     )
-    import litellm
-    import openai.resources.chat  # noqa: F401  (the first call would import it on the event loop)
+    with _long_lived():
+        import litellm
+        import openai.resources.chat  # noqa: F401  (the first call would import it on the event loop)
 
     litellm.disable_hf_tokenizer_download = True
     litellm.disable_token_counter = True  # it loads a tokenizer on the event loop, and may download one
@@ -47,8 +48,20 @@ def _configured() -> Any:
         "ignore", message="Pydantic serializer warnings|.* is using the `ReadOnly`|.* are using the `ReadOnly`"
     )
     _keep_ollama_think_tags()
-    gc.freeze()  # every full collection would walk its million objects, and stall the event loop
     return litellm
+
+
+@contextmanager
+def _long_lived() -> Iterator[None]:
+    """The collector would walk the import's million objects again and again, and stall the event loop each time."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _keep_ollama_think_tags() -> None:

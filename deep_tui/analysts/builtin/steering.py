@@ -21,7 +21,7 @@ _FOCUSING = re.compile(
     r"|look (?:into|at|for)|search for|cover|include|add(?: a (?:chapter|topic) (?:on|about))?)\s+|^(?:重点)?关注",
     re.IGNORECASE,
 )
-_ABOUT_DATES = frozenset(terms("only use sources pages papers results published since"))
+_ABOUT_DATES = "only use sources pages papers results published since"
 
 
 def interpret(assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
@@ -34,7 +34,7 @@ def interpret(assignment: Assignment, text: str, scope: str | None) -> list[Oper
     operations: list[Operation] = [Adjust(since=since)] if since else []
     focus = _FOCUSING.sub("", without_courtesy(text))
     words = keywords(focus, language)
-    if not words or (since and set(terms(words)) <= {since, *_ABOUT_DATES}):
+    if not words or (since and set(terms(words)) <= {since, *terms(_ABOUT_DATES)}):
         return operations
     reading = read_question(assignment.question)
     in_context = query_of(words, reading.names or (reading.things.text if reading.things else reading.subject))
