@@ -18,6 +18,8 @@ DEEP_TUI = [sys.executable, "-m", "deep_tui"]
 @contextmanager
 def scratch_home():
     with tempfile.TemporaryDirectory() as home:
+        for variable in [name for name in os.environ if name.startswith(("DEEP_TUI_", "LLM_"))]:
+            del os.environ[variable]
         os.environ["DEEP_TUI_HOME"] = home
         yield Path(home)
 

@@ -6,6 +6,7 @@ import time
 from unittest.mock import patch
 
 from bench.rig import scratch_home
+from deep_tui.memory import tune_process
 from deep_tui.research.commands import add_node
 from deep_tui.research.run import Run
 from deep_tui.session import events as ev
@@ -100,7 +101,7 @@ async def files(count):
 
 async def main():
     await pages(4)  # imports and the ranking model are loaded once, and would flatter the ratio
-    for measure, count in ((pages, 40), (events, 2000), (files, 500)):
+    for measure, count in ((pages, 40), (events, 500), (files, 500)):
         (few, stall), (many, longest) = await measure(count), await measure(10 * count)
         print(
             f"{count:,} and {10 * count:,} {measure.__name__}: {few:.2f} s and {many:.2f} s = {many / few:.1f} times; "
@@ -109,4 +110,5 @@ async def main():
 
 
 if __name__ == "__main__":
+    tune_process()
     asyncio.run(main())

@@ -6,6 +6,7 @@ import time
 from textual import events
 
 from bench.rig import QUESTION, make_busy, percentile, scratch_home, testbed
+from deep_tui.memory import tune_process
 from deep_tui.research.run import Run
 from deep_tui.session import events as ev
 from deep_tui.settings import load_settings
@@ -98,6 +99,7 @@ async def savings(web):
 
 
 if __name__ == "__main__":
+    tune_process()
     with scratch_home():
         asyncio.run(latency())
         with testbed() as web:

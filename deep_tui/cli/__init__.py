@@ -2,7 +2,6 @@
 
 import io
 import sys
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,8 +9,7 @@ import click
 
 from deep_tui.cli import researching, saved, serving, tools
 from deep_tui.errors import DeepTuiError, UsageError
-
-_M_ARENA_MAX = -8
+from deep_tui.memory import tune_process
 
 
 class _Commands(click.Group):
@@ -52,18 +50,9 @@ def commands() -> None:
     """
 
 
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap of its own, which costs a run 50 MB and gains Python nothing."""
-    if sys.platform == "linux":
-        import ctypes
-
-        with suppress(AttributeError):  # another C library
-            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    _share_one_heap()
+    tune_process()
     commands(prog_name="deep-tui")

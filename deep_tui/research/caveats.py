@@ -43,6 +43,8 @@ def gaps(session: Session) -> list[str]:
     """Searching and finding nothing, not looking, and a failed search are three different findings."""
     notes = _hosting(session) if session.run.hosted else [note for t in session.topics() if (note := _gap(session, t))]
     dropped = [node.title for node in session.direction.nodes.values() if node.dropped == "user"]
+    if session.documents and session.run.providers == ["docs"]:
+        notes.insert(0, f"Only your own {counted(session.documents.count, 'document')} could be searched, not the web.")
     return [*notes, *([f"Left out on request: {'; '.join(dropped)}."] if dropped else [])]
 
 

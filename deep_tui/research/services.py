@@ -20,6 +20,7 @@ from deep_tui.sources.ranking import Ranker
 from deep_tui.sources.reranking import Reranker
 from deep_tui.sources.tool_servers import ToolServer
 from deep_tui.sources.web import Web
+from deep_tui.sources.words import terms
 
 if TYPE_CHECKING:
     from deep_tui.analysts.model import ModelClient
@@ -74,7 +75,7 @@ class Services:
         """Slow imports overlap the first search. What goes wrong is reported by the step that needs it."""
         with suppress(DeepTuiError):
             # Imports share one interpreter, so they go in the order in which the run needs them.
-            await asyncio.gather(readers.warm_up(), self.web.warm_up())
+            await asyncio.gather(readers.warm_up(), self.web.warm_up(), asyncio.to_thread(terms, "stop words"))
             if model:
                 await self.client(model)
                 await asyncio.to_thread(load_embedder, self.settings.ranking.embeddings, download=False)

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,11 +13,15 @@ from filelock import FileLock, Timeout
 
 from deep_tui import paths
 from deep_tui.errors import SessionError
+from deep_tui.memory import long_lived
 from deep_tui.session import events as ev
 from deep_tui.session.fold import apply
 from deep_tui.session.state import Session
 from deep_tui.session.summary import Summary, summarise
 from deep_tui.text import clean, one_line, text_hash
+
+_LONG_LOG_BYTES = 1_000_000
+_BINARY = getattr(os, "O_BINARY", 0)
 
 
 class Store:
@@ -60,11 +64,16 @@ class Store:
             self._refuse_newer(json.loads(self._path("session.json").read_bytes())["format"])
         session = Session(self.id)
         self._offset = 0
-        for _ in self.catch_up(session):
-            pass
+        with long_lived() if self._is_long() else nullcontext():
+            for _ in self.catch_up(session):
+                pass
         if not session.events:
             raise SessionError(session.damage or f"Session {self.id} holds no events. Delete {self.folder}.")
         return session
+
+    def _is_long(self) -> bool:
+        log = self._path("events.jsonl")
+        return log.exists() and log.stat().st_size > _LONG_LOG_BYTES
 
     def _refuse_newer(self, version: int) -> None:
         if version > ev.FORMAT:
@@ -78,7 +87,7 @@ class Store:
         try:
             with path.open("rb") as log:
                 log.seek(self._offset)
-                lines = log.read().split(b"\n")[:-1]
+                lines = [line for line in log if line.endswith(b"\n")]
         except OSError as error:
             raise SessionError(f"Can't read {path}: {error.strerror}. Restore it, or delete the session.") from error
         for line in lines:
@@ -93,7 +102,7 @@ class Store:
                     f"What precedes it opens, and the file is left as found. To go on: deep-tui fork {self.id}"
                 )
                 return
-            self._offset += len(line) + 1
+            self._offset += len(line)
             yield event
 
     @property
@@ -192,9 +201,6 @@ class Store:
             if isinstance(command, ev.Command):
                 yield command
             path.unlink()
-
-
-_BINARY = getattr(os, "O_BINARY", 0)
 
 
 def parse_clean(line: bytes) -> ev.Event:

@@ -1,15 +1,16 @@
 """The one place that imports litellm. The import takes seconds, so it happens late and in a thread."""
 
 import asyncio
-import gc
 import logging
 import os
 import warnings
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from threading import Lock
 from typing import Any
+
+from deep_tui.memory import long_lived
 
 _IMPORTING = Lock()
 _FLUSH_SECONDS = 5
@@ -30,7 +31,7 @@ def _configured() -> Any:
     os.environ.update(
         LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True", LITELLM_MODE="PRODUCTION"
     )
-    with _long_lived():
+    with long_lived():
         import litellm
         import openai.resources.chat  # noqa: F401  (the first call would import it on the event loop)
 
@@ -49,19 +50,6 @@ def _configured() -> Any:
     )
     _keep_ollama_think_tags()
     return litellm
-
-
-@contextmanager
-def _long_lived() -> Iterator[None]:
-    """The collector would walk the import's million objects again and again, and stall the event loop each time."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-        gc.freeze()
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _keep_ollama_think_tags() -> None:

@@ -20,7 +20,6 @@ from deep_tui.errors import ModelUnavailableError, UnusableReplyError, UsageErro
 from deep_tui.settings import Settings, find_key
 from deep_tui.settings.model import Role, RoleSettings
 from deep_tui.sources.gateway import langsmith_tracing, load_litellm
-from deep_tui.sources.words import terms
 from deep_tui.text import digest
 
 _DEAD_AFTER_CALLS = 3
@@ -96,7 +95,6 @@ class ModelClient:
     async def _load(self) -> None:
         self._templates = await asyncio.to_thread(Templates, self._config_root)
         self._litellm = await load_litellm()
-        await asyncio.to_thread(terms, "Its first use imports the stop words.")
         for name in {self._name(role) for role in get_args(Role)}:
             try:
                 self._routes[name] = await asyncio.to_thread(find_route, self._litellm, self._settings, name)

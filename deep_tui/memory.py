@@ -1,0 +1,32 @@
+"""Keeping memory small, and the garbage collector's pauses short, since the event loop waits for each."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+_M_ARENA_MAX = -8
+
+
+def tune_process() -> None:
+    """For our own command only: a program that imports us keeps its own settings."""
+    gc.set_threshold(5_000, 1, 400)  # small young collections, and rare full ones
+    if sys.platform == "linux":
+        import ctypes
+
+        # glibc gives each thread a heap of its own, which costs a run 50 MB and gains Python nothing.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+@contextmanager
+def long_lived() -> Iterator[None]:
+    """For making a great many objects that will stay, which the collector would walk again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        if collecting:
+            gc.enable()
