@@ -145,3 +145,12 @@ async def test_a_question_that_is_refused_comes_back():
         await user.press("enter")
         assert user.toasts()
         assert user.app.focused.text == "Why is the sky blue?"
+
+
+async def test_the_cursor_is_on_the_session_that_was_just_left():
+    fill_library()
+    async with at_home() as user:
+        await user.app.open_session("bees")
+        await user.sees("Steer")
+        await user.press("q")
+        await user.sees("▌✓ How do honey bees")

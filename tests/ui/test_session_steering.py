@@ -9,8 +9,10 @@ from textual import events
 
 from deep_tui.session import events as ev
 from deep_tui.session.library import find_session
+from deep_tui.session.operations import Control
 from tests.support import model_replies
 from tests.support.keyboard import workstation
+from tests.support.library import small_session
 from tests.support.model import Fault
 from tests.support.world import QUESTION, SITES, chapter, cited_sources, of_type
 
@@ -174,3 +176,30 @@ async def test_research_goes_on_in_the_library_and_a_closed_terminal_loses_nothi
     store = find_session(session_id)
     assert user.app.interrupted == [session_id] and not store.has_writer()
     assert of_type(store.load(), ev.RunEnded)[-1].status == "interrupted"
+
+
+async def test_the_report_takes_the_keys_from_an_empty_steer_box(world):
+    world.web.fault = lambda request: "hang"
+    async with workstation(world.settings(model=False), question=QUESTION) as user:
+        await user.say("/pau")
+        await user.until(lambda: user.app.screen.steer.text == "/pause")
+        await user.press("enter")
+        await user.sees("The research is paused.", "#dialogue")
+        world.web.fault = lambda request: None
+        await user.say("/stop")
+        await user.until(lambda: user.session.ending)
+        await user.say("/resume")
+        await user.sees("n Next citation", "KeyBar")
+        await user.press("n")
+        await user.sees("Quoted in “", "#evidence")
+
+
+async def test_a_session_left_paused_says_so_and_resumes(world):
+    store = small_session("tides", QUESTION, status=None)
+    store.append(ev.Steered(text="/pause", operations=[Control(action="pause")]))
+    store.unlock()
+    async with workstation(world.settings(model=False), session_id="tides") as user:
+        await user.sees("The research is paused. ^r Resume.", "#dialogue")
+        assert "■ paused" in user.text("Status")
+        await user.press("ctrl+r")
+        await user.until(lambda: user.session.ending)

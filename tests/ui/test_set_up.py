@@ -1,12 +1,15 @@
 """The first run and the settings screen."""
 
+import asyncio
 import tomllib
 
 import keyring
 import pytest
 
+from deep_tui.doctor import discovery
 from deep_tui.settings import load_settings, settings_file
-from tests.support.library import at_home, ollama
+from tests.support.keyboard import User
+from tests.support.library import at_home, ollama, workstation
 from tests.support.web import FakeWeb, article
 
 KEY = "a-key-that-must-stay-secret"
@@ -33,6 +36,27 @@ async def test_first_run_offers_ollamas_chat_models(monkeypatch):
     model = load_settings().model
     assert (model.name, model.api_base) == ("ollama_chat/qwen3:8b", server.url)
     assert [request.path for request in server.requests] == ["/api/tags"]
+
+
+async def test_keys_pressed_before_ollama_answers_are_not_lost(monkeypatch):
+    answered, look = asyncio.Event(), discovery.ollama_models
+
+    async def slowly():
+        await answered.wait()
+        return await look()
+
+    monkeypatch.setattr(discovery, "ollama_models", slowly)
+    with ollama(monkeypatch, "qwen3:8b"):
+        async with workstation(model=None).run_test() as pilot:
+            user = User(pilot.app, pilot)
+            await user.sees("looking for Ollama")
+            await user.press("down", "enter")
+            await user.press(*"openai/mine")
+            answered.set()
+            await user.sees("qwen3:8b")
+            await user.press("enter", "enter")
+            await user.sees("Question")
+    assert load_settings().model.name == "openai/mine"
 
 
 async def test_first_run_offers_a_key_from_the_environment_with_an_editable_model(monkeypatch):

@@ -50,6 +50,9 @@ class FirstRunScreen(Screen[str | None]):
     BINDINGS: ClassVar[list[BindingType]] = declare(
         "first_run",
         Action("choose", "enter", "Choose", "Use this, and remember it.", show=True, priority=True),
+        # These have priority too, or a quick Enter would overtake them.
+        Action("down", "down", "Down", "The next choice.", call="move(1)", priority=True),
+        Action("up", "up", "Up", "The previous choice.", call="move(-1)", priority=True),
         Action("back", "escape", "Not now", "Leave the fields, or decide later.", show=True),
         Action("look", "ctrl+r", "Look again", "Look for Ollama again.", show=True),
     )
@@ -74,6 +77,7 @@ class FirstRunScreen(Screen[str | None]):
     def __init__(self) -> None:
         super().__init__()
         self._offers: list[Offer] = []
+        self._explained: Offer | None = None
         self._list = OptionList()
 
     def compose(self) -> ComposeResult:
@@ -90,20 +94,26 @@ class FirstRunScreen(Screen[str | None]):
         yield KeyBar()
 
     def on_mount(self) -> None:
+        self._list_offers([])
         self.action_look()
 
     @work(exclusive=True)
     async def action_look(self) -> None:
         self._list.border_subtitle = "looking for Ollama…"
         models = await discovery.ollama_models()
-        self._offers = offers(models or [], self.app.settings)
         absent = "no Ollama is running" if models is None else "Ollama has no models: ollama pull qwen3"
         self._list.border_subtitle = "" if models else absent
+        self._list_offers(models or [])
+
+    def _list_offers(self, models: list[discovery.OllamaModel]) -> None:
+        """The keys work while Ollama is looked for, and a choice that the user has moved to stays chosen."""
+        has_moved = self._list.highlighted or isinstance(self.focused, Input)
+        chosen = self._offer if has_moved else None
+        self._offers = offers(models, self.app.settings)
         self._list.set_options(
             Content.assemble(f" {one_line(offer.label, 33):<34}", (offer.note, "$text-muted")) for offer in self._offers
         )
-        self._list.highlighted = 0
-        self._list.focus()
+        self._list.highlighted = self._offers.index(chosen) if chosen in self._offers else 0
 
     @property
     def _offer(self) -> Offer:
@@ -112,8 +122,18 @@ class FirstRunScreen(Screen[str | None]):
     def _field(self, name: str) -> Input:
         return self.query_one(f"#{name}", Input)
 
+    def action_move(self, step: int) -> None:
+        self._list.highlighted = ((self._list.highlighted or 0) + step) % len(self._offers)
+        self.set_focus(self._list)
+        self._explain()
+
     def on_option_list_option_highlighted(self) -> None:
-        offer = self._offer
+        self._explain()
+
+    def _explain(self) -> None:
+        if (offer := self._offer) == self._explained:
+            return
+        self._explained = offer
         searching = "" if offer.model == DEMO else "\n" + _search_notice(self.app.settings)
         self.query_one("#explanation", Static).update(Content.assemble(offer.explanation, (searching, "$text-muted")))
         gateway = self.app.flags.get("model.api_base") or os.environ.get("LLM_BASE_URL")
@@ -134,8 +154,6 @@ class FirstRunScreen(Screen[str | None]):
             self.dismiss(None)
 
     def action_choose(self) -> None:
-        if not self._offers:
-            return
         fields = [self._field(name) for name in self._offer.asks]
         if self._offer.model == DEMO:
             self.dismiss(DEMO)

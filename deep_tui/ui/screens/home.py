@@ -55,6 +55,7 @@ class HomeScreen(Screen[None]):
     """
 
     library: "Library | None" = None
+    _last_shown: str | None = None
 
     def compose(self) -> ComposeResult:
         yield Masthead(id="masthead")
@@ -71,9 +72,11 @@ class HomeScreen(Screen[None]):
         self.library = library
 
     def on_screen_resume(self) -> None:
+        """Coming back from a session, the cursor is on it."""
         self.query_one(QuestionBox).follow_settings()
         if self.library:
-            self.library.reload()
+            self.library.reload(self.app.last_shown if self._last_shown != self.app.last_shown else None)
+        self._last_shown = self.app.last_shown
 
     @property
     def focus_chain(self) -> list[Widget]:

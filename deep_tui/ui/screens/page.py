@@ -11,6 +11,7 @@ from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.text import one_line
 from deep_tui.ui import actions
+from deep_tui.ui.saved_text import unmarked
 from deep_tui.ui.screens.dialogs import Dialog
 from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, heading, plain
 from deep_tui.ui.widgets.evidence import describe
@@ -68,15 +69,24 @@ class PageScreen(Dialog[str]):
         for number, (first, last) in enumerate(pairwise([*(source.page_starts or [0]), len(text)]), 1):
             if source.page_starts:
                 yield heading(f"Page {number}", MUTED)
-            for line in text[first:last].split("\n"):
-                begins, ends = max(0, start - first), max(0, end - first)
-                look = "bold" if line.startswith("#") else ""
-                spans = Span(line[:begins], look), Span(line[begins:ends], QUOTED, _QUOTE), Span(line[ends:], look)
-                yield Paragraph(tuple(span for span in spans if span.text))
-                first += len(line) + 1
+            begins, ends = (min(max(offset, first), last) for offset in (start, end))
+            quote = Span(text[begins:ends], QUOTED, _QUOTE)
+            yield from _by_line([*unmarked(text, first, begins), quote, *unmarked(text, ends, last)])
 
     def action_browser(self) -> None:
         self.dismiss("browser")
 
     def action_copy(self) -> None:
         self.dismiss("copy")
+
+
+def _by_line(spans: list[Span]) -> Iterator[Paragraph]:
+    line: list[Span] = []
+    for span in spans:
+        for index, text in enumerate(span.text.split("\n")):
+            if index:
+                yield Paragraph(tuple(line))
+                line = []
+            if text:
+                line.append(span._replace(text=text))
+    yield Paragraph(tuple(line))

@@ -93,7 +93,7 @@ class DialoguePane(Prose):
                 added = [each.parent is None for each in event.operations if isinstance(each, AddNode)]
                 sizes = counted(added.count(True), "chapter"), counted(added.count(False), "topic")
                 yield plain("Planned " + " and ".join(size for size in sizes if not size.startswith("0")), MUTED, "· ")
-            case ev.PlanChanged() | ev.DocumentsListed() | ev.BudgetReached():
+            case ev.PlanChanged() | ev.DocumentsListed() | ev.BudgetReached() | ev.JobStarted() | ev.JobEnded():
                 yield from self._aside(event)
 
     def _aside(self, event: ev.Event) -> Iterator[Piece]:
@@ -138,6 +138,8 @@ class DialoguePane(Prose):
         elif session.ending and session.status != "completed":
             look = "$error" if session.status == "failed" else "$warning"
             yield from (BLANK, plain(session.ending.message, look, "✗ " if session.status == "failed" else "■ "))
+        elif session.status == "paused":
+            yield from (BLANK, plain("The research is paused.", "$warning", "■ "))
         elif view.interrupted:
             yield from (BLANK, plain("The research was interrupted. Nothing finished is lost.", "$warning", "■ "))
         elif doing := self._doing():

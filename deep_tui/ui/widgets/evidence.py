@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 from deep_tui.errors import SessionError
 from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
-from deep_tui.session.report import Sentence
+from deep_tui.session.report import Sentence, Verdict
 from deep_tui.session.state import FIRST_LOOK
 from deep_tui.text import counted, one_line
+from deep_tui.ui.saved_text import surroundings
 from deep_tui.ui.typeset import BLANK, GLUE, MUTED, QUOTED, Paragraph, Piece, Span, close_up, heading, offer, plain
 from deep_tui.ui.view import View
 from deep_tui.ui.widgets.pane import Pane
@@ -102,25 +103,26 @@ class EvidencePane(Pane):
         elif session.direction.quotes.get(evidence.id) == "pin":
             yield plain("Pinned: the report must use it.", "$accent", "★ ")
         yield from (BLANK, *self._in_context(evidence, source))
-        yield from self._relations(evidence)
+        yield from (*self._relations(evidence), *self._uses(evidence))
 
     def _in_context(self, evidence: Evidence, source: Source) -> Iterator[Piece]:
         if source.text_hash not in self._texts:
             self._texts[source.text_hash] = None
             self.run_worker(self._read(source.text_hash))
         text = self._texts[source.text_hash]
-        before = after = ""
+        before: list[Span] = []
+        after: list[Span] = []
         if isinstance(text, SessionError):
             yield from (plain(str(text), "$error", "✗ "), BLANK)
         elif text and text[evidence.start : evidence.end] != evidence.quote:
             yield from (plain("The saved page doesn't hold these words at this place.", "$error", "✗ "), BLANK)
         elif text:
             lines = max(2, self.size.height // 8)
-            before = _nearest(text[max(0, evidence.start - 2000) : evidence.start][::-1], lines, self.size.width)[::-1]
-            after = _nearest(text[evidence.end : evidence.end + 2000], lines + 1, self.size.width)
-        if evidence.table_header and evidence.table_header not in before + evidence.quote:
+            before, after = surroundings(text, evidence.start, evidence.end, lines, self.size.width)
+        in_sight = "".join(span.text for span in before) + evidence.quote
+        if evidence.table_header and evidence.table_header not in in_sight:
             yield plain(evidence.table_header, f"bold {MUTED}")
-        yield Paragraph((Span(before, MUTED), Span(close_up(evidence.quote), QUOTED), Span(after, MUTED)))
+        yield Paragraph((*before, Span(close_up(evidence.quote), QUOTED), *after))
 
     async def _read(self, text_hash: str) -> None:
         try:
@@ -130,7 +132,7 @@ class EvidencePane(Pane):
         self.redraw()
 
     def _relations(self, evidence: Evidence) -> Iterator[Piece]:
-        session, report = self.view.session, self.view.report
+        session = self.view.session
         findings = (*session.findings(), *session.findings(FIRST_LOOK))
         finding = next((each for each in findings if evidence.id in (each.evidence_id, *each.copies)), None)
         if finding and finding.note:
@@ -149,21 +151,18 @@ class EvidencePane(Pane):
             yield from (
                 plain(one_line(session.evidence[key].quote, 110), "", "❝ ", "$accent", Related(key)) for key in inputs
             )
-        self._resting = [each for each in report.sentences() if evidence.id in each.evidence_ids] if report else []
-        if self._resting:
-            yield from (
-                BLANK,
-                heading(counted(len(self._resting), "sentence rests on it", "sentences rest on it"), MUTED),
-            )
-        for number, sentence in enumerate(self._resting):
+
+    def _uses(self, evidence: Evidence) -> Iterator[Piece]:
+        """A sentence that only repeats the quote is named by its place."""
+        sections = self.view.report.sections if self.view.report else []
+        uses = [(part, each) for part in sections for each in part.sentences() if evidence.id in each.evidence_ids]
+        self._resting = [sentence for _, sentence in uses]
+        if uses:
+            yield from (BLANK, heading(counted(len(uses), "sentence rests on it", "sentences rest on it"), MUTED))
+        for number, (section, sentence) in enumerate(uses):
             verdict = sentence.verdict
-            yield plain(
-                one_line(sentence.text.replace("`", ""), 110),
-                "",
-                f"{verdict.symbol} ",
-                VERDICT_LOOKS[verdict],
-                Resting(number),
-            )
+            text = f"Quoted in “{section.title}”" if verdict is Verdict.QUOTED else sentence.text.replace("`", "")
+            yield plain(one_line(text, 110), "", f"{verdict.symbol} ", VERDICT_LOOKS[verdict], Resting(number))
 
     def can_choose(self) -> bool:
         return bool(self.view.quote or self.view.subject.source_id)
@@ -186,10 +185,3 @@ def describe(source: Source, evidence: Evidence | None) -> str:
         time.strftime("saved %d %b %Y", time.localtime(source.saved_at)) if source.saved_at else "",
     ]
     return " · ".join(fact.replace(" ", GLUE) for fact in facts if fact)
-
-
-def _nearest(text: str, lines: int, width: int) -> str:
-    """The beginning of a text, about so many lines of it, in whole words."""
-    text = close_up(text)
-    kept = "\n".join(text[: lines * width].split("\n")[: lines + 1])
-    return kept.rstrip() if kept == text or text[len(kept)] == "\n" else (kept.rpartition(" ")[0] or kept) + "…"

@@ -74,7 +74,7 @@ class PlanPane(Pane):
         session = self.view.session
         mark, colour = STATES[self.view.state_of(node.id)]
         title = Span(
-            one_line(node.title, max(40, 2 * self.size.width - 24)), f"strike {MUTED}" if node.dropped else look
+            one_line(node.title, max(70, 3 * self.size.width - 24)), f"strike {MUTED}" if node.dropped else look
         )
         count = 0 if node.dropped else len(session.findings(node.id))
         row = _row(node.id, title, [Span(guides, FAINT), Span(f"{mark} ", colour)], count)

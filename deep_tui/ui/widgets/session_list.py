@@ -30,6 +30,7 @@ STATES = {
 """A symbol, a word and a colour for each status."""
 _FIGURES_FROM_WIDTH = 64
 _STATE_WIDTH = 14
+_DONE_FROM_ROOM = 52
 
 
 def state_of(summary: Summary) -> tuple[str, str, str]:
@@ -144,6 +145,6 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         width = self.scrollable_content_region.width
         figures = f"{sources:>7} {cost:>7} " * (width >= _FIGURES_FROM_WIDTH) + f"{day:>12} "
         room = max(width - len(figures) - 3, _STATE_WIDTH + 4)
-        if state == STATES["completed"][1] and cell_len(title) > room - _STATE_WIDTH:
+        if state == STATES["completed"][1] and room < _DONE_FROM_ROOM:
             return _fitted(title, room), "", figures  # the tick says as much
         return _fitted(title, room - _STATE_WIDTH), _fitted(f"  {state}", _STATE_WIDTH), figures

@@ -17,6 +17,7 @@ from deep_tui.session.summary import Summary
 from deep_tui.sources import library_index
 from deep_tui.sources.library_index import MARK_END, MARK_START, Excerpt, Place
 from deep_tui.text import counted, one_line
+from deep_tui.ui.typeset import with_code
 from deep_tui.ui.widgets.session_list import local_time
 
 _SETTLE_SECONDS = 0.08
@@ -72,7 +73,8 @@ class SessionPreview(VerticalScroll, can_focus=False):
 
     def _answer(self, summary: Summary) -> Content:
         if summary.preview:
-            return Content.styled(summary.preview, "$text-error" if summary.status in ("damaged", "failed") else "")
+            spans = with_code(summary.preview, "$text-error" if summary.status in ("damaged", "failed") else "")
+            return Content.assemble(*((span.text, span.look) for span in spans))
         hint = _WITHOUT_ANSWER.get(summary.status, "There is no report yet. Resume it to go on from where it stopped.")
         return Content.styled(hint, "$text-muted")
 

@@ -59,7 +59,7 @@ class Status(Widget):
             self.refresh()
 
     def _phase(self, done: Progress) -> Content:
-        phase = "interrupted" if self.view.interrupted else done.phase
+        phase = "interrupted" if self.view.interrupted and done.phase != "paused" else done.phase
         if phase in _PHASES:
             return Content.styled(f"{_PHASES[phase][0]} {phase}", f"bold {_PHASES[phase][1]}")
         count = f" {done.done}/{done.total}" if done.total else ""

@@ -29,7 +29,6 @@ class SteerBox(Entry, Guarded):
         self.view, self._hints = view, hints
         self._picked: int | None = None
         """The completion that the arrow keys have moved to."""
-        self.used = False
         self._refusal = ("", "")
         """Text that was refused, and why."""
         self._shown: object = None
@@ -53,7 +52,7 @@ class SteerBox(Entry, Guarded):
         else:
             scope = Content.styled("whole run", "not bold $text-muted")
             hint = "Say what to change, or / for commands"
-            hint = f"Say what to change, /ask a follow-up, or {back} to read" if finished else hint
+            hint = f"Steer, /ask a follow-up, or press {back} to read and check the citations" if finished else hint
         self.border_title = Content.assemble("Steer", (" · ", "not bold $text-muted"), scope)
         self.placeholder = hint if view.typing else f"Press {key_for(self, 'run.steer')} to type here"
         self._show_hints()
@@ -64,7 +63,7 @@ class SteerBox(Entry, Guarded):
         self.give_back(self._refusal[0])
 
     def on_text_area_changed(self) -> None:
-        self._picked, self.used = None, True
+        self._picked = None
         self._show_hints()
 
     def _completions(self) -> list[str]:
@@ -75,6 +74,7 @@ class SteerBox(Entry, Guarded):
         self._hints.display = bool(lines)
         if lines:
             self._hints.styles.offset = 0, -self.outer_size.height - 1
+            self._hints.border_subtitle = Content(f"{key_for(self, 'steer.complete')} completes" * self.can_complete())
             self._hints.update(Content("\n").join(lines))
 
     def _hint_lines(self) -> list[Content]:
@@ -109,10 +109,11 @@ class SteerBox(Entry, Guarded):
         self.give_back(line + " " if line in COMMANDS and COMMANDS[line].argument else line)
 
     def action_send(self) -> None:
-        if self._picked is None or not self.can_complete():
-            super().action_send()
-        else:
+        half_a_command = " " not in self.text and self.text not in COMMANDS
+        if (self._picked is not None or half_a_command) and self.can_complete():
             self.action_complete()
+        else:
+            super().action_send()
 
     def _pick(self, step: int) -> bool:
         if self.is_recalling or not (completions := self._completions()):

@@ -92,6 +92,10 @@ class Desk(Screen[None], Guarded):
     def on_unmount(self) -> None:
         self._unsubscribe()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Keys can arrive before the panes are in place, and after they are gone."""
+        return self.is_mounted and self._keys.is_attached and super().check_action(action, parameters)
+
     def on_resize(self) -> None:
         self.redraw()
 
@@ -114,7 +118,7 @@ class Desk(Screen[None], Guarded):
             case ev.ReportPublished():
                 steer = next(reversed(session.steers.values()), None)
                 if len(session.reports) == 1 or not steer or event.at - steer.at > _READING_SECONDS:
-                    only_watching = self.focused is self.steer and not self.steer.used
+                    only_watching = self.focused is self.steer and not self.steer.text
                     self.call_later(self.action_go if only_watching else self.show_tab, "report")
             case ev.Replied():
                 self.call_later(self.dialogue.show_reply, event)

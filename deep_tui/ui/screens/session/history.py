@@ -65,7 +65,7 @@ class History(Desk):
     action_fork_here = action_fork
 
     def can_compare(self) -> bool:
-        return len(self.run.session.reports) > 1 or bool(self.run.session.parent)
+        return len(self.run.session.reports) > (0 if self.run.session.parent else 1)
 
     def action_compare(self) -> None:
         from deep_tui.ui.screens.compare import CompareScreen
