@@ -17,6 +17,7 @@ import tempfile
 import termios
 import time
 
+from deep_tui.memory import tune_process
 from deep_tui.session.report import Block, Verdict
 from deep_tui.settings import load_settings
 from deep_tui.text import count_words
@@ -160,6 +161,7 @@ async def long_report():
 
 
 if __name__ == "__main__":
+    tune_process()
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(DEEP_TUI_HOME=home, DEEP_TUI_RANKING__EMBEDDINGS="false")
         first_frame()

@@ -1,6 +1,5 @@
 """The workstation."""
 
-import gc
 import sys
 
 from deep_tui.settings import Overrides, Settings
@@ -15,8 +14,6 @@ def run_workstation(
     demo: bool = False,
 ) -> str | None:
     """Returns once the user has left, with the id of the session that was shown last."""
-    # Painting makes many short-lived objects. Keys wait for each collection, so keep them small, and full ones rare.
-    gc.set_threshold(5_000, 1, 400)
     from deep_tui.ui.app import DeepTuiApp
 
     app = DeepTuiApp(settings, question=question, session_id=session_id, flags=flags, demo=demo)
