@@ -11,7 +11,7 @@ from deep_tui.research.steps import PERFORMERS
 from deep_tui.session import events as ev
 from deep_tui.session.report import StopReason
 from tests.support.model import Fault
-from tests.support.model_replies import draft, items
+from tests.support.model_replies import draft, items, scope
 from tests.support.web import Answer, article
 from tests.support.world import FACTS, SITES, chapter, cited_sources, notes, of_type
 
@@ -274,3 +274,17 @@ async def test_a_gateway_that_never_streams_still_writes_the_report(world):
     world.model.streams = False
     session = (await world.finish(research__depth="quick")).session
     assert session.report.written_by == "openai/scripted" and not session.stand_ins
+
+
+async def test_a_shaky_draft_is_followed_by_the_quotes_that_it_left_out(world):
+    world.model.script["draft"] = lambda prompt: f"{draft(prompt).split('].')[0]}]. Penguins run the plant."
+    session = (await world.finish(research__max_chapters=1)).session
+    [section] = [section for section in session.report.sections if section.kind == "chapter"]
+    assert "further evidence is quoted" in notes(session.report) and len(section.cited()) > 2
+
+
+async def test_a_model_that_calls_everything_simple_does_not_shorten_the_run(world):
+    world.model.script["scope"] = lambda prompt: {**scope(prompt), "simple": True}
+    long = await world.finish("How does the Harbour battery store energy, and what limits its use in practice?")
+    short = await world.finish("How much does the Harbour battery hold?")
+    assert (long.session.limits.depth, short.session.limits.depth) == ("standard", "quick")

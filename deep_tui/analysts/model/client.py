@@ -185,7 +185,8 @@ class ModelClient:
         if route.api_base:  # so that a shared gateway's log can tell the calls apart
             request["extra_headers"] = {"X-Deep-Tui-Task": prompt.task}
         if reply and route.takes_schema:
-            schema = {"name": prompt.task, "strict": True, "schema": strict_schema(reply, fitted.shown, prompt.choices)}
+            enforced = strict_schema(reply, fitted.shown, prompt.choices, bounded=route.is_ollama)
+            schema = {"name": prompt.task, "strict": True, "schema": enforced}
             request["response_format"] = {"type": "json_schema", "json_schema": schema}
         if route.is_ollama:  # a num_ctx that changed would make Ollama load the model again
             request |= {"num_ctx": route.window, "think": False}

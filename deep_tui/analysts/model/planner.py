@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
+from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.model.desk import Desk
 from deep_tui.analysts.model.grounding import adds_a_figure, is_stated_date, names, shares_a_term
 from deep_tui.analysts.model.material import Item, digest_items, numbered_outline, quote_items
@@ -14,9 +15,10 @@ from deep_tui.session.operations import Brief, Question
 from deep_tui.session.records import Hit, site_of
 from deep_tui.settings.research import PRESETS
 from deep_tui.sources.words import terms
-from deep_tui.text import clean, digest, one_line
+from deep_tui.text import clean, count_words, digest, one_line
 
 _TITLE = 100
+_FEW_WORDS = 10
 
 
 class PlannedTopic(Reply):
@@ -95,11 +97,14 @@ class Planner(Desk):
             if may_ask and asked.text and asked.text not in settled
         )
         chapters: tuple[Topic, ...] = ()
-        if (quick := assignment.limits.depth == "quick") or reply.simple:
+        # A weak model calls everything simple, which would turn each run into a quick one.
+        asks_little = read_question(assignment.question).wants_fact or count_words(assignment.question) <= _FEW_WORDS
+        simple = reply.simple and asks_little
+        if (quick := assignment.limits.depth == "quick") or simple:
             most = (assignment.limits if quick else PRESETS["quick"]).max_topics
             topics = _topics(reply.topics, assignment)[:most] or (_topic_of(brief.title, assignment.question),)
             chapters = (Topic(brief.title, one_line(assignment.question, 400), topics=topics),)
-        return Scope(brief, reply.simple and not questions, questions, chapters)
+        return Scope(brief, simple and not questions, questions, chapters)
 
     async def plan(self, assignment: Assignment, glimpses: list[Quote]) -> list[Topic]:
         limits = assignment.limits

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from deep_tui.text import one_line
 
 T = TypeVar("T", bound=BaseModel)
+_LONGEST = {"shows": 100, "title": 100, "queries": 100, "options": 60, "intent": 160, "gap": 160, "reason": 160}
 
 
 class Reply(BaseModel):
@@ -46,8 +47,13 @@ def at_most(count: int) -> Any:
     return Bound(keep_good)
 
 
-def strict_schema(reply: type[BaseModel], shown: int, choices: Mapping[str, Sequence[str]]) -> dict[str, Any]:
-    """In the subset that providers can enforce: no references or defaults, and every field required."""
+def strict_schema(
+    reply: type[BaseModel], shown: int, choices: Mapping[str, Sequence[str]], *, bounded: bool = False
+) -> dict[str, Any]:
+    """In the subset that providers can enforce: no references or defaults, and every field required.
+
+    `bounded` limits short strings too. Only Ollama enforces that, and its small models need it most.
+    """
     root = reply.model_json_schema()
 
     def convert(node: dict[str, Any], name: str) -> dict[str, Any]:
@@ -67,6 +73,8 @@ def strict_schema(reply: type[BaseModel], shown: int, choices: Mapping[str, Sequ
             strict["enum"] = list(range(1, shown + 1))
         elif choices.get(name):
             strict["enum"] = list(choices[name])
+        elif bounded and node.get("type") == "string" and name in _LONGEST:
+            strict["maxLength"] = _LONGEST[name]
         return strict
 
     return convert(root, "")

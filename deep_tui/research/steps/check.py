@@ -23,6 +23,8 @@ _ONE_CALL = 12
 _CONTROLS = ("The authors were later fined for racing ostriches on the moon.", "It was first sung by a Welsh choir.")
 """Nothing supports them, so a judge that lets either pass isn't reading."""
 _ANSWER_WORDS = 150
+_MANY, _MOST = 0.25, 0.5
+_QUOTES_ADDED = "Much of what the model wrote here failed its checks, so further evidence is quoted."
 _SHOWN_AS_QUOTES = "Most of what the model wrote here failed its checks, so the evidence is quoted instead."
 
 
@@ -33,22 +35,26 @@ async def perform(context: Context) -> None:
     part = synthesis_part(session, chapter_parts(session)) if whole else chapter_part(session, part_id)
     quotes = await context.quotes(part.findings if part else [])
 
-    async def as_quotes(section: Section) -> Section:
+    async def with_quotes(section: Section, instead: bool) -> Section:
+        """What the built-in analyst would have given, so that a weak model does no worse than none."""
         builtin, assignment = context.services.builtin, context.assignment()
         if part and not whole:
             blocks = (await drafting.write(context, part, builtin)).blocks
         else:
             blocks = await builtin.answer(assignment, assignment.question, quotes, _ANSWER_WORDS)
-        quoted = section.model_copy(update={"blocks": [Block(kind="note", text=_SHOWN_AS_QUOTES), *blocks]})
-        return (await check_sections(context, [quoted], quotes))[0] if quoted.sentences() else section
+        kept, cited = ([], set()) if instead else (section.blocks, set(section.cited()))
+        blocks = [b for b in blocks if instead or any(cited.isdisjoint(s.evidence_ids) for s in b.all_sentences())]
+        [quoted] = await check_sections(context, [section.model_copy(update={"blocks": blocks})], quotes)
+        note = Block(kind="note", text=_SHOWN_AS_QUOTES if instead else _QUOTES_ADDED)
+        return section.model_copy(update={"blocks": [*kept, note, *quoted.blocks]}) if quoted.sentences() else section
 
     # The synthesis carries the chapters along, and they are checked already.
     sections = list(draft.sections)
     fresh = [index for index, section in enumerate(sections) if not (whole and section.kind == "chapter")]
     checked = await check_sections(context, [sections[index] for index in fresh], quotes)
     for index, section in zip(fresh, checked, strict=True):
-        fails = draft.by != NO_MODEL and section.kind in ("chapter", "answer") and _mostly_fails(section)
-        sections[index] = await as_quotes(section) if fails else section
+        failing = _share_failing(section) if draft.by != NO_MODEL and section.kind in ("chapter", "answer") else 0
+        sections[index] = await with_quotes(section, instead=failing > _MOST) if failing >= _MANY else section
     context.emit(Checked(draft_id=draft_id, sections=sections))
 
 
@@ -171,6 +177,6 @@ def _standing(sentence: Sentence) -> int:
     return _WORST_FIRST.index(sentence.verdict) if sentence.verdict.doubtful else len(_WORST_FIRST)
 
 
-def _mostly_fails(section: Section) -> bool:
+def _share_failing(section: Section) -> float:
     sentences = section.sentences()
-    return sum(sentence.verdict in _FAILING for sentence in sentences) > len(sentences) / 2
+    return sum(sentence.verdict in _FAILING for sentence in sentences) / max(1, len(sentences))
