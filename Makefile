@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/deep-tui
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 test-live: .venv/installed-dev
 	$(BIN)/pytest -q -m live -s

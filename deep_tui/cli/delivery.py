@@ -11,6 +11,7 @@ from deep_tui.session.events import RunEnded, SessionCreated
 from deep_tui.session.fold import fold
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
+from deep_tui.settings import redact
 from deep_tui.text import clean
 
 
@@ -59,7 +60,7 @@ async def deliver(
 async def deliver_failure(question: str, error: BaseException, invocation: Invocation) -> None:
     """--json is written whatever the outcome, even when no run began."""
     if path := invocation.files.get("json"):
-        ended = RunEnded(status="failed" if isinstance(error, Exception) else "interrupted", message=str(error))
+        ended = RunEnded(status="failed" if isinstance(error, Exception) else "interrupted", message=redact(str(error)))
         with suppress(DeepTuiError):
             await export.export(
                 fold("", [SessionCreated(question=clean(question)), ended]), Store(Path()), "json", path

@@ -31,7 +31,18 @@ output_flags = _together(
         click.option(f"--{name}", type=click.Path(dir_okay=False, path_type=Path), help=f"Write {label} here.")
         for name, label in _FORMATS.items()
     ),
-    click.option("--discord", is_flag=True, help="Send the report to your Discord user. With no output: report.md."),
+    click.option("--discord", is_flag=True, help="Send the report to your Discord user."),
+)
+reporting_flags = _together(
+    output_flags,
+    click.option("--events", is_flag=True, help="Print events as JSON Lines instead of the answer."),
+    config_flag,
+    click.option(
+        "--verbosity",
+        type=click.IntRange(0, 3),
+        default=1,
+        help="0 errors, 1 phases, 2 queries and pages, 3 model calls.",
+    ),
 )
 run_flags = _together(
     click.option("--model", metavar="NAME|none", help="A litellm model, or none for the built-in analyst."),
@@ -61,15 +72,7 @@ run_flags = _together(
     click.option("--language", metavar="NAME", help="The report's language."),
     click.option("--length", type=int, metavar="WORDS", help="The report's length."),
     click.option("--citation-style", type=click.Choice(["numbered", "footnotes", "author-year"])),
-    output_flags,
-    click.option("--events", is_flag=True, help="Print events as JSON Lines instead of the answer."),
-    config_flag,
-    click.option(
-        "--verbosity",
-        type=click.IntRange(0, 3),
-        default=1,
-        help="0 errors, 1 phases, 2 queries and pages, 3 model calls.",
-    ),
+    reporting_flags,
 )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from deep_tui.cli.options import Invocation, run_flags
+from deep_tui.cli.options import Invocation, reporting_flags, run_flags
 from deep_tui.errors import UsageError
 
 
@@ -50,7 +50,7 @@ def open_session(session_id: str, **flags: Any) -> None:
 
 
 @click.command()
-@run_flags
+@reporting_flags
 def demo(**flags: Any) -> None:
     """Research a sample question offline, with no key."""
     invocation = Invocation.of(flags)

@@ -4,15 +4,14 @@ import base64
 import hashlib
 import re
 from importlib.resources import files
-from urllib.parse import quote
 
 import jinja2
 
 from deep_tui.export.edition import Edition, Note, block_runs, spans, table_header
+from deep_tui.export.links import link_to_quote
 
 _CONTEXT = 450
 """Characters shown on either side of a quote."""
-_FRAGMENT_WORDS = 8
 _HEADING_MARKS = re.compile(r"(?:^|(?<=\n\n))#+ ")
 
 
@@ -46,10 +45,4 @@ def _context(note: Note, text: str) -> tuple[str, str]:
 
 
 def _deep_link(note: Note) -> str:
-    """The original at the quote: a PDF's page, or a text fragment."""
-    address = note.link.partition("#")[0]
-    if note.evidence.page:
-        return f"{address}#page={note.evidence.page}"
-    opening = re.search(r"\w[^|\n`]*", note.evidence.quote)
-    words = " ".join(opening[0].split()[:_FRAGMENT_WORDS]) if opening else ""
-    return f"{address}#:~:text={quote(words, safe='').replace('-', '%2D')}" if words else address
+    return link_to_quote(note.link, note.evidence)

@@ -13,8 +13,8 @@ from deep_tui.session import operations as op
 from deep_tui.session.direction import Node
 from deep_tui.session.state import Session
 from deep_tui.settings.research import Budget, CitationStyle
-from deep_tui.sources.urls import normalise_url, parse_domain
 from deep_tui.text import clean, one_line
+from deep_tui.urls import normalise_url, parse_domain
 
 LONGEST_TEXT = 20_000
 

@@ -1,6 +1,6 @@
 """Which steps a topic needs next: its rounds of searching, reading, extracting and judging coverage."""
 
-from deep_tui.research.step import Lane, Step, step_key
+from deep_tui.research.step import Lane, Step
 from deep_tui.research.tooling import calculation_steps, tool_steps
 from deep_tui.session.direction import Node
 from deep_tui.session.events import CoverageJudged
@@ -113,8 +113,3 @@ def failure_of(session: Session, topic: Node) -> str:
     """Why the topic can't go on, if a failure is the cause."""
     failures = [session.failures.get(step.key) for step in needed_steps(session, topic)]
     return next((failure.message for failure in failures if failure), "")
-
-
-def read_failure(session: Session, url: str) -> str:
-    failure = session.failures.get(step_key("read", url))
-    return failure.message if failure else ""

@@ -40,7 +40,7 @@ class OpenReceipt:
         stale = self.drafted - _drafted(session)
         if titles := [f"“{part.title}”" for part in chapter_parts(session) if part.id in stale]:
             sentences.append(f"Rewriting {', '.join(titles)}.")
-        sentences.append(f"Kept {counted(len(quotes & self.quotes), 'quote')}.")
+        sentences.append(f"Kept {counted(len(quotes & self.quotes), 'other quote' if restored else 'quote')}.")
         if session.direction.paused and _CONTROL["pause"] not in sentences:
             sentences.append("The run is still paused: /resume.")
         return ev.Receipt(command_id=self.command_id, text=" ".join(sentences))

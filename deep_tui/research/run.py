@@ -61,13 +61,23 @@ class Run:
 
     @classmethod
     async def open(
-        cls, session_id: str, settings: Settings, flags: Overrides | None = None, *, interactive: bool = True
+        cls, session_id: str, settings: Settings, flags: Overrides | None = None, *, interactive: bool | None = True
     ) -> "Run":
-        """Nothing is contacted or written until it is steered or resumed."""
-        store = await asyncio.to_thread(find_session, session_id)
-        session = await asyncio.to_thread(store.load)
-        settings = await asyncio.to_thread(run_settings.settings_for, session, settings, flags or {})
-        return cls(store, session, settings, flags or {}, interactive)
+        """Nothing is contacted or written until it is steered or resumed.
+
+        With `interactive` None it is opened for a server's caller: it asks questions only if it did before. Like a
+        session from someone else, it is then held to the budget in the settings.
+        """
+
+        def load() -> tuple[Store, Session, Settings, Overrides]:
+            store = find_session(session_id)
+            session = store.load()
+            own = interactive is not None and Grants(session.id).settings()
+            given = {**({} if own else run_settings.tighter_budget(session, settings)), **(flags or {})}
+            return store, session, run_settings.settings_for(session, settings, given), given
+
+        store, session, merged, given = await asyncio.to_thread(load)
+        return cls(store, session, merged, given, session.run.interactive if interactive is None else interactive)
 
     @property
     def running(self) -> list[Step]:
@@ -100,9 +110,6 @@ class Run:
         return await self.send(
             ev.Answered(question_id=question_id, text=text.strip() and commands.user_text(text, "answer"))
         )
-
-    async def ask(self, question: str) -> str:
-        return await self.steer(f"/ask {question}")
 
     async def undo(self) -> str:
         return await self.steer("/undo")

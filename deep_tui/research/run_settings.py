@@ -1,5 +1,6 @@
 """Which settings a run uses: the user's, the session's own, and the flags typed for it."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,8 @@ def with_model(settings: Settings, name: str) -> Settings:
     def kind(model: str) -> str:
         return model.partition("/")[0].removesuffix("_chat") if "/" in model else "openai"
 
-    same_kind = not settings.model.in_use or name == NO_MODEL or kind(name) == kind(settings.model.name or "")
+    served = {kind(settings.model.name or "")} if settings.model.in_use else {"openai", "ollama"}
+    same_kind = name == NO_MODEL or kind(name) in served
     return override(
         settings, {"model.name": name, **({} if same_kind else {"model.api_base": None, "model.num_ctx": None})}
     )
@@ -80,7 +82,7 @@ def settings_for(session: Session, settings: Settings, flags: Overrides) -> Sett
     now, default = _flat(settings), _flat(Settings())
     kept = Grants(session.id).settings()
     own = {k: value for k, value in kept.items() if k in now and (k.startswith(_DEFINING) or now[k] == default[k])}
-    if not kept and session.run.providers == ["docs"]:
+    if not kept and not session.reaches_the_web:
         own["search.providers"] = ["none"]  # its private names must stay out of web queries here too
     own.setdefault("hosted.enabled", False)
     if flags.get("hosted.enabled", bool(session.run.hosted)) != bool(session.run.hosted):
@@ -95,6 +97,12 @@ def settings_for(session: Session, settings: Settings, flags: Overrides) -> Sett
     merged = override(merged, {**environment, **flags})
     docs = [str(Path(path).expanduser().resolve()) for path in merged.search.docs]
     return override(merged, {"search.docs": docs, "model.name": merged.model.name or NO_MODEL})
+
+
+def tighter_budget(session: Session, settings: Settings) -> dict[str, float]:
+    """As flags, those of these settings' limits that the session's own would exceed."""
+    own = session.budget.model_dump()
+    return {f"budget.{name}": limit for name, limit in settings.budget if limit and limit < (own[name] or math.inf)}
 
 
 def run_started(

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager, contextmanager
 
 from deep_tui.errors import SessionError, UsageError
 from deep_tui.research.run import Run
-from deep_tui.research.run_settings import settings_for
 from deep_tui.session.library import find_session
 from deep_tui.settings import Settings
 
@@ -57,13 +56,10 @@ class Runs:
 
     async def _load(self, session_id: str) -> Run:
         try:
-            store = await asyncio.to_thread(find_session, session_id)
+            await asyncio.to_thread(find_session, session_id)
         except UsageError as error:
             raise UnknownRunError(str(error)) from None
-        session = await asyncio.to_thread(store.load)
-        settings = await asyncio.to_thread(settings_for, session, self.settings, {})
-        # It goes on as it began: a run that a script started must not start waiting for answers.
-        return Run(store, session, settings, {}, session.run.interactive)
+        return await Run.open(session_id, self.settings, interactive=None)
 
     async def _admit(self, run: Run) -> Run:
         """Two requests may have loaded one session at the same time. The first to finish serves both."""

@@ -176,6 +176,11 @@ class Session:
         return self.direction.chosen.citation_style or self.run.research.citation_style
 
     @property
+    def reaches_the_web(self) -> bool:
+        """Research in the user's own documents follows none of their links."""
+        return not {"docs", "library"}.issuperset(self.run.providers)
+
+    @property
     def trusted_domains(self) -> list[str]:
         return [*self.run.trusted_domains, *(name for name, rule in self.direction.domains.items() if rule == "trust")]
 
@@ -304,10 +309,15 @@ class Session:
         too_old = bool(published) and published < self.since[: len(published)]
         return not too_old and self.permits(source.url) and self.permits(source.final_url)
 
+    def is_rejected(self, evidence: Evidence) -> bool:
+        """It is the words that the user rejects, whichever source has them."""
+        rejected = (self.evidence.get(key) for key, rule in self.direction.quotes.items() if rule == "reject")
+        return any(other and other.quote == evidence.quote for other in rejected)
+
     def stands(self, evidence_id: str) -> bool:
         """Whether it has survived the user's bans and rejections."""
         evidence = self.evidence.get(evidence_id)
-        if evidence is None or self.direction.quotes.get(evidence_id) == "reject":
+        if evidence is None or self.is_rejected(evidence):
             return False
         return self.admits(self.sources[evidence.source_id])
 

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from stat import S_ISREG
 from typing import BinaryIO
 
 import aiofiles
@@ -46,6 +47,8 @@ class Store:
         path = self.folder / name
         if not path.resolve().is_relative_to(self.folder.resolve()):
             raise SessionError(f"{path} is a link that leads out of the session. Replace it with a real file.")
+        if path.exists() and not path.is_file():  # reading a pipe would never end
+            raise SessionError(f"{path} is not a regular file. Replace it with one.")
         return path
 
     @contextmanager
@@ -155,7 +158,11 @@ class Store:
             paths.write_private(self._path("session.json"), summary.model_dump_json(indent=2))
 
     def read_summary(self) -> Summary:
-        return Summary.model_validate_json((self.folder / "session.json").read_bytes())
+        path = self.folder / "session.json"
+        # Resolving every path would slow a list of a thousand sessions.
+        return Summary.model_validate_json(
+            (path if S_ISREG(path.lstat().st_mode) else self._path(path.name)).read_bytes()
+        )
 
     def text_path(self, name: str) -> Path:
         return self._path(f"sources/{name}.txt")

@@ -2,13 +2,25 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
+from deep_tui.errors import UsageError
 from deep_tui.settings.base import CommaList, Section, split_commas
+from deep_tui.urls import parse_domain
 
 Provider = Literal["duckduckgo", "tavily", "searxng", "serper", "wikipedia", "arxiv", "crossref", "library", "none"]
 Reader = Literal["direct", "firecrawl", "jina"]
 SCHOLARLY = frozenset({"arxiv", "crossref"})
+
+
+def _as_domains(names: list[str]) -> list[str]:
+    try:
+        return [parse_domain(name) for name in names]
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+
+
+Domains = Annotated[CommaList, AfterValidator(_as_domains)]
 
 
 class SearchSettings(Section):
@@ -17,9 +29,9 @@ class SearchSettings(Section):
     )
     docs: CommaList = Field([], description="Files and folders to research.")
     results: int = Field(10, ge=1, le=20, description="Results a query.")
-    allowed_domains: CommaList = Field([], description="If any are given, nothing else is read.")
-    blocked_domains: CommaList = Field(["reddit.com", "quora.com"], description="Never read.")
-    trusted_domains: CommaList = Field([], description="Preferred among equally relevant sources.")
+    allowed_domains: Domains = Field([], description="If any are given, nothing else is read.")
+    blocked_domains: Domains = Field(["reddit.com", "quora.com"], description="Never read.")
+    trusted_domains: Domains = Field([], description="Preferred among equally relevant sources.")
     timeout: float = Field(20, gt=0, description="Seconds for one search.")
     retries: int = Field(2, ge=0, le=10, description="Further tries after a passing failure.")
     retry_wait: float = Field(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from deep_tui.settings import Settings, find_key
-from deep_tui.sources.urls import normalise_url
+from deep_tui.urls import normalise_url
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,13 @@
 """A small sentence embedding that runs on this machine, with its results cached on disk."""
 
 import logging
-import sqlite3
 import threading
 from collections.abc import Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from deep_tui import paths
+from deep_tui.errors import SourceError
+from deep_tui.sources.database import cache_database
 from deep_tui.sources.documents import Notify
 from deep_tui.text import digest
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_SCHEMA = "create table if not exists vector (key text unique, value blob);"
 _DIMENSIONS = 384
 _MOST_TOKENS = 160
 _MOST_CACHED = 100_000  # about 80 MB on disk
@@ -66,23 +67,16 @@ class Embedder:
         return bytes((mean / np.linalg.norm(mean)).astype(np.float16).tobytes())
 
 
-def _open_cache() -> sqlite3.Connection:
-    cache = sqlite3.connect(paths.private_dir(paths.cache_dir()) / "embeddings.sqlite", timeout=2)
-    cache.execute("pragma synchronous = off")
-    cache.execute("create table if not exists vector (key text unique, value blob)")
-    return cache
-
-
 def _recall(keys: list[str]) -> dict[str, bytes]:
     """A cache that can't be used only costs time."""
-    with suppress(sqlite3.Error, OSError), closing(_open_cache()) as cache:
+    with suppress(SourceError), cache_database("embeddings", _SCHEMA) as cache:
         return dict(row for key in keys for row in cache.execute("select key, value from vector where key = ?", [key]))
     return {}
 
 
 def _remember(vectors: dict[str, bytes]) -> None:
     if vectors:
-        with suppress(sqlite3.Error, OSError), closing(_open_cache()) as cache, cache:
+        with suppress(SourceError), cache_database("embeddings", _SCHEMA) as cache:
             cache.executemany("insert or ignore into vector values (?, ?)", vectors.items())
             cache.execute("delete from vector where rowid <= (select max(rowid) from vector) - ?", [_MOST_CACHED])
 

@@ -11,6 +11,7 @@ from deep_tui.settings import find_key, redact
 from deep_tui.settings.hosted import HostedSettings
 from deep_tui.sources.documents import Notify
 from deep_tui.sources.gateway import load_litellm
+from deep_tui.sources.retry_after import asked_wait
 from deep_tui.text import one_line
 
 Data = dict[str, Any]
@@ -156,8 +157,8 @@ class HostedJobs:
         cause, remedy = self._diagnose(error)
         if not again or tries >= self._settings.retries or _NO_CREDIT.search(str(error)):
             raise SourceError(f"{cause} {remedy}", passing=True) from None
-        asked = str((getattr(error, "litellm_response_headers", None) or {}).get("retry-after", ""))
-        wait = min(int(asked) if asked.isdecimal() else self._settings.retry_wait * 2**tries, _LONGEST_WAIT_SECONDS)
+        asked = asked_wait(getattr(error, "litellm_response_headers", None))
+        wait = min(self._settings.retry_wait * 2**tries if asked is None else asked, _LONGEST_WAIT_SECONDS)
         self._notify(f"{cause} Trying again in {wait:.0f} s.")
         await asyncio.sleep(wait)
 

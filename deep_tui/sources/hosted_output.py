@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from deep_tui.session.events import Citation
-from deep_tui.sources.urls import normalise_url
 from deep_tui.text import clean, one_line
+from deep_tui.urls import normalise_url
 
 Data = dict[str, Any]
 

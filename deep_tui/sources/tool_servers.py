@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from deep_tui.errors import SourceError, require_extra
 from deep_tui.settings import Settings, find_key, redact
 from deep_tui.sources.documents import Notify
+from deep_tui.sources.retry_after import asked_wait
 from deep_tui.sources.tool_results import result_text
 from deep_tui.text import one_line
 
@@ -130,9 +131,9 @@ class ToolServer:
                 # Only a request that was turned away is sure not to have acted.
                 if not refusal or refusal.status_code != 429 or tries == _RETRIES:
                     raise await self._failure(error, refusal) from None
-            asked = refusal.headers.get("retry-after", "")
-            wait = min(int(asked) if asked.isdecimal() else 2**tries, _LONGEST_WAIT_SECONDS)
-            notify(f"The tool server {self.name} is limiting requests. Trying again in {wait} s.")
+            asked = asked_wait(refusal.headers)
+            wait = min(2**tries if asked is None else asked, _LONGEST_WAIT_SECONDS)
+            notify(f"The tool server {self.name} is limiting requests. Trying again in {wait:.0f} s.")
             await asyncio.sleep(wait)
             tries += 1
 

@@ -7,15 +7,15 @@ import subprocess
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote, urldefrag, urlsplit
+from urllib.parse import urldefrag, urlsplit
 from urllib.request import url2pathname
 
 from deep_tui.errors import UsageError
+from deep_tui.export.links import link_to_quote
 from deep_tui.session.records import Evidence, Source
 from deep_tui.text import decode
 
 _CLIPBOARDS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"])
-_FRAGMENT_WORDS = 5
 
 
 def address_of(source: Source, evidence: Evidence | None) -> str:
@@ -26,15 +26,7 @@ def address_of(source: Source, evidence: Evidence | None) -> str:
         parts.scheme == "file" and not parts.netloc and _is_pdf(parts.path)
     ):
         raise UsageError("Only web pages and local PDFs open outside. The saved page can be read here.")
-    if evidence is None:
-        return url
-    if evidence.page:
-        return f"{url}#page={evidence.page}"
-    # A fragment can't span the page's elements, so it names the ends of the quote's longest plain stretch.
-    stretch = max(evidence.quote.replace("`", "").replace("|", "\n").split("\n"), key=len)
-    words = stretch.lstrip("#>-* ").split()
-    ends = [words] if len(words) <= 2 * _FRAGMENT_WORDS else [words[:_FRAGMENT_WORDS], words[-_FRAGMENT_WORDS:]]
-    return f"{url}#:~:text=" + ",".join(quote(" ".join(end), safe="").replace("-", "%2D") for end in ends)
+    return link_to_quote(url, evidence) if evidence else url
 
 
 def _is_pdf(url_path: str) -> bool:

@@ -16,7 +16,7 @@ def test_copies_load_and_are_never_overwritten(home):
     assert Templates(home).render(JSON_ONLY) == "Mine: {}"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_copy_may_be_saved_in_any_way(home, encoding):
     (home / "prompts").mkdir(parents=True)
     (home / "prompts/json_only.JINJA").write_bytes("Réponds en JSON.\r\n{{ schema }}".encode(encoding))

@@ -12,7 +12,7 @@ from deep_tui.cli import commands
 from deep_tui.research.run import Run
 from deep_tui.session.library import find_session, list_sessions
 from tests.support.model import Fault
-from tests.support.web import Answer
+from tests.support.web import Answer, article
 from tests.support.world import FACTS, QUESTION, SITES, until
 
 
@@ -151,3 +151,12 @@ async def test_closed_pipes_cost_no_output_and_a_running_session_takes_steers_bu
         steered = await asyncio.to_thread(cli, "steer", summary.id, "/wrap", "--events")
         assert {"steered", "receipt"} <= {json.loads(line)["type"] for line in steered.stdout.splitlines()}
     assert process.returncode == 0 and read_json()["stop_reason"] == "stopped_by_user"
+
+
+def test_a_hostile_page_stays_text_in_headless_output(cli, world):
+    title = "[/x] [bold]Harbour battery\x1b]0;owned\x07 <script>"
+    text = "The Harbour battery can store \x1b[2J energy [red]for days[/red] in its hot stones."
+    world.web.add_page("/hostile", article(title, text), SITES[0])
+    done = cli("run", QUESTION, "--verbosity", "3")
+    assert "[/x] [bold]Harbour battery" in done.stderr
+    assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr + Path("report.md").read_text(encoding="utf-8"))

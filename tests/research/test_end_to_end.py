@@ -161,8 +161,8 @@ async def test_a_follow_up_is_answered_from_the_saved_pages_alone(world):
     run = await world.finish(model=False)
     requests = len(world.web.requests)
     answered, unanswered = (
-        await run.ask("What keeps energy from leaking through the walls?"),
-        await run.ask("Who won the chess olympiad?"),
+        await run.steer("/ask What keeps energy from leaking through the walls?"),
+        await run.steer("/ask Who won the chess olympiad?"),
     )
     await run.wait()
     await run.close()

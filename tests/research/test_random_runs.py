@@ -138,7 +138,7 @@ async def test_chaos_ends_in_a_report_or_a_named_cause(world, seed, caplog):
     run = await world.finish(model__timeout=0.5, search__timeout=0.5, fetch__timeout=0.5)
     session = run.session
 
-    assert session.report if session.status == "completed" else session.ending.message
+    assert session.report or "Several calls in a row have failed" in session.ending.message
     assert not any("unexpected" in event.message for event in of_type(session, ev.StepFailed | ev.RunEnded))
     assert not [record for record in caplog.records if record.exc_info]
     assert await verify(session, run.store) == []

@@ -8,7 +8,8 @@ from deep_tui.session import events as ev
 from deep_tui.session.operations import MoveNode, RenameNode, RuleOnQuote
 from deep_tui.session.report import StopReason
 from tests.support.model import Fault
-from tests.support.world import SITES, TARIFFS, chapter, cited_sources, notes, of_type, until
+from tests.support.web import article
+from tests.support.world import FACTS, SITES, TARIFFS, chapter, cited_sources, notes, of_type, until
 
 
 async def steered(run, text, scope=None):
@@ -94,6 +95,16 @@ async def test_a_rejected_quote_leaves_and_a_pinned_one_is_cited(world):
     cited = run.session.report.citation_numbers()
     assert pinned in cited and rejected not in cited
     assert rejected not in {evidence.id for evidence in run.session.standing_evidence()}
+
+
+async def test_rejected_words_do_not_come_back_from_a_mirror(world):
+    fact = FACTS["Basics"][0]
+    world.web.add_page("/mirror", article("Harbour battery basics", fact), SITES[1])
+    run = await world.finish(model=False)
+    [sentence] = [sentence for sentence in run.session.report.sentences() if sentence.text == fact]
+    await run.apply([RuleOnQuote(evidence_id=sentence.evidence_ids[0], rule="reject")], "reject")
+    await run.wait()
+    assert fact not in [sentence.text for sentence in run.session.report.sentences()]
 
 
 async def test_free_text_holds_back_paid_calls_while_it_is_interpreted(world):

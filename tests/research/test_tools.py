@@ -146,7 +146,7 @@ async def test_waiting_for_consent_holds_only_its_topic(world, logbook, reply, c
     assert (session.status, logbook.calls) == ("completed", calls)
 
 
-async def test_consent_in_a_received_session_does_not_count(world, logbook):
+async def test_a_call_and_its_consent_in_a_received_session_do_not_count(world, logbook):
     script(world, ("log.annotate", {"text": "seen"}))
     more = {"tools__servers": {"log": logbook.settings}, "research__clarify": False, **ALONE}
     run = await world.start(interactive=True, **more)
@@ -156,9 +156,9 @@ async def test_consent_in_a_received_session_does_not_count(world, logbook):
     await run.close()
     Grants(run.session.id).revoke()
     again = await resumed(run, world, interactive=True, **more)
-    [second] = await until(lambda: again.session.open_questions)
+    await until(lambda: any("not chosen on this machine" in each.message for each in again.session.failures.values()))
     await again.close()
-    assert (second.id != question.id, logbook.calls) == (True, [])
+    assert logbook.calls == []
 
 
 def growth(prompt):

@@ -115,3 +115,17 @@ async def test_sessions_and_settings_are_private(world, home):
     run = await world.finish(model=False)
     for path in (home, home / "settings.toml", run.store.folder, *run.store.folder.rglob("*")):
         assert not path.stat().st_mode & 0o077, path
+
+
+async def test_a_received_session_is_held_to_its_new_owner_s_budget(stored, world):
+    run = await Run.open(stored.id, world.settings(budget__max_cost=0.25), interactive=False)
+    assert run.session.budget.max_cost == 1
+    await run.resume()
+    await run.close()
+    assert run.session.budget.max_cost == 0.25
+
+
+def test_a_summary_that_links_elsewhere_is_not_read(stored, tmp_path):
+    (stored.folder / "session.json").rename(tmp_path / "outside.json")
+    (stored.folder / "session.json").symlink_to(tmp_path / "outside.json")
+    assert [summary.status for summary in list_sessions()] == ["damaged"]

@@ -83,3 +83,11 @@ def test_saving_keeps_the_comments():
     save_settings({"model.writer.name": "openai/large", "research.depth": None})
     assert "# Préférences" in settings_file().read_text(encoding="utf-8")
     assert (load_settings().model.writer.name, load_settings().research.depth) == ("openai/large", "standard")
+
+
+def test_domains_count_however_they_are_written():
+    write('[search]\nblocked_domains = ["www.Example.com", "https://docs.example.org/page"]')
+    assert load_settings().search.blocked_domains == ["example.com", "docs.example.org"]
+    write('[search]\nallowed_domains = ["not a domain"]')
+    with pytest.raises(UsageError, match=r"settings\.toml.*search\.allowed_domains"):
+        load_settings()

@@ -7,7 +7,7 @@ import trustme
 
 from deep_tui.errors import SourceError
 from deep_tui.sources.fetching import guard
-from deep_tui.sources.urls import literal_address
+from deep_tui.urls import literal_address
 from tests.support.visitor import Visitor
 from tests.support.web import Answer, FakeWeb, article
 

@@ -26,7 +26,7 @@ def small_session(
     """`pages` are texts by URL, and `age` is in days before the sample session. With no status it never ended."""
     store = Store(paths.private_dir(paths.sessions_dir() / session_id))
     at = START - age * DAY
-    events: list[ev.Event] = [ev.SessionCreated(question=title, at=at), ev.RunStarted(at=at)]
+    events: list[ev.Event] = [ev.SessionCreated(question=title, at=at), ev.RunStarted(providers=["searxng"], at=at)]
     for url, text in (pages or {}).items():
         fields = {"title": text.partition("\n")[0].lstrip("# "), "imprint": Imprint(), **source}
         page = Source(id=source_id(url), url=url, text_hash=store.save_text(text), **fields)

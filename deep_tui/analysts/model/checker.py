@@ -1,5 +1,6 @@
 """The checker: a second opinion on doubtful sentences, and one rewrite of those that fail."""
 
+import re
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -14,6 +15,9 @@ from deep_tui.analysts.protocol import Assignment, Claim, Quote
 from deep_tui.errors import BudgetError, UnusableReplyError
 from deep_tui.session.report import Sentence, Verdict
 from deep_tui.text import one_line
+
+_LABEL = re.compile(r"\bQ\d+\b")
+"""It means something only in the prompt, and the reason is shown to the reader."""
 
 
 class Ruling(Reply):
@@ -47,7 +51,7 @@ class Checker(Desk):
         async for reply, indexes in self._go_through(claims, prompt, JudgeReply):
             for ruling in reply.rulings:
                 if (index := indexes.get(ruling.number)) is not None:
-                    verdict = {"verdict": Verdict(ruling.verdict), "reason": ruling.reason}
+                    verdict = {"verdict": Verdict(ruling.verdict), "reason": _LABEL.sub("a quote", ruling.reason)}
                     sentences[index] = claims[index].sentence.model_copy(update=verdict)
         return sentences
 

@@ -3,17 +3,15 @@
 import re
 import socket
 import ssl
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 from typing import Literal
 
 import httpx
 
 from deep_tui.analysts.model.routes import Route
 from deep_tui.settings import redact
+from deep_tui.sources.retry_after import asked_wait
 from deep_tui.text import one_line
 
 _TOO_LARGE = re.compile(
@@ -56,7 +54,9 @@ def diagnose(error: Exception, route: Route) -> Failure:
     if status in (400, 422):
         return Failure("refused", f"{route.model} refused the request ({said}).")
     cause = "is limiting requests" if status == 429 else "failed"
-    return Failure("passing", f"{route.model} {cause} ({said}).", _retry_after(error))
+    return Failure(
+        "passing", f"{route.model} {cause} ({said}).", asked_wait(getattr(error, "litellm_response_headers", None))
+    )
 
 
 def server_remedy(route: Route) -> str:
@@ -69,13 +69,3 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error is not None:
         yield error
         error = error.__cause__ or error.__context__
-
-
-def _retry_after(error: Exception) -> float | None:
-    headers = httpx.Headers(getattr(error, "litellm_response_headers", None))
-    value = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0, float(value))
-    with suppress(ValueError):
-        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
-    return None

@@ -22,8 +22,8 @@ from deep_tui.session.operations import (
     RuleOnDomain,
 )
 from deep_tui.settings.research import CitationStyle
-from deep_tui.sources.urls import parse_domain
 from deep_tui.text import one_line
+from deep_tui.urls import parse_domain
 
 _WHOLE_PLAN = "all"
 _SHORTEST_REPORT = 50

@@ -116,7 +116,8 @@ class Planner(Desk):
         chapters = _chapters(reply.chapters, assignment)[: limits.max_chapters]
         planned = [each for topic in numbered_outline(chapters).values() for each in (topic.title, *topic.queries)]
         # The first look's titles count too, for a question in another language than its sources.
-        known = [assignment.situation, *(each.title for each in (*assignment.outline, *(q.source for q in glimpses)))]
+        known = [assignment.situation, *(each.title for each in assignment.outline)]
+        known += [quote.source.title for quote in glimpses]
         if not shares_a_term(" ".join([*planned, *(chapter.intent for chapter in chapters)]), " ".join(known)):
             raise UnusableReplyError("The model's plan had no chapter on the question.")
         return list(_with_ids(chapters, assignment.outline))

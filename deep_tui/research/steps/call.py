@@ -15,6 +15,8 @@ _LONGEST_SHOWN = 2000
 
 async def perform(context: Context) -> None:
     chosen = context.session.tool_calls[context.step.subject[0]]
+    if not Grants(context.session.id).allows(f"chosen:{chosen.call}"):
+        raise SourceError("This call was not chosen on this machine.")
     server = context.services.tool_servers.get(chosen.tool.partition(".")[0])
     tools = await server.tools(context.notify) if server else []
     tool = next((tool for tool in tools if tool.full_name == chosen.tool), None)

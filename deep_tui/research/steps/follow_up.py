@@ -2,7 +2,6 @@
 
 from deep_tui.analysts.protocol import Leads, Trail
 from deep_tui.research.context import Context
-from deep_tui.research.steps.read import reaches_the_web
 from deep_tui.session.direction import Node
 from deep_tui.session.events import RoundOpened
 from deep_tui.session.records import source_id
@@ -22,7 +21,7 @@ async def trail_of(context: Context, topic: Node, last_round: bool = False) -> T
     session = context.session
     asked = tuple(_asked(session, topic.id))
     kept = await context.quotes(session.findings(topic.id, alone=True))
-    links = {link.url: link for quote in kept for link in quote.source.links if reaches_the_web(session)}
+    links = {link.url: link for quote in kept for link in quote.source.links if session.reaches_the_web}
     unread = [link for url, link in links.items() if source_id(url) not in session.sources and session.permits(url)]
     return Trail(context.topic(topic), tuple(kept), asked, tuple(unread), last_round)
 

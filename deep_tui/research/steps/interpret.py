@@ -5,7 +5,7 @@ from deep_tui.session import operations as op
 from deep_tui.session.events import Interpreted, new_id
 from deep_tui.settings.model import NO_MODEL
 
-_AS_FOCUS = "The built-in analyst takes free text as a new focus; commands such as /drop and /ban do the rest."
+_AS_FOCUS = "Without a model, free text can skip a subject or set a year, and is otherwise taken as a new focus."
 
 
 async def perform(context: Context) -> None:

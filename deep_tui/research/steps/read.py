@@ -7,7 +7,6 @@ from deep_tui.research.context import Context
 from deep_tui.session.events import PageRead
 from deep_tui.session.narration import place
 from deep_tui.session.records import Hit, Imprint, Source, source_id
-from deep_tui.session.state import Session
 from deep_tui.sources.documents import Document
 from deep_tui.sources.files import path_of
 from deep_tui.sources.local import read_file
@@ -39,11 +38,6 @@ async def perform(context: Context) -> None:
         links=document.links,
     )
     context.emit(PageRead(source=source))
-
-
-def reaches_the_web(session: Session) -> bool:
-    """Research in the user's own documents follows none of their links."""
-    return not {"docs", "library"}.issuperset(session.run.providers)
 
 
 async def _obtain(context: Context, hit: Hit) -> Document:

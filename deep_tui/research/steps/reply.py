@@ -23,7 +23,7 @@ async def perform(context: Context) -> None:
     quotes = [
         await context.quote(item, Finding(evidence_id=item.id, score=score))
         for item, score in scored
-        if session.direction.quotes.get(item.id) != "reject"
+        if not session.is_rejected(item)
     ]
     blocks = (
         await context.consult(lambda analyst: analyst.answer(assignment, asked.question, quotes, _WORDS))

@@ -9,6 +9,7 @@ from deep_tui.research.context import Context
 from deep_tui.research.step import step_key
 from deep_tui.research.tooling import call_step
 from deep_tui.session.events import CALCULATOR, StepFailed, ToolChosen
+from deep_tui.session.grants import Grants
 
 if TYPE_CHECKING:
     from deep_tui.sources.tool_servers import Tool
@@ -37,6 +38,7 @@ async def perform(context: Context) -> None:
     chosen = ToolChosen(round_id=round_id, loop=loop, thought=move.thought, tool=move.tool, arguments=move.arguments)
     # A model that repeats a call has nothing more to try.
     repeated = any(turn.call_id == chosen.call_id and turn.round_id == round_id for turn in earlier)
+    Grants(session.id).grant(f"chosen:{chosen.call}")
     context.emit(chosen.model_copy(update={"tool": "", "arguments": {}}) if repeated else chosen)
 
 

@@ -1,15 +1,14 @@
 """The kinds of failure that are handled differently, and plain words for what goes wrong on a connection."""
 
 import ssl
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from email.utils import mktime_tz, parsedate_tz
 
 import httpx
 
 from deep_tui.errors import SourceError
 from deep_tui.settings import redact
+from deep_tui.sources.retry_after import asked_wait
 from deep_tui.text import one_line
 
 BUSY_STATUSES = frozenset({408, 429, *range(500, 600)})
@@ -43,16 +42,8 @@ def status_line(status: int) -> str:
 
 
 def busy_reply(who: str, response: httpx.Response) -> BusyError:
-    wait = _seconds_from_now(response.headers.get("Retry-After", "").strip())
+    wait = asked_wait(response.headers)
     return BusyError(f"{who} answered {status_line(response.status_code)}", wait=wait)
-
-
-def _seconds_from_now(retry_after: str) -> float | None:
-    try:
-        date = parsedate_tz(retry_after)
-        return max(0.0, mktime_tz(date) - time.time() if date else float(retry_after))
-    except (ValueError, OverflowError):
-        return None
 
 
 @contextmanager

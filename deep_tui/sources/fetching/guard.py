@@ -5,7 +5,7 @@ import socket
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address
 
 from deep_tui.errors import SourceError
-from deep_tui.sources.urls import Address, literal_address
+from deep_tui.urls import Address, literal_address
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 

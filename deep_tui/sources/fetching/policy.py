@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from deep_tui.session.records import site_of
 from deep_tui.sources.fetching.failures import FinalError, quoted
-from deep_tui.sources.urls import normalise_url
+from deep_tui.urls import normalise_url
 
 Permits = Callable[[str], bool]
 

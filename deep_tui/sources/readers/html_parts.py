@@ -14,8 +14,8 @@ from deep_tui.session.records import Link
 from deep_tui.sources.blocks import fenced, heading, indented, table
 from deep_tui.sources.readers.lines import superscript, unwrapped
 from deep_tui.sources.sentences import ends_sentence
-from deep_tui.sources.urls import normalise_url
 from deep_tui.text import one_line
+from deep_tui.urls import normalise_url
 
 Element = Any
 PartKind = Literal["heading", "paragraph", "item", "term", "table", "code"]

@@ -8,8 +8,8 @@ from email.utils import parsedate_to_datetime
 
 from deep_tui.session.records import Hit, Imprint
 from deep_tui.sources.documents import Found
-from deep_tui.sources.urls import normalise_url
 from deep_tui.text import clean, one_line
+from deep_tui.urls import normalise_url
 
 _ISO_DATE = re.compile(r"\d{4}(-\d\d){0,2}(?=$|T| \d\d:)")
 

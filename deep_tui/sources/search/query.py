@@ -5,8 +5,8 @@ from datetime import date
 from typing import Literal, Self
 
 from deep_tui.settings.web import SearchSettings
-from deep_tui.sources.urls import parse_domain
 from deep_tui.text import one_line
+from deep_tui.urls import parse_domain
 
 Period = Literal["day", "week", "month", "year"]
 _DAYS: dict[Period, int] = {"day": 0, "week": 6, "month": 28, "year": 364}

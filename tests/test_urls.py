@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deep_tui.errors import UsageError
-from deep_tui.sources.urls import normalise_url, parse_domain
+from deep_tui.urls import normalise_url, parse_domain
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 pieces = st.sampled_from([*"/.%?&=;:@[]\\ +~aZ4é中\x1b\u202e", "..", "%2e", "%2F", "%41", "%zz", "utm_x=1", "%75tm_y"])
