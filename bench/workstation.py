@@ -13,10 +13,10 @@ import statistics
 import struct
 import subprocess
 import sys
-import tempfile
 import termios
 import time
 
+from bench.rig import scratch_home
 from deep_tui.memory import tune_process
 from deep_tui.session.report import Block, Verdict
 from deep_tui.settings import load_settings
@@ -162,8 +162,8 @@ async def long_report():
 
 if __name__ == "__main__":
     tune_process()
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(DEEP_TUI_HOME=home, DEEP_TUI_RANKING__EMBEDDINGS="false")
+    with scratch_home():
+        os.environ["DEEP_TUI_RANKING__EMBEDDINGS"] = "false"
         first_frame()
         asyncio.run(long_report())
         key_to_paint()

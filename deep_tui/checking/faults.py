@@ -50,6 +50,8 @@ def _absence(figure: Figure, given: list[Figure]) -> str:
     if figure.unit == MONTH:
         return f"The date {figure.text} is not in the cited text."
     for other in given:
+        if other.value == figure.value and figure.clashes_with(other):
+            return f"The cited text gives {figure.text} with another bound or period."
         if other.value == figure.value and other.unit not in (None, MONTH, figure.unit):
             return f"The cited text has {other.text}, not {figure.text}."
     return f"The number {figure.text} is not in the cited text."
@@ -59,8 +61,13 @@ def _rival(figure: Figure, place: _Place, given: list[tuple[Figure, _Place]]) ->
     """Another figure of its kind that stands among the claim's words, when this one stands elsewhere."""
     fits = [(len(place & theirs), other) for other, theirs in given]
     own_fit = max(fit for fit, other in fits if figure.follows_from(other))
-    rivals = (other for fit, other in fits if fit >= own_fit + _NEIGHBOURS and not other.idiom)
-    return next((other for other in rivals if other.kind == figure.kind), None)
+    rivals = [other for fit, other in fits if fit >= own_fit + _NEIGHBOURS]
+    # Among figures that are worded alike, the subject alone tells whose this one is.
+    own_places = [theirs for other, theirs in given if figure.follows_from(other)]
+    subject = {word for word in place if word[0] == "before"}
+    if subject and all(subject.isdisjoint(theirs) and place - subject <= theirs for theirs in own_places):
+        rivals += [other for other, theirs in given if place != subject and place == theirs]
+    return next((other for other in rivals if other.kind == figure.kind and not other.idiom), None)
 
 
 def _placed(figures: list[Figure], text: str, language: str) -> list[tuple[Figure, _Place]]:

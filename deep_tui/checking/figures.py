@@ -6,7 +6,18 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from deep_tui.checking.units import CARDINALS, IMPLIED, MONEY_SCALES, MONTH, MONTHS, PERCENT, SCALES, UNITS, Unit
+from deep_tui.checking.units import (
+    CARDINALS,
+    IMPLIED,
+    MONEY_SCALES,
+    MONTH,
+    MONTHS,
+    PERCENT,
+    SCALES,
+    SYMBOLS,
+    UNITS,
+    Unit,
+)
 from deep_tui.sources.words import stop_words
 
 
@@ -34,8 +45,10 @@ _FIGURE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ABOUT = re.compile(r"(?:\b(?:about|around|roughly|approximately|some|nearly|almost|close to|etwa|rund)|[~≈约近])\W?$")
-_OVER = re.compile(r"(?:\b(?:over|more than|above|at least|exceed\w*|über)|超过)\W?$")
-_UNDER = re.compile(r"(?:\b(?:under|less than|fewer than|below)|不到|不足)\W?$")
+_OVER = re.compile(r"(?:\b(?:over|(?<!no )more than|above|at least|exceed\w*|über)|(?<!不)超过)\W?$")
+_UNDER = re.compile(r"(?:\b(?:under|less than|fewer than|below|at most|no more than)|不到|不足|不超过)\W?$")
+_AFTER, _BEFORE = re.compile(r"\b(?:after|since) $"), re.compile(r"\b(?:before|until) $")
+_PERIOD = re.compile(r"(?: [a-z]+){0,2}?(?: (?:an?|per|each|every) |/)(second|minute|hour|day|week|month|year)\b")
 _RANGE = re.compile(r" ?(?:[-–—~至到]|to|and|or) ?")
 _SWAP_SEPARATORS = str.maketrans(",.", ".,")
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{2,3})*,\d{3}(?:\.\d+)?")
@@ -56,6 +69,8 @@ class Figure:
     unit: Unit | None = None
     hedge: str = ""
     """One of "about", "over" and "under", or none."""
+    period: str = ""
+    """For a rate, such as "year" in "40 cases a year"."""
     idiom: bool = False
     """It may be no number at all ("one of", "May"), so it bears out claims but isn't held against one."""
     counts: bool = False
@@ -71,6 +86,8 @@ class Figure:
 
     def follows_from(self, other: "Figure", translated: bool = False) -> bool:
         """Whether `other` bears this out. In a translation, a comma and a full stop may have swapped roles."""
+        if self.clashes_with(other):
+            return False
         if MONTH in (self.unit, other.unit):
             return self.value == other.value and self.unit == other.unit
         if self.unit and not other.unit and (other.idiom or other.counts) and not translated:
@@ -88,6 +105,10 @@ class Figure:
         if not (self.unit or self.scale > 1) and "." in self.digits and other.digits == f"{self.digits}0":
             return False  # release 3.1 is not release 3.10
         return self._rounds(other.value, loosely=self.unit == other.unit == PERCENT or self.scale > 1)
+
+    def clashes_with(self, other: "Figure") -> bool:
+        """They bound a value from opposite sides, or are rates over different periods."""
+        return {self.hedge, other.hedge} == {"over", "under"} or len({self.period, other.period} - {""}) > 1
 
     @property
     def _is_version(self) -> bool:
@@ -152,10 +173,14 @@ def _read(match: re.Match[str]) -> Iterator[Figure]:
 
 def _read_amount(match: re.Match[str], found: Figure) -> Iterator[Figure]:
     prefix = (match["prefix"] or "").strip().replace("百分之", "%")
-    unit = MONTH if match["han_month"] else UNITS.get(prefix or (match["unit"] or "").casefold())
+    symbol = prefix or match["unit"] or ""
+    unit = MONTH if match["han_month"] else SYMBOLS.get(symbol) or UNITS.get(symbol.casefold())
     scale = SCALES.get((match["scale"] or "").casefold()) or MONEY_SCALES.get((match["short"] or "").lower(), 1)
     before = _before(match).lower()
-    hedges = (("about", _ABOUT), ("over", _OVER), ("under", _UNDER))
+    hedges = [("about", _ABOUT), ("over", _OVER), ("under", _UNDER)]
+    hedges += [("over", _AFTER), ("under", _BEFORE)] if re.fullmatch(r"[12]\d{3}", match[0]) else []
+    period = _PERIOD.match(match.string, found.end)
+    found = replace(found, period=period[1] if period else "")
     found = replace(found, unit=unit, scale=scale, hedge=next((h for h, cue in hedges if cue.search(before)), ""))
     noun = re.match(r" ([a-z]{4,})", match.string[found.end : found.end + 20])
     found = replace(found, counts=bool(noun and noun[1] not in stop_words()))

@@ -9,7 +9,7 @@ from deep_tui.sources.words import terms
 
 NEGATION = re.compile(
     r"\b(?:not(?! (?:only|just|merely|least)\b)|no(?!\.? ?\d| (?:more|less|fewer|later) than| matter| doubt)"
-    r"(?: longer)?|never|cannot|neither|none|nobody|nothing|\w+n't"
+    r"(?: longer)?|never|cannot|neither|none|nobody|nothing|\w+n't|(?:myth|false|untrue|misconception) that"
     r"|nicht|kein\w*|nie|ne|nunca|não|не|нет)\b(?<! or not)(?!-)"
     r"|没有|无法|并非|未能|尚未|从未|不(?![仅但同断少过久到足])",
     re.IGNORECASE,
@@ -44,7 +44,7 @@ _OPPOSITES = (
     ("safe", "unsafe"),
     ("supported", "unsupported"),
     ("compatible", "incompatible"),
-    ("effective", "ineffective"),
+    ("effective 有效", "ineffective 无效"),
     ("synchronous", "asynchronous"),
     ("required mandatory", "optional"),
 )

@@ -95,6 +95,13 @@ UNITS = _by_spelling(
         "ton tons tonne tonnes 吨": Unit("mass", 1e6),
         "ml millilitres milliliters 毫升": Unit("volume", 1e-3),
         "litre litres liter liters": Unit("volume"),
+        "hectare hectares 公顷": Unit("area", 1e4),
+        "acre acres 英亩": Unit("area", 4046.856),
+        "亩": Unit("area", 2000 / 3),
+        "平方米": Unit("area"),
+        "平方公里": Unit("area", 1e6),
+        "am a.m.": Unit("hour before noon"),
+        "pm p.m.": Unit("hour after noon"),
         "hz": Unit("frequency"),
         "khz": Unit("frequency", 1e3),
         "mhz": Unit("frequency", 1e6),
@@ -109,3 +116,5 @@ UNITS = _by_spelling(
         "twh": Unit("energy", 1e12),
     }
 )
+SYMBOLS = {"Mb": Unit("data", 1e6 / 8), "Gb": Unit("data", 1e9 / 8), "mW": Unit("power", 1e-3)}
+"""Those whose case changes their size."""

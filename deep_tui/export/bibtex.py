@@ -19,6 +19,10 @@ _TEX = str.maketrans(
 )
 _VERBATIM = str.maketrans({char: f"%{ord(char):02X}" for char in "\\{} "})
 
+_ORGANISATION = re.compile(
+    r"\b(?:and|of|for|organi[sz]ation|association|society|institute|agency|group|team|consortium|committee)\b", re.I
+)
+
 
 def to_bibtex(sources: Iterable[Source]) -> str:
     entries: dict[str, str] = {}
@@ -56,7 +60,7 @@ def _fields(source: Source, kind: str) -> dict[str, str]:
 
 def _author(name: str) -> str:
     """Braces keep "Food and Drug Administration" one author."""
-    return f"{{{_tex(name)}}}" if " and " in name.lower() or name.count(",") > 1 else _tex(name)
+    return f"{{{_tex(name)}}}" if _ORGANISATION.search(name) or name.count(",") > 1 else _tex(name)
 
 
 def _tex(text: str) -> str:

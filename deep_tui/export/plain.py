@@ -4,7 +4,7 @@ from deep_tui.export.citations import Citations, address_of, title_of
 from deep_tui.export.edition import block_runs, table_header
 from deep_tui.export.labels import label, language_code
 from deep_tui.session import events as ev
-from deep_tui.session.report import Block, Report, Section, Sentence
+from deep_tui.session.report import Block, Report, Section, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.text import clean, one_line
 
@@ -23,6 +23,9 @@ def answer_text(session: Session, section: Section | None = None) -> str:
         verdict = sentence.verdict
         doubt = f"({verdict.symbol} {label(verdict, language)})" if verdict.doubtful else ""
         text = clean(sentence.text).strip().replace("\n\n", "\n")  # a quoted list or table keeps its lines
+        if verdict == Verdict.QUOTED and text.startswith("|"):  # a row means nothing without its header
+            header = session.evidence[sentence.evidence_ids[0]].table_header if sentence.evidence_ids else ""
+            text = text if header in text else f"{header}\n{text}"
         return " ".join(filter(None, [text, citations.label(*sentence.evidence_ids), doubt]))
 
     def written(block: Block, number: int) -> str:

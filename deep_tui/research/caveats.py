@@ -44,7 +44,7 @@ def gaps(session: Session) -> list[str]:
     notes = _hosting(session) if session.run.hosted else [note for t in session.topics() if (note := _gap(session, t))]
     dropped = [node.title for node in session.direction.nodes.values() if node.dropped == "user"]
     if session.documents and session.run.providers == ["docs"]:
-        notes.insert(0, f"Only your own {counted(session.documents.count, 'document')} could be searched, not the web.")
+        notes.insert(0, f"The search covered {counted(session.documents.count, 'document')} of yours, and not the web.")
     return [*notes, *([f"Left out on request: {'; '.join(dropped)}."] if dropped else [])]
 
 

@@ -23,6 +23,7 @@ from deep_tui.serve.watching import receipt_for
 from deep_tui.session import library
 from deep_tui.session.summary import Summary
 from deep_tui.settings import redact
+from deep_tui.text import one_line
 
 
 class Listing(BaseModel):
@@ -61,6 +62,11 @@ class Tools:
         try:
             async with self._research(question, session_id, answers, max_steps, config) as run:
                 session_id = run.session.id
+                if one_line(question) not in ("", one_line(run.session.question)) and run.session.report:
+                    raise UsageError(
+                        "That session answers another question. For a follow-up, call steer_research with "
+                        "/ask QUESTION or /add QUESTION. For new research, leave session_id out."
+                    )
                 try:
                     await carry_on(run, answers)
                     return await see_through(run, context.report_progress, wait_seconds)

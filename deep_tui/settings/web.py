@@ -65,7 +65,7 @@ class FetchSettings(Section):
     )
     allow_private_hosts: bool = Field(False, description="Read pages on loopback and private networks.")
     obey_robots: bool = Field(True, description="Skip the pages that a site's robots.txt closes to programs.")
-    per_host: int = Field(6, ge=1, description="Requests to one host at once.")
+    per_host: int = Field(8, ge=1, description="Requests to one host at once.")
     timeout: float = Field(20, gt=0, description="Seconds for one page.")
     retries: int = Field(1, ge=0, le=10, description="Further tries after a passing failure other than a timeout.")
     retry_wait: float = Field(0.5, ge=0, description="Seconds before the first retry.")

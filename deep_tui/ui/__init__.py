@@ -2,6 +2,7 @@
 
 import sys
 
+from deep_tui.memory import long_lived
 from deep_tui.settings import Overrides, Settings
 
 
@@ -14,7 +15,8 @@ def run_workstation(
     demo: bool = False,
 ) -> str | None:
     """Returns once the user has left, with the id of the session that was shown last."""
-    from deep_tui.ui.app import DeepTuiApp
+    with long_lived():
+        from deep_tui.ui.app import DeepTuiApp
 
     app = DeepTuiApp(settings, question=question, session_id=session_id, flags=flags, demo=demo)
     app.run()
