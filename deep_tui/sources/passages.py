@@ -26,6 +26,7 @@ BIBLIOGRAPHY = re.compile(
 )
 _CITATION = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b|\bdoi\b|arXiv|https?:|\bet al\b|\bpp\. ?\d")
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*[\divx]+$|…\s*\d+$")
+_CAPTION = re.compile(r"(?:Tab(?:le|elle|leau|la|ela|ella|\.)|Таблица|表|표) ?[A-Z]?\d.{0,150}", re.IGNORECASE)
 _SECTION_NUMBER = re.compile(r"^(?:[A-Z]|\d+)(?:\.\d+)*\.? +")
 _STATED_VALUE = re.compile(r"\w(?:: | ?[=：] ?)\S|\w \W?\d|\d ?%")
 _CLAUSE = re.compile(r".{1,400}(?:$|[;；\n])|.{1,400}[,，、]|.{1,400}\s|.{1,400}", re.DOTALL)
@@ -66,6 +67,7 @@ def _pieces(text: str, blocks: list[Block]) -> Iterator[_Piece]:
     headings: list[tuple[int, str]] = []
     terms: list[tuple[int, str]] = []
     section, header, in_bibliography = 0, "", False
+    caption: tuple[str, ...] = ()
     for index, (block, content) in enumerate(zip(blocks, contents, strict=True)):
         following = blocks[index + 1] if index + 1 < len(blocks) else None
         while terms and terms[-1][0] >= block.indent:
@@ -83,8 +85,12 @@ def _pieces(text: str, blocks: list[Block]) -> Iterator[_Piece]:
             section += 1
         elif in_bibliography and any(map(_CITATION.search, contents[index : index + 2])):
             section += 1
+        elif _is_caption(content, blocks, index):
+            caption = (content,)
+            section += 1
+            continue
         elif block.kind != "rule":
-            path = tuple(title for _, title in headings + terms)
+            path = tuple(title for _, title in headings + terms) + caption
             piece = _classified(content, block, following, path, section)
             if piece.kind != "term" and piece.words < 20 and _is_contents_entry(content, piece, titles):
                 section += 1
@@ -94,7 +100,18 @@ def _pieces(text: str, blocks: list[Block]) -> Iterator[_Piece]:
             piece.table_header = header if block.kind == "row" else ""
             yield from _shortened(text, piece)
         if block.kind not in ("row", "rule") or (following and text.count("\n", block.end, following.start) > 1):
-            header = ""
+            header, caption = "", ()
+
+
+def _is_caption(content: str, blocks: list[Block], index: int) -> bool:
+    """The name above a table. One between two tables could belong to either."""
+    kinds = [block.kind for block in blocks[index : index + 2]]
+    above_table = kinds == ["paragraph", "row"] and (index == 0 or blocks[index - 1].kind != "row")
+    return above_table and _is_bare_caption(content)
+
+
+def _is_bare_caption(content: str) -> bool:
+    return _CAPTION.fullmatch(content) is not None and len(sentence_spans(content)) < 3 and not ends_sentence(content)
 
 
 def _classified(content: str, block: Block, following: Block | None, path: tuple[str, ...], section: int) -> _Piece:
@@ -189,6 +206,8 @@ def _says_something(text: str, group: list[_Piece]) -> bool:
     content = text[group[0].start : group[-1].end]
     words = sum(piece.words for piece in group)
     if not any(character.isalnum() for character in content):
+        return False
+    if len(group) == 1 and words < _FEW_WORDS * 2 and _is_bare_caption(content) and not group[0].leads_in:
         return False
     if len(group) == 1 and group[0].leads_in:
         return len(sentence_spans(content)) > 1 or words > _FEW_WORDS

@@ -76,6 +76,7 @@ def _edges(page: list[Line]) -> list[Line]:
     for lines in (ordered, ordered[::-1]):
         gaps = [abs(near.height - far.height) > 1.8 * near.size for near, far in pairwise(lines[:3])]
         edges += lines[: 2 if gaps[1:] == [True] else int(any(gaps))]
+    edges = [line for line in edges if not line.grid]
     return [line for line in edges if len(line.cells) < 4 and (len(page) > 2 or _PAGE_NUMBER.fullmatch(line.text))]
 
 

@@ -47,6 +47,8 @@ class Layout:
                 header = None
                 yield page, heading(level, "".join(text for _, text in self._paragraph(run.lines)))
             else:
+                # A table goes on only from the very top of the next page.
+                header = header if header and header.page == page else None
                 yield from self._paragraph(run.lines)
             yield run.lines[-1].page, "\n\n"
 

@@ -6,12 +6,13 @@ import unicodedata
 from collections.abc import Iterator
 from ctypes import c_double, create_string_buffer
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from deep_tui.sources.readers.lines import superscript
+from deep_tui.sources.readers.lines import space_between, superscript
+from deep_tui.sources.readers.pdf_grids import Box, Grid, grids_of
 from deep_tui.text import clean, count_words
 
 _LINE_END_HYPHEN = "\x02"
@@ -20,6 +21,8 @@ _LETTER = re.compile(r"[^\W\d_]")
 _EXPONENT_CHARACTER = re.compile("[0-9−]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BOLD_FONT = re.compile(rb"bold|black|heavy|medi\b|demi|bx\d", re.IGNORECASE)
+_MOST_CELL_LINES = 12
+"""A box with more holds running text."""
 _CELL_GAP = 0.9
 """In ems. Spaces between words are narrower."""
 
@@ -40,6 +43,8 @@ class Line:
     size: float
     bold: bool
     angle: int
+    grid: int = 0
+    """Which of the page's ruled tables it is a row of, counting from 1."""
 
     @property
     def text(self) -> str:
@@ -56,14 +61,75 @@ class Line:
 
 def lines_of(page: Any, number: int) -> list[Line]:
     text_page = page.get_textpage()
+    words = list(_words(text_page.raw, number))
+    text_page.close()
+    tables: list[list[Line]] = []
+    for grid in grids_of(page):
+        boxes = [None if word.angle else grid.box_at((word.left + word.right) / 2, word.height) for word in words]
+        cells: dict[Box, list[Line]] = {}
+        for word, box in zip(words, boxes, strict=True):
+            if box:
+                cells.setdefault(box, []).append(word)
+        if rows := _ruled_rows(grid, {box: _joined(inside) for box, inside in cells.items()}):
+            tables.append([replace(row, grid=len(tables) + 1) for row in rows])
+            words = [word for word, box in zip(words, boxes, strict=True) if not box]
+    lines = list(_columns_in_order(_joined(words)))
+    for rows in tables:
+        top = rows[0]
+        above = [
+            (-line.height, index)
+            for index, line in enumerate(lines, 1)
+            if line.height > top.height and line.left < top.right and top.left < line.right
+        ]
+        place = max(above, default=(0, 0))[1]
+        lines[place:place] = rows
+    return lines
+
+
+def _joined(words: list[Line]) -> list[Line]:
     lines: list[Line] = []
-    for word in _words(text_page.raw, number):
+    for word in words:
+        word = replace(word, cells=[replace(word.cells[0])])
         if lines and _continues(lines[-1], word):
             _extend(lines[-1], word)
         else:
             lines.append(word)
-    text_page.close()
-    return list(_columns_in_order(lines))
+    return lines
+
+
+def _ruled_rows(grid: Grid, cells: dict[Box, list[Line]]) -> list[Line]:
+    """A stacked header becomes one row, and a tall cell is repeated in each of its rows.
+
+    There are none if the rules frame something else, or part only groups of rows or columns.
+    """
+    crowded = sum(
+        any(len(line.cells) > 1 for line in lines) or sum(not _LETTER.search(line.text) for line in lines) > 1
+        for lines in cells.values()
+    )
+    if len(cells) < max(4, len(grid.boxes) * len(grid.boxes[0]) / 3) or crowded > len(cells) / 8:
+        return []
+    if any(len(lines) > _MOST_CELL_LINES for lines in cells.values()):
+        return []
+    texts = {box: _cell_text(lines) for box, lines in cells.items()}
+    depth = max(box.rows.stop for box in grid.boxes[0])
+    depth = depth if any(len(box.columns) > 1 for box in grid.boxes[0]) else 1
+    rows = []
+    for band in [range(depth), *(range(row, row + 1) for row in range(depth, len(grid.boxes)))]:
+        row, inside = [], []
+        for column, (left, right) in enumerate(pairwise(grid.xs)):
+            stack = dict.fromkeys(grid.boxes[index][column] for index in band)
+            shown = [box for box in stack if box in cells and (len(band) > 1 or box.columns.start == column)]
+            row.append(Cell(" ".join(texts[box] for box in shown), left, right))
+            inside += [line for box in shown for line in cells[box]]
+        if inside:
+            bold = all(line.bold for line in inside)
+            rows.append(replace(inside[0], cells=row, height=grid.ys[band.stop], bold=bold))
+    return rows
+
+
+def _cell_text(lines: list[Line]) -> str:
+    texts = [line.text for line in sorted(lines, key=lambda line: -line.height)]
+    return "".join(text + space_between(text, following) for text, following in pairwise(texts)) + texts[-1]
 
 
 def _words(text_page: Any, page: int) -> Iterator[Line]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deep_tui.sources.blocks import table
 from deep_tui.sources.readers.lines import BULLET
@@ -30,7 +30,11 @@ def split_off_tables(lines: list[Line]) -> Iterator[Run]:
                 end += 1
         rows = [line for line in lines[start:end] if _is_row(line)]
         # Justified prose can have one line or two with gaps as wide as a table's.
-        if len(rows) > 2 or (rows and all(len(row.cells) > 2 and not row.text[0].islower() for row in rows)):
+        if (
+            lines[start].grid
+            or len(rows) > 2
+            or (rows and all(len(row.cells) > 2 and not row.text[0].islower() for row in rows))
+        ):
             yield Run(lines[start:end], is_table=True)
         else:
             yield from (Run([line]) for line in lines[start:end])
@@ -41,20 +45,35 @@ def table_of(lines: list[Line], earlier: Line | None) -> tuple[str, Line | None]
     """The table and its header. One that goes on from an earlier page is given that page's header."""
     usual = Counter(len(line.cells) for line in lines if _is_row(line)).most_common(1)[0][0]
     first = lines[0]
-    if len(lines) > 1 and len(first.cells) >= usual and all(_COLUMN_NAME.fullmatch(cell.text) for cell in first.cells):
+    names = [cell.text for cell in first.cells]
+    if earlier and not (earlier.page == first.page - 1 and len(earlier.cells) == usual and _same_rules(earlier, first)):
+        earlier = None
+    # Under a bold header, a plain row of words at the top of the next page is one more row.
+    goes_on = earlier and first.grid and earlier.bold and not first.bold
+    if len(lines) > 1 and len(names) >= usual and all(map(_COLUMN_NAME.fullmatch, names)) and not goes_on:
         return table(_aligned(lines, first.cells)), first
-    if earlier and earlier.page < first.page and len(earlier.cells) == usual:
-        return table(_aligned([earlier, *lines], earlier.cells)), earlier
+    if earlier:
+        return table(_aligned([earlier, *lines], earlier.cells)), replace(earlier, page=first.page)
     fullest = max(lines, key=lambda line: len(line.cells))
     return table(_aligned(lines, fullest.cells), header=False), None
 
 
+def _same_rules(header: Line, row: Line) -> bool:
+    if not (header.grid or row.grid):
+        return True
+    return all(abs(above.left - below.left) < row.size for above, below in zip(header.cells, row.cells, strict=False))
+
+
 def _is_row(line: Line) -> bool:
+    if line.grid:
+        return True
     return len(line.cells) > 2 or (len(line.cells) == 2 and not BULLET.match(line.text) and line.text[0] != "[")
 
 
 def _goes_on(lines: list[Line], start: int, index: int) -> bool:
     line, above = lines[index], lines[index - 1]
+    if line.grid or above.grid:
+        return line.grid == above.grid
     near = abs(above.height - line.height) < 3 * line.size
     return near and (_is_row(line) or _is_wrapped(line, lines[start]))
 
