@@ -161,8 +161,9 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         if mended and not run.is_writer:
             engine = await load("research.run")
             reopened = await engine.Run.open(session_id, self.settings, flags={**self.flags, **mended})
-            await self.runs.pop(session_id).close()
-            run = await self._adopt(reopened)
+            outdated = self.runs.pop(session_id)
+            run = await self._adopt(reopened)  # before any pause, so that the session is never missing
+            await outdated.close()
             await self.open_session(session_id)
         await run.resume()
 
