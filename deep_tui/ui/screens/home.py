@@ -68,8 +68,10 @@ class HomeScreen(Screen[None]):
 
     async def _add_library(self) -> None:
         library = (await load("ui.widgets.library")).Library()
-        await self.query_one("#below").mount(library)
-        self.library = library
+        below = self.query_one_optional("#below")
+        if below and below.is_attached:  # the screen may have closed during the import
+            await below.mount(library)
+            self.library = library
 
     def on_screen_resume(self) -> None:
         """Coming back from a session, the cursor is on it."""
