@@ -6,18 +6,20 @@ import pkgutil
 import signal
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
 from textual.command import Provider
 from textual.screen import Screen
 from textual.widgets import Static
 
 from deep_tui.errors import DeepTuiError
-from deep_tui.settings import Overrides, Settings, load_settings, override
+from deep_tui.settings import Overrides, Settings, load_settings, override, save_settings
 from deep_tui.ui import actions, keys, themes
+from deep_tui.ui.closing import ScreenWorkers
 
 if TYPE_CHECKING:
     from deep_tui.research.run import Run
@@ -56,6 +58,15 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         self._opened_with: dict[str, Settings] = {}
         self._library: Screen[Any] | None = None
         self._theme_problems = themes.install(self, settings)
+
+    @cached_property
+    def workers(self) -> ScreenWorkers:
+        return ScreenWorkers(self)
+
+    def pop_screen(self) -> AwaitComplete:
+        popped = super().pop_screen()
+        self.workers.cancel_orphans()
+        return popped
 
     @property
     def remapped(self) -> dict[str, str]:
@@ -105,6 +116,15 @@ class DeepTuiApp(App[None], inherit_bindings=False):
 
     def complain(self, problem: str | Exception) -> None:
         self.notify(str(problem), severity="error", timeout=12, markup=False)
+
+    async def save_settings(self, changes: Overrides) -> None:
+        """They take effect even if the screen that asked has closed by then. Raises DeepTuiError or OSError."""
+
+        async def save() -> None:
+            await asyncio.to_thread(save_settings, changes, self.settings.config_root)
+            self.reload_settings()
+
+        await asyncio.shield(save())
 
     def reload_settings(self) -> None:
         try:

@@ -222,5 +222,6 @@ async def test_agreeing_sources_and_a_consent_are_shown():
         await user.press("2")
         await user.sees("? May the tool read your notes? ❯ No", "#dialogue")
         await user.sees("1 other source agrees", "#evidence")
+        await user.sees("Changes are appended", "#evidence")  # the saved page moves what is below it when it arrives
         await user.click("postgres.example: Concurrency", times=2)
         await user.until(lambda: highlighted(user) == QUOTES["versions"])

@@ -10,7 +10,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import Screen
 
 from deep_tui.errors import DeepTuiError
 from deep_tui.export.compare import Change, Comparison, Side, compare
@@ -19,7 +18,7 @@ from deep_tui.session.narration import money, place
 from deep_tui.session.report import Report
 from deep_tui.session.state import Session
 from deep_tui.text import counted, one_line
-from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.closing import BaseScreen
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.typeset import BLANK, MUTED, Paragraph, Piece, Span, heading, plain, with_code
 from deep_tui.ui.widgets.form import Row, Selector
@@ -34,9 +33,7 @@ _MARKS = {"added": ("+", "$success"), "removed": ("−", "$error"), "reverdicted
 _NOTHING = "There is nothing to compare yet. Steer the session for a new version of its report, or fork it."
 
 
-class CompareScreen(Screen[None]):
-    app: DeepTuiApp
-
+class CompareScreen(BaseScreen[None]):
     HELP = "Choose any two versions. + marks what was added, − what was removed, and ~ a sentence with a new verdict."
     AUTO_FOCUS = "Reader"
     BINDINGS: ClassVar[list[BindingType]] = declare(
@@ -102,14 +99,12 @@ class CompareScreen(Screen[None]):
 
     def action_unchanged(self) -> None:
         self._shows_unchanged = not self._shows_unchanged
-        if self.query(Selector):
+        if self.query_one("#versions").display:
             self.on_selector_changed()
 
     @work(exclusive=True, group="compare")
     async def on_selector_changed(self) -> None:
-        if len(choices := self.query(Selector)) != 2:  # closed as soon as it was opened
-            return
-        before, after = (self._versions[choice.value] for choice in choices)
+        before, after = (self._versions[choice.value] for choice in self.query(Selector))
         comparison = await asyncio.to_thread(compare, before, after)
         self._reader.show(
             [

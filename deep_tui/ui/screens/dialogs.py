@@ -3,7 +3,6 @@
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
-from textual.await_complete import AwaitComplete
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
@@ -11,13 +10,14 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
 from deep_tui.text import one_line
+from deep_tui.ui.closing import BaseScreen
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.key_bar import KeyBar
 
 Answer = TypeVar("Answer")
 
 
-class Dialog(ModalScreen[Answer | None]):
+class Dialog(ModalScreen[Answer | None], BaseScreen[Answer | None]):
     """Compose its content inside `self.box(title)`. Escape dismisses it with None."""
 
     DEFAULT_CSS = """
@@ -39,10 +39,6 @@ class Dialog(ModalScreen[Answer | None]):
         box = Vertical(classes="box")
         box.border_title = Content(one_line(title))
         return box
-
-    def dismiss(self, result: Answer | None = None) -> AwaitComplete:
-        """A second Enter, typed before it closed, must not close the screen beneath."""
-        return super().dismiss(result) if self in self.app.screen_stack else AwaitComplete()
 
     def action_cancel(self) -> None:
         self.dismiss(None)

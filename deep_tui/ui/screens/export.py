@@ -12,7 +12,7 @@ from textual.widgets import Input, Static
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export import FORMATS, check_available, export, suggested_name
 from deep_tui.text import one_line
-from deep_tui.ui.app import DeepTuiApp, load
+from deep_tui.ui.app import load
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Confirm, Dialog
 from deep_tui.ui.widgets.form import PathSuggester, Row, Selector, typed_path
@@ -34,8 +34,6 @@ _FORMAT_OF = {suffix: name for name, suffix in FORMATS.items()}
 
 class ExportScreen(Dialog[str]):
     """Dismissed with the path that was written. With warnings it stays open, so that they can be read."""
-
-    app: DeepTuiApp
 
     AUTO_FOCUS = "#format"
     BINDINGS = declare(

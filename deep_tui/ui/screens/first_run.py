@@ -11,16 +11,15 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Input, OptionList, Static
 
 from deep_tui.doctor import discovery
 from deep_tui.errors import DeepTuiError, UsageError
-from deep_tui.settings import Settings, redact, save_settings, store_key
+from deep_tui.settings import Settings, redact, store_key
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.sources.catalogue import services_in_use
 from deep_tui.text import one_line
-from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.closing import BaseScreen
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.form import Row
 from deep_tui.ui.widgets.key_bar import KeyBar
@@ -41,10 +40,8 @@ class Offer:
     """The fields that the user fills in or may change."""
 
 
-class FirstRunScreen(Screen[str | None]):
+class FirstRunScreen(BaseScreen[str | None]):
     """Dismissed with "demo", or with None once a choice is saved or put off."""
-
-    app: DeepTuiApp
 
     HELP = "A model plans the research and writes the report. You can change it at any time in the settings."
     BINDINGS: ClassVar[list[BindingType]] = declare(
@@ -174,12 +171,10 @@ class FirstRunScreen(Screen[str | None]):
             if key:
                 variable = "LLM_API_KEY" if address else f"{model.partition('/')[0].upper()}_API_KEY"
                 await asyncio.to_thread(store_key, variable, key)
-            changes = {"model.name": model, "model.api_base": address or None}
-            await asyncio.to_thread(save_settings, changes, self.app.settings.config_root)
+            await self.app.save_settings({"model.name": model, "model.api_base": address or None})
         except (DeepTuiError, OSError) as error:
             self.query_one("#problem", Static).update(Content(str(error)))
             return
-        self.app.reload_settings()
         self.dismiss(None)
 
 

@@ -7,11 +7,11 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.content import Content
 from textual.message import Message
-from textual.screen import Screen
 from textual.widget import Widget
 
 from deep_tui.ui import home_actions
-from deep_tui.ui.app import DeepTuiApp, load
+from deep_tui.ui.app import load
+from deep_tui.ui.closing import BaseScreen
 from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.question_box import QuestionBox
 
@@ -35,9 +35,7 @@ class Masthead(Widget):
         return Content.assemble(("deep", "bold $primary"), ("-tui", "bold"), (motto, "$text-muted"))
 
 
-class HomeScreen(Screen[None]):
-    app: DeepTuiApp
-
+class HomeScreen(BaseScreen[None]):
     HELP = "Ask a question, or open a saved session. The library works offline, and research goes on while you browse."
     AUTO_FOCUS = "Entry"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012 (Textual declares them so)
@@ -68,10 +66,8 @@ class HomeScreen(Screen[None]):
 
     async def _add_library(self) -> None:
         library = (await load("ui.widgets.library")).Library()
-        below = self.query_one_optional("#below")
-        if below and below.is_attached:  # the screen may have closed during the import
-            await below.mount(library)
-            self.library = library
+        await self.query_one("#below").mount(library)
+        self.library = library
 
     def on_screen_resume(self) -> None:
         """Coming back from a session, the cursor is on it."""

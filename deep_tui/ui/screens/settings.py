@@ -10,16 +10,15 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from deep_tui.errors import DeepTuiError, UsageError
-from deep_tui.settings import find_key, override, save_settings, store_key
+from deep_tui.settings import find_key, override, store_key
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.text import clean
 from deep_tui.ui import themes
-from deep_tui.ui.app import DeepTuiApp
+from deep_tui.ui.closing import BaseScreen
 from deep_tui.ui.keys import Action, declare, key_for
 from deep_tui.ui.screens.dialogs import Confirm
 from deep_tui.ui.settings_pages import EXPLANATIONS, KEY, PAGES, PROVIDERS, UNSET, field_of
@@ -31,9 +30,7 @@ _TEST = "Test"
 _ABOUT = "Changes apply to new research. Every other setting is in settings.toml, with a comment."
 
 
-class SettingsScreen(Screen[None]):
-    app: DeepTuiApp
-
+class SettingsScreen(BaseScreen[None]):
     HELP = _ABOUT
     AUTO_FOCUS = "#pages"
     BINDINGS: ClassVar[list[BindingType]] = declare(
@@ -179,9 +176,8 @@ class SettingsScreen(Screen[None]):
                 changes.update([self._change(name)])
             name = None
             if changes:
-                await asyncio.to_thread(save_settings, changes, self.app.settings.config_root)
+                await self.app.save_settings(changes)
                 self._saved |= {name: control.value for name, control in edited.items() if name not in keys}
-                self.app.reload_settings()
             for name in keys:
                 if not (key := edited[name].value.strip()):
                     raise UsageError("This key is only spaces. Paste it again, or clear the field.")
@@ -214,7 +210,7 @@ class SettingsScreen(Screen[None]):
             self._go_to(_TEST)
             self.query_one(CheckList).focus().test(self.app.settings)
 
-    @work(exclusive=True)
+    @work(exclusive=True, group="back")
     async def action_back(self) -> None:
         pages = self.query_one(OptionList)
         if not pages.has_focus:

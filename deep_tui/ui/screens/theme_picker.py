@@ -1,5 +1,6 @@
 """Trying themes on whatever screen lies beneath."""
 
+from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.theme import Theme
@@ -7,17 +8,13 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from deep_tui.errors import DeepTuiError
-from deep_tui.settings import save_settings
 from deep_tui.ui import themes
-from deep_tui.ui.app import DeepTuiApp
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Dialog
 from deep_tui.ui.widgets.key_bar import KeyBar
 
 
 class ThemePicker(Dialog[str]):
-    app: DeepTuiApp
-
     HELP = "Moving through the list tries each theme. Your own go in the themes folder beside settings.toml."
     BINDINGS = declare("theme", Action("keep", "enter", "Keep", "Save this theme.", show=True, priority=True))
     DEFAULT_CSS = """
@@ -47,12 +44,12 @@ class ThemePicker(Dialog[str]):
     def on_option_list_option_selected(self) -> None:
         self.action_keep()
 
-    def action_keep(self) -> None:
+    @work(exclusive=True)
+    async def action_keep(self) -> None:
         try:
-            save_settings({"ui.theme": self.app.theme}, self.app.settings.config_root)
+            await self.app.save_settings({"ui.theme": self.app.theme})
         except (DeepTuiError, OSError) as error:
             self.app.complain(f"The theme lasts only until you quit, since it can't be saved: {error}")
-        self.app.reload_settings()
         self.dismiss(self.app.theme)
 
     def action_cancel(self) -> None:

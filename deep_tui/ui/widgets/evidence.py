@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from textual import work
+
 from deep_tui.errors import SessionError
 from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
@@ -108,7 +110,7 @@ class EvidencePane(Pane):
     def _in_context(self, evidence: Evidence, source: Source) -> Iterator[Piece]:
         if source.text_hash not in self._texts:
             self._texts[source.text_hash] = None
-            self.run_worker(self._read(source.text_hash))
+            self._read(source.text_hash)
         text = self._texts[source.text_hash]
         before: list[Span] = []
         after: list[Span] = []
@@ -124,6 +126,7 @@ class EvidencePane(Pane):
             yield plain(evidence.table_header, f"bold {MUTED}")
         yield Paragraph((*before, Span(close_up(evidence.quote), QUOTED), *after))
 
+    @work
     async def _read(self, text_hash: str) -> None:
         try:
             self._texts[text_hash] = await self.view.run.store.text(text_hash)

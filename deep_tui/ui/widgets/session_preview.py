@@ -52,7 +52,7 @@ class SessionPreview(VerticalScroll, can_focus=False):
         self._shown: tuple[Summary | None, str] = (None, "")
 
     def show(self, summary: Summary, query: str) -> None:
-        if (summary, query) == self._shown or not self.is_attached:
+        if (summary, query) == self._shown:
             return
         earlier, self._shown = self._shown[0], (summary, query)
         model = "built-in analyst" if summary.model == "none" else summary.model.rpartition("/")[2]

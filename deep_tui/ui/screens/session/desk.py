@@ -3,12 +3,10 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
-from textual.screen import Screen
 from textual.style import Style
 from textual.widgets import Static
 
@@ -17,6 +15,7 @@ from deep_tui.research.run import Run
 from deep_tui.session import events as ev
 from deep_tui.session.operations import Operation
 from deep_tui.session.report import Sentence
+from deep_tui.ui.closing import BaseScreen, is_open
 from deep_tui.ui.keys import Guarded
 from deep_tui.ui.typeset import FAINT
 from deep_tui.ui.view import View
@@ -32,9 +31,6 @@ from deep_tui.ui.widgets.sources import SourcesPane
 from deep_tui.ui.widgets.status import Status, Timeline
 from deep_tui.ui.widgets.steer import SteerBox
 
-if TYPE_CHECKING:
-    from deep_tui.ui.app import DeepTuiApp
-
 TABS = ("dialogue", "report", "activity", "sources")
 _THREE_PANES_WIDTH = 110
 _FRAME_SECONDS = 0.1
@@ -43,12 +39,11 @@ _READING_SECONDS = 4
 """For this long after a steer, its receipt keeps the front."""
 
 
-class Desk(Screen[None], Guarded):
+class Desk(BaseScreen[None], Guarded):
     CSS_PATH = "desk.tcss"
     AUTO_FOCUS = ""
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (140, "wide")]  # noqa: RUF012 (Textual declares them so)
     VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]  # noqa: RUF012
-    app: "DeepTuiApp"
 
     def __init__(self, run: Run) -> None:
         super().__init__()
@@ -94,7 +89,7 @@ class Desk(Screen[None], Guarded):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         """Keys can arrive before the panes are in place, and after they are gone."""
-        return self.is_mounted and self._keys.is_attached and super().check_action(action, parameters)
+        return self.is_mounted and is_open(self) and super().check_action(action, parameters)
 
     def on_resize(self) -> None:
         self.redraw()
@@ -133,7 +128,7 @@ class Desk(Screen[None], Guarded):
         if self._due:
             self._due.cancel()
         view, self._due = self.view, None
-        if not self.is_attached or not self.is_current:
+        if not (is_open(self) and self.is_current):
             return
         view.is_live = view.past is None and self.run.is_live
         view.typing = self.focused is self.steer
@@ -227,7 +222,7 @@ class Desk(Screen[None], Guarded):
             self.view.travel(None)
 
     def attempt(self, work: Callable[[], Awaitable[object]]) -> None:
-        """In the background and in the order asked. A refusal is shown, and never closes the app."""
+        """In the order asked, even if the screen closes. A refusal is shown, and never closes the app."""
 
         async def in_turn() -> None:
             async with self._turn:

@@ -2,6 +2,9 @@
 
 import asyncio
 
+from textual import work
+
+from deep_tui.errors import SessionError
 from deep_tui.session.narration import place
 from deep_tui.session.operations import RuleOnDomain, RuleOnQuote
 from deep_tui.session.records import Evidence, Source
@@ -36,27 +39,32 @@ class Quoting(Desk):
     can_browser = can_open_page
 
     def action_open_page(self) -> None:
-        async def show() -> None:
-            if source and self.is_active:
-                text = await self.run.store.text(source.text_hash)
-                page = PageScreen(source, text, evidence)
-                await asyncio.to_thread(page.prepare, self.size.width)
-                self.app.push_screen(page, then)
+        if self.source:
+            self._show_page(self.source, self.evidence)
 
+    @work(exclusive=True)
+    async def _show_page(self, source: Source, evidence: Evidence | None) -> None:
         async def then(action: str | None) -> None:
             if action:
                 await self.run_action(action)
 
-        source, evidence = self.source, self.evidence
-        self.attempt(show)
+        try:
+            page = PageScreen(source, await self.run.store.text(source.text_hash), evidence)
+        except SessionError as error:
+            self.app.complain(error)
+            return
+        await asyncio.to_thread(page.prepare, self.size.width)
+        if self.is_active:
+            self.app.push_screen(page, then)
 
     def action_browser(self) -> None:
         async def browse() -> None:
-            if source := self.source:
-                address = outside.address_of(source, self.evidence)
+            if source:
+                address = outside.address_of(source, evidence)
                 if not await asyncio.to_thread(outside.open_in_browser, address):
                     await self._copy(address, "There is no browser here, so the address was copied.")
 
+        source, evidence = self.source, self.evidence
         self.attempt(browse)
 
     def can_copy(self) -> bool:

@@ -16,15 +16,15 @@ class Steering(Desk):
         async def send() -> None:
             skipping = event.text == "0" and self.run.session.open_questions
             try:
-                self.show_tab("dialogue")
                 await self.run.steer("skip" if skipping else event.text, scope)
             except DeepTuiError as error:
-                self.steer.refuse(event.text, str(error))
+                self.call_later(self.steer.refuse, event.text, str(error))
             else:
                 self.view.scope = None
-                self.dialogue.follow()
+                self.call_later(self.dialogue.follow)
 
         scope = self.view.scope
+        self.show_tab("dialogue")
         self.attempt(send)
 
     def can_steer(self) -> bool:
