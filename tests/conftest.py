@@ -1,7 +1,11 @@
 import os
-import socket
+import runpy
+from pathlib import Path
 
 import pytest
+
+LOOPBACK = Path(__file__).with_name("loopback")
+runpy.run_path(LOOPBACK / "sitecustomize.py")
 
 
 @pytest.fixture(autouse=True)
@@ -24,20 +28,12 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def loopback_only(monkeypatch):
-    """A library that reaches for the internet is stopped, and fails the test."""
-    resolve, outside = socket.getaddrinfo, []
-
-    def resolve_loopback(host, *arguments, **options):
-        name = host.decode() if isinstance(host, bytes) else host or "localhost"
-        if not (name.startswith("127.") or name in ("localhost", "::1")):
-            outside.append(name)
-            raise socket.gaierror("tests reach loopback only")
-        return resolve(host, *arguments, **options)
-
-    monkeypatch.setattr(socket, "getaddrinfo", resolve_loopback)
+def loopback_only(home, tmp_path):
+    """A process that reaches for the internet fails the test."""
+    refused = tmp_path / "refused-host"
+    os.environ.update(REFUSED_HOST_FILE=str(refused), PYTHONPATH=str(LOOPBACK))
     yield
-    assert not outside
+    assert not refused.exists(), refused.read_text()
 
 
 def pytest_addoption(parser):

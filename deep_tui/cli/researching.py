@@ -14,6 +14,16 @@ def _on_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
+def _asking(flags: dict[str, Any]) -> Invocation:
+    """With a question in hand, litellm can load while the rest of the app does."""
+    invocation = Invocation.of(flags)
+    if invocation.settings.model.in_use:
+        from deep_tui.sources import gateway
+
+        gateway.start()
+    return invocation
+
+
 def _workstation(invocation: Invocation, **start: Any) -> None:
     if not _on_terminal():
         raise UsageError("The workstation needs a terminal. Without one, use deep-tui run or deep-tui export.")
@@ -36,7 +46,7 @@ def _workstation(invocation: Invocation, **start: Any) -> None:
 @run_flags
 def new(question: tuple[str, ...], **flags: Any) -> None:
     """Open the workstation, and start on QUESTION if there is one. The word "new" can be left out."""
-    _workstation(Invocation.of(flags), question=" ".join(question) or None)
+    _workstation(_asking(flags) if question else Invocation.of(flags), question=" ".join(question) or None)
 
 
 @click.command("open")
@@ -72,9 +82,9 @@ def run(question: tuple[str, ...], **flags: Any) -> None:
 
     Exit status: 0 a report, 1 a failure, 2 bad usage or settings, 3 no evidence found, 130 interrupted.
     """
+    invocation, text = _asking(flags), " ".join(question)
     from deep_tui.cli import headless
 
-    invocation, text = Invocation.of(flags), " ".join(question)
     headless.conduct(headless.research(text, invocation), invocation, text)
 
 

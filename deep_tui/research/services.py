@@ -12,7 +12,7 @@ from deep_tui.errors import DeepTuiError, ModelUnavailableError
 from deep_tui.research.run_settings import with_model
 from deep_tui.session.grants import Grants
 from deep_tui.settings import Settings
-from deep_tui.sources import readers
+from deep_tui.sources import gateway, readers
 from deep_tui.sources.documents import Notify, SearchProvider
 from deep_tui.sources.embedding import load_embedder
 from deep_tui.sources.local import LocalDocuments
@@ -73,6 +73,8 @@ class Services:
 
     async def warm_up(self, model: str | None) -> None:
         """Slow imports overlap the first search. What goes wrong is reported by the step that needs it."""
+        if model:
+            gateway.start()
         with suppress(DeepTuiError):
             # Imports share one interpreter, so they go in the order in which the run needs them.
             await asyncio.gather(readers.warm_up(), self.web.warm_up(), asyncio.to_thread(terms, "stop words"))

@@ -1,6 +1,6 @@
 """Settings: their schema, the file that holds them, and keys."""
 
-from deep_tui.settings.keys import find_key, redact, store_key
+from deep_tui.settings.keys import find_key, redact, store_key, usual_key_variable
 from deep_tui.settings.loading import environment_overrides, load_settings, override, save_settings, settings_file
 from deep_tui.settings.schema import Overrides, Settings
 
@@ -15,4 +15,5 @@ __all__ = [
     "save_settings",
     "settings_file",
     "store_key",
+    "usual_key_variable",
 ]

@@ -11,6 +11,11 @@ _URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@]+:[^/\s@]+(?=@)")
 _SHORTEST_KEY = 8  # placeholders such as "none" are ordinary words too
 
 
+def usual_key_variable(model: str) -> str:
+    """Where litellm reads the key of most providers."""
+    return f"{model.partition('/')[0].upper()}_API_KEY"
+
+
 def find_key(variable: str) -> str | None:
     """The keyring can be slow, so call this from a thread. What it holds joins the environment, for litellm."""
     if not os.environ.get(variable):

@@ -1,23 +1,20 @@
 """A background research job at a provider, through litellm's Responses API."""
 
 import asyncio
-import re
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, suppress
+from contextlib import AbstractAsyncContextManager, aclosing, suppress
 from typing import Any
 
 from deep_tui.errors import SourceError, UsageError
 from deep_tui.settings import find_key, redact
 from deep_tui.settings.hosted import HostedSettings
+from deep_tui.sources import gateway
 from deep_tui.sources.documents import Notify
-from deep_tui.sources.gateway import load_litellm
-from deep_tui.sources.retry_after import asked_wait
+from deep_tui.sources.gateway import GatewayError, ModelFacts
 from deep_tui.text import one_line
 
 Data = dict[str, Any]
 _UNDER_WAY = ("queued", "in_progress")
-_NO_CREDIT = re.compile(r"insufficient.quota|current quota", re.IGNORECASE)
-_WRAPPING = re.compile(r"litellm\.\w+: |\w+(Exception|Error)( -|:) ")
 _LONGEST_WAIT_SECONDS = 60
 _LEAST_WAIT_SECONDS = 0.05
 
@@ -44,11 +41,8 @@ def tools_of(settings: HostedSettings) -> list[Data]:
 class HostedJobs:
     """Its methods raise SourceError. Responses and events are plain data, in the API's own shape."""
 
-    def __init__(self, settings: HostedSettings, litellm: Any, key: str, notify: Notify) -> None:
-        self._settings, self._litellm, self._notify = settings, litellm, notify
-        self._model = settings.model.removeprefix("openai/")
-        # litellm would ask for no stream from a model that is newer than its table.
-        litellm.model_cost.setdefault(self._model, {"litellm_provider": "openai", "mode": "chat"})
+    def __init__(self, settings: HostedSettings, facts: ModelFacts, key: str, notify: Notify) -> None:
+        self._settings, self._facts, self._notify = settings, facts, notify
         self._route = {
             "api_base": settings.api_base.rstrip("/"),
             "api_key": key,
@@ -59,14 +53,17 @@ class HostedJobs:
     @classmethod
     async def connect(cls, settings: HostedSettings, notify: Notify) -> "HostedJobs":
         key = await asyncio.to_thread(hosted_key, settings)
-        return cls(settings, await load_litellm(), key, notify)
+        try:
+            return cls(settings, await gateway.call("facts", _model_of(settings)), key, notify)
+        except GatewayError as error:
+            raise SourceError(f"Hosted research can't start ({error}).", passing=True) from None
 
     async def start(self, brief: str) -> str:
         """The new job's id. Only a job that was made with a stream can be streamed later."""
         settings = self._settings
         reasoning = {"effort": settings.effort, "summary": settings.summary}
         request = {
-            "model": f"openai/{self._model}",
+            "model": _model_of(settings),
             "input": brief,
             "tools": tools_of(settings),
             "reasoning": {name: value for name, value in reasoning.items() if value} or None,
@@ -76,24 +73,25 @@ class HostedJobs:
         tries = 0
         while True:
             try:
-                opening = self._litellm.aresponses(**request, **self._route, background=True, store=True, stream=True)
-                async with aclosing(self._events(opening)) as events:
+                async with self._stream("aresponses", **request, background=True, store=True) as events:
                     return str((await anext(events))["response"]["id"])
-            except Exception as error:  # litellm's errors share no base class
+            except (GatewayError, StopAsyncIteration, KeyError) as error:
+                failure = error if isinstance(error, GatewayError) else GatewayError("its reply named no job")
                 # After any failure but a refusal, the job may exist, and a second one would be paid for too.
-                await self._wait_or_raise(error, tries, again=_status(error) == 429)
+                await self._wait_or_raise(failure, tries, again=failure.status == 429)
                 tries += 1
 
     async def follow(self, job_id: str, after: int, on_event: Callable[[Data], None]) -> Data:
         """The final response, through any number of lost connections. `after` is the last event that was seen."""
         while True:
-            opening = self._litellm.aget_responses(job_id, stream=True, starting_after=after, **self._route)
-            async with aclosing(self._until_broken(opening)) as events:
-                async for event in events:
-                    after = event.get("sequence_number") or after
-                    if (response := event.get("response")) and response["status"] not in _UNDER_WAY:
-                        return dict(response)
-                    on_event(event)
+            # A stream may break for no fault of the job's. Looking the job up tells what is wrong, if anything.
+            with suppress(GatewayError):
+                async with self._stream("aget_responses", response_id=job_id, starting_after=after) as events:
+                    async for event in events:
+                        after = event.get("sequence_number") or after
+                        if (response := event.get("response")) and response["status"] not in _UNDER_WAY:
+                            return dict(response)
+                        on_event(event)
             if (response := await self._look_up(job_id))["status"] not in _UNDER_WAY:
                 return dict(response)
             await asyncio.sleep(max(self._settings.retry_wait, _LEAST_WAIT_SECONDS))
@@ -103,8 +101,8 @@ class HostedJobs:
         tries = 0
         while True:
             try:
-                return _data(await self._litellm.acancel_responses(job_id, **self._route))
-            except Exception as error:
+                return await self._call("acancel_responses", job_id)
+            except GatewayError as error:
                 if (response := await self._look_up(job_id))["status"] not in _UNDER_WAY:
                     return response
                 await self._wait_or_raise(error, tries, again=_is_passing(error))
@@ -112,14 +110,10 @@ class HostedJobs:
 
     def cost(self, prompt_tokens: int, completion_tokens: int, searches: int) -> float | None:
         """None unless every price is known."""
-        settings, known = self._settings, self._litellm.model_cost.get(self._model, {})
-        by_size = known.get("search_context_cost_per_query") or {}
+        settings, facts = self._settings, self._facts
         stated = (settings.input_price, settings.output_price, settings.search_price)
-        listed = (
-            known.get("input_cost_per_token"),
-            known.get("output_cost_per_token"),
-            by_size.get(f"search_context_size_{settings.search_context_size or 'medium'}") if searches else 0,
-        )
+        search_price = facts.search_prices.get(settings.search_context_size or "medium") if searches else 0
+        listed = (*(facts.prices or (None, None)), search_price)
         prices = [
             table if own is None else own / per for own, table, per in zip(stated, listed, (1e6, 1e6, 1), strict=True)
         ]
@@ -131,41 +125,32 @@ class HostedJobs:
         tries = 0
         while True:
             try:
-                return _data(await self._litellm.aget_responses(job_id, **self._route))
-            except Exception as error:
-                if _status(error) == 404:
+                return await self._call("aget_responses", job_id)
+            except GatewayError as error:
+                if error.status == 404:
                     return {"status": "failed", "error": {"message": "The provider no longer has it."}}
                 await self._wait_or_raise(error, tries, again=_is_passing(error))
                 tries += 1
 
-    async def _events(self, opening: Any) -> AsyncGenerator[Data, None]:
-        stream = await opening
-        try:
-            async for event in stream:
-                yield _data(event)
-        finally:
-            await stream.response.aclose()
+    async def _call(self, function: str, job_id: str) -> Data:
+        return dict(await gateway.call("responses", function, {**self._route, "response_id": job_id}))
 
-    async def _until_broken(self, opening: Any) -> AsyncGenerator[Data, None]:
-        """A stream may break for no fault of the job's. Looking the job up tells what is wrong, if anything."""
-        with suppress(Exception):
-            async with aclosing(self._events(opening)) as events:
-                async for event in events:
-                    yield event
+    def _stream(self, function: str, **request: object) -> AbstractAsyncContextManager[AsyncGenerator[Data, None]]:
+        return aclosing(gateway.stream("responses", function, {**self._route, **request, "stream": True}))
 
-    async def _wait_or_raise(self, error: Exception, tries: int, again: bool) -> None:
+    async def _wait_or_raise(self, error: GatewayError, tries: int, again: bool) -> None:
         cause, remedy = self._diagnose(error)
-        if not again or tries >= self._settings.retries or _NO_CREDIT.search(str(error)):
+        if not again or tries >= self._settings.retries or error.out_of_credit:
             raise SourceError(f"{cause} {remedy}", passing=True) from None
-        asked = asked_wait(getattr(error, "litellm_response_headers", None))
+        asked = error.retry_after
         wait = min(self._settings.retry_wait * 2**tries if asked is None else asked, _LONGEST_WAIT_SECONDS)
         self._notify(f"{cause} Trying again in {wait:.0f} s.")
         await asyncio.sleep(wait)
 
-    def _diagnose(self, error: Exception) -> tuple[str, str]:
-        status, key = _status(error), self._settings.key_variable
-        said = one_line(_WRAPPING.sub("", redact(str(error))), 240)
-        if status == 402 or _NO_CREDIT.search(str(error)):
+    def _diagnose(self, error: GatewayError) -> tuple[str, str]:
+        status, key = error.status, self._settings.key_variable
+        said = one_line(redact(str(error)), 240)
+        if error.out_of_credit:
             return f"The account of {key} has no credit.", "Add some."
         if status in (401, 403):
             return f"The provider rejected the key ({said}).", f"Set {key} to a valid key."
@@ -173,18 +158,14 @@ class HostedJobs:
             return f"The provider refused the request ({said}).", "Check hosted.model and hosted.tools: models retire."
         if status == 429:
             return "The provider is limiting requests.", "Try again later."
-        if status == 408 or "timeout" in f"{type(error).__name__} {said}".lower():
+        if status == 408 or "timeout" in said.lower():
             return "The provider did not answer in time (hosted.timeout).", "Its dashboard shows whether a job runs."
-        return f"The provider failed ({said or type(error).__name__}).", "Check the network and hosted.api_base."
+        return f"The provider failed ({said}).", "Check the network and hosted.api_base."
 
 
-def _data(value: Any) -> Data:
-    return dict(value.model_dump(mode="json", warnings=False))
+def _model_of(settings: HostedSettings) -> str:
+    return f"openai/{settings.model.removeprefix('openai/')}"
 
 
-def _status(error: Exception) -> int | None:
-    return getattr(error, "status_code", None)
-
-
-def _is_passing(error: Exception) -> bool:
-    return _status(error) not in (400, 401, 402, 403, 404, 422)
+def _is_passing(error: GatewayError) -> bool:
+    return error.status not in (400, 401, 402, 403, 404, 422)

@@ -3,9 +3,9 @@
 import asyncio
 from dataclasses import replace
 
-from deep_tui.settings import Settings, find_key, redact
+from deep_tui.settings import Settings, find_key, redact, usual_key_variable
+from deep_tui.sources import gateway
 from deep_tui.sources.documents import Candidate, Notify
-from deep_tui.sources.gateway import load_litellm
 from deep_tui.text import one_line
 
 _OWN_SHARE = 0.3
@@ -19,10 +19,6 @@ _LASTING = {
 }
 _PASSING = {408: "it did not answer in time", 429: "it is limiting requests"}
 _MOST_FAILURES = 3
-
-
-def key_variable(model: str) -> str:
-    return f"{model.partition('/')[0].upper()}_API_KEY"
 
 
 class Reranker:
@@ -40,7 +36,7 @@ class Reranker:
             return candidates
         try:
             scores = await self._ask(model, query, candidates)
-        except Exception as error:  # litellm's errors share no narrower base
+        except gateway.GatewayError as error:
             self._note_failure(model, error)
             return candidates
         self._failures = 0
@@ -52,26 +48,23 @@ class Reranker:
         return sorted(rescored, key=lambda candidate: -candidate.score)
 
     async def _ask(self, model: str, query: str, candidates: list[Candidate]) -> list[float]:
-        litellm = await load_litellm()
-        key = await asyncio.to_thread(find_key, key_variable(model))
         texts = ["\n".join([c.source.title, *c.passage.headings[-1:], c.passage.text]) for c in candidates]
-        async with asyncio.timeout(self._settings.rerank_timeout):
-            reply = await litellm.arerank(
-                model=model,
-                query=query,
-                documents=texts,
-                top_n=len(texts),
-                api_base=self._settings.rerank_url,
-                api_key=key,
-            )
-        scores = {result["index"]: float(result["relevance_score"]) for result in reply.results or ()}
+        request = {
+            "model": model,
+            "query": query,
+            "documents": texts,
+            "top_n": len(texts),
+            "api_base": self._settings.rerank_url,
+            "api_key": await asyncio.to_thread(find_key, usual_key_variable(model)),
+        }
+        scores: dict[int, float] = await gateway.call("rerank", request, self._settings.rerank_timeout)
         if scores.keys().isdisjoint(range(len(texts))):
-            raise ValueError("it returned no scores")
+            raise gateway.GatewayError("it returned no scores")
         return [scores.get(index, min(scores.values())) for index in range(len(texts))]
 
-    def _note_failure(self, model: str, error: Exception) -> None:
-        status = 408 if isinstance(error, TimeoutError) else getattr(error, "status_code", 0)
-        known = (_LASTING | _PASSING).get(status, "").format(key=key_variable(model))
+    def _note_failure(self, model: str, error: gateway.GatewayError) -> None:
+        status = error.status or 0
+        known = (_LASTING | _PASSING).get(status, "").format(key=usual_key_variable(model))
         if self._failures < _MOST_FAILURES:
             self._failures = _MOST_FAILURES if status in _LASTING else self._failures + 1
             extent = "from here on" if self._failures == _MOST_FAILURES else "this time"

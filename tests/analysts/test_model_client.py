@@ -8,7 +8,6 @@ import pytest
 from deep_tui.analysts.model.tokens import estimate_tokens
 from deep_tui.analysts.model.writer import CUT_OFF
 from deep_tui.errors import BudgetError, ModelUnavailableError, UnusableReplyError, UsageError
-from deep_tui.sources.gateway import load_litellm
 from tests.support.model import Fault
 from tests.support.model_desk import ASSIGNMENT, OUTLINE, QUOTES, TRAIL, candidate, desk, facts, until
 
@@ -106,8 +105,7 @@ async def test_a_server_that_is_not_running_is_named(desk, ollama):
 @pytest.mark.parametrize(
     ("name", "remedy"), [("anthropic/claude-sonnet-4-5", "ANTHROPIC_API_KEY"), ("mystery", "ollama_chat/mystery")]
 )
-async def test_a_missing_key_or_provider_is_found_before_any_request(desk, monkeypatch, name, remedy):
-    monkeypatch.setattr(await load_litellm(), "acompletion", None)
+async def test_a_missing_key_or_provider_is_found_before_any_request(desk, name, remedy):
     with pytest.raises(ModelUnavailableError, match=remedy):
         await follow_up(desk.analyst(name=name, api_base=None))
     assert not desk.meter.reserved

@@ -8,11 +8,8 @@ from deep_tui.research.run import Run
 from deep_tui.session import events as ev
 from deep_tui.session.grants import Grants
 from deep_tui.session.report import Verdict
-from deep_tui.sources.gateway import load_litellm
 from tests.support.hosted import KEY, FakeResponses
 from tests.support.world import FACTS, SITES, cited_sources, notes, of_type, until
-
-pytestmark = pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")  # as the gateway does outside pytest
 
 TRUE = "The Harbour battery stores energy as heat in 900 tonnes of crushed basalt."
 WRONG = "The Harbour battery loses nine percent of its stored energy each day."
@@ -134,10 +131,8 @@ async def test_a_broken_stream_is_taken_up_where_it_broke(world, api):
     assert (session.status, len(api.jobs), len(of_type(session, ev.JobProgressed))) == ("completed", 1, 2)
 
 
-async def test_a_model_that_does_not_stream_is_polled(world, api, monkeypatch):
-    entry = {"litellm_provider": "openai", "mode": "responses", "supports_native_streaming": False}
-    monkeypatch.setitem((await load_litellm()).model_cost, "quiet-model", entry)
-    run = await world.start(**api.more, hosted__model="quiet-model")
+async def test_a_model_that_does_not_stream_is_polled(world, api):
+    run = await world.start(**api.more, hosted__model="o1-pro")  # litellm knows that it doesn't
     await until(lambda: run.session.job or run.session.ending)
     api.finish.set()
     session = await ended(run)

@@ -19,7 +19,7 @@ from deep_tui.analysts.model.tokens import estimate_tokens
 from deep_tui.errors import ModelUnavailableError, UnusableReplyError, UsageError
 from deep_tui.settings import Settings, find_key
 from deep_tui.settings.model import Role, RoleSettings
-from deep_tui.sources.gateway import langsmith_tracing, load_litellm
+from deep_tui.sources import gateway
 from deep_tui.text import digest
 
 _DEAD_AFTER_CALLS = 3
@@ -94,16 +94,17 @@ class ModelClient:
 
     async def _load(self) -> None:
         self._templates = await asyncio.to_thread(Templates, self._config_root)
-        self._litellm = await load_litellm()
         for name in {self._name(role) for role in get_args(Role)}:
             try:
-                self._routes[name] = await asyncio.to_thread(find_route, self._litellm, self._settings, name)
+                self._routes[name] = await find_route(self._settings, name)
             except ModelUnavailableError as error:
                 self._unavailable[name] = str(error)
+            except gateway.GatewayError as error:
+                raise ModelUnavailableError(f"{name} can't be used ({error}). Try again, or reinstall.") from None
         if self._settings.langsmith:
             if not await asyncio.to_thread(find_key, "LANGSMITH_API_KEY"):
                 raise UsageError("model.langsmith is on, but LANGSMITH_API_KEY is not set. Set it, or turn it off.")
-            tracing = langsmith_tracing(self._settings.langsmith_url, self._settings.langsmith_project)
+            tracing = gateway.langsmith_tracing(self._settings.langsmith_url, self._settings.langsmith_project)
             await self._closing.enter_async_context(tracing)
 
     def _role(self, role: Role) -> RoleSettings:
@@ -219,9 +220,9 @@ class ModelClient:
         failure = usable = None
         try:
             silence = self._settings.timeout
-            await receive(self._litellm, request, received, silence=silence, notify=meter.notify, show=show_text)
+            await receive(request, received, silence=silence, notify=meter.notify, show=show_text)
             usable = received.text if _is_usable(received, reply) else None
-        except Exception as error:  # litellm's errors share no base class
+        except gateway.GatewayError as error:
             failure = diagnose(error, route)
         finally:
             written = min(estimate_tokens(received.raw + received.thought), request["max_tokens"])

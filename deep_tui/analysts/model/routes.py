@@ -1,13 +1,14 @@
 """Where a role's requests go, with which key, window and price."""
 
+import asyncio
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 from deep_tui.analysts.meter import Spend
 from deep_tui.errors import ModelUnavailableError
-from deep_tui.settings import find_key
+from deep_tui.settings import find_key, usual_key_variable
 from deep_tui.settings.model import ModelSettings
+from deep_tui.sources import gateway
 
 DEFAULT_WINDOW = 8192
 GATEWAY_KEY = "LLM_API_KEY"
@@ -55,27 +56,26 @@ class Route:
         return Spend(prompt_tokens, completion_tokens, cost)
 
 
-def find_route(litellm: Any, settings: ModelSettings, name: str) -> Route:
-    """Blocks on the keyring. Raises ModelUnavailableError for an unknown provider or a missing key."""
-    model = _qualified(litellm, name, settings.api_base)
+async def find_route(settings: ModelSettings, name: str) -> Route:
+    """Raises ModelUnavailableError for an unknown provider or a missing key, and GatewayError."""
+    model = await _qualified(name, settings.api_base)
     provider = model.partition("/")[0]
     route = Route(model, DEFAULT_WINDOW)
     # A role's model from another provider is not at the chosen model's address.
-    if settings.api_base and _qualified(litellm, settings.name or name, settings.api_base).startswith(f"{provider}/"):
+    if settings.api_base and (await _qualified(settings.name or name, settings.api_base)).startswith(f"{provider}/"):
         route.api_base = settings.api_base.rstrip("/")
-        route.key_variable, route.api_key = GATEWAY_KEY, find_key(GATEWAY_KEY)
+        route.key_variable, route.api_key = GATEWAY_KEY, await asyncio.to_thread(find_key, GATEWAY_KEY)
         if provider == "openai":
             route.api_key = route.api_key or "none"  # or litellm would send the gateway OPENAI_API_KEY
     if route.is_ollama:
         route.api_base = route.api_base and re.sub(r"/(v1|api)$", "", route.api_base)
         route.prices = (0, 0)
-        # For a model that it doesn't know, litellm would ask Ollama with the event loop blocked.
-        free = {"input_cost_per_token": 0, "output_cost_per_token": 0}
-        litellm.model_cost[model] = {"litellm_provider": OLLAMA, "mode": "chat", **free}
     else:
-        _look_up(litellm, route)
+        facts: gateway.ModelFacts = await gateway.call("facts", model)
+        route.window, route.longest_reply = facts.window or route.window, facts.longest_reply
+        route.thinks, route.prices = facts.thinks, facts.prices
         if not route.api_key:
-            _find_provider_key(litellm, route)
+            await asyncio.to_thread(_find_provider_key, route, facts.missing_keys)
     route.window = settings.num_ctx or route.window
     if not route.prices or name == settings.name:
         route.prices = stated_prices(settings) or route.prices
@@ -88,38 +88,22 @@ def stated_prices(settings: ModelSettings) -> tuple[float, float] | None:
     return (stated[0], stated[-1]) if stated else None
 
 
-def _qualified(litellm: Any, name: str, api_base: str | None) -> str:
+async def _qualified(name: str, api_base: str | None) -> str:
     provider, _, rest = name.partition("/")
-    if rest and provider in litellm.provider_list:
+    if rest and provider in await gateway.call("providers"):
         # "ollama/" flattens the chat and hides a cut-off reply.
         return f"{OLLAMA}/{rest}" if provider == "ollama" else name
-    if api_base:
-        return f"openai/{name}"
-    try:
-        return f"{litellm.get_llm_provider(name)[1]}/{name}"
-    except litellm.BadRequestError:
-        raise ModelUnavailableError(
-            f'The provider of the model "{name}" is unknown. Put it first, as in ollama_chat/{name} or '
-            f"openai/{name}, or give a gateway's address with --api-base."
-        ) from None
+    if provider := "openai" if api_base else await gateway.call("provider_of", name):
+        return f"{provider}/{name}"
+    raise ModelUnavailableError(
+        f'The provider of the model "{name}" is unknown. Put it first, as in ollama_chat/{name} or '
+        f"openai/{name}, or give a gateway's address with --api-base."
+    )
 
 
-def _look_up(litellm: Any, route: Route) -> None:
-    try:
-        known = litellm.get_model_info(route.model)
-    except Exception:  # what litellm raises for a model that is not in its table
-        return
-    route.window = known.get("max_input_tokens") or route.window
-    route.longest_reply = known.get("max_output_tokens")
-    route.thinks = bool(known.get("supports_reasoning"))
-    if known.get("input_cost_per_token"):  # the table has 0 where it has no price
-        route.prices = (known["input_cost_per_token"], known.get("output_cost_per_token") or 0)
-
-
-def _find_provider_key(litellm: Any, route: Route) -> None:
-    """A key that is found joins the environment, where litellm reads it."""
-    usual = f"{route.model.partition('/')[0].upper()}_API_KEY"
-    wanted = [name for name in litellm.validate_environment(route.model)["missing_keys"] if name.endswith("_API_KEY")]
+def _find_provider_key(route: Route, wanted: list[str]) -> None:
+    """Blocks on the keyring. A key that is found joins the environment, where litellm reads it."""
+    usual = usual_key_variable(route.model)
     found = [name for name in wanted or [usual] if find_key(name)]
     if wanted and not found and not route.api_base:
         raise ModelUnavailableError(

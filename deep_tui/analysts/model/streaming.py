@@ -3,11 +3,12 @@
 import asyncio
 import re
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from deep_tui.sources import gateway
 from deep_tui.sources.documents import Notify
 from deep_tui.text import clean
 
@@ -33,6 +34,11 @@ class Received:
     usage: tuple[int, int] | None = None
     """Prompt and reply tokens, as the server counted them."""
 
+    def add(self, piece: gateway.Piece) -> None:
+        self.raw += piece.content
+        self.thought += piece.thought
+        self.ending, self.usage = piece.ending or self.ending, piece.usage or self.usage
+
     @property
     def text(self) -> str:
         visible = _OPENING_THOUGHT.sub("", _THOUGHT.sub("", self.raw))
@@ -40,64 +46,34 @@ class Received:
 
 
 async def receive(
-    litellm: Any, request: dict[str, Any], into: Received, *, silence: float, notify: Notify, show: Callable[[], None]
+    request: dict[str, Any], into: Received, *, silence: float, notify: Notify, show: Callable[[], None]
 ) -> None:
-    """Raises TimeoutError after `silence` seconds of silence, and whatever litellm raises."""
+    """Raises GatewayError, which has the status 408 after `silence` seconds of silence."""
 
-    @asynccontextmanager
-    async def patience() -> AsyncIterator[None]:
+    async def next_piece() -> gateway.Piece | None:
         notice = f"Still waiting for {request['model']}, for up to {silence:g} s."
         reminder = asyncio.get_running_loop().call_later(min(LONG_WAIT_SECONDS, silence / 2), notify, notice)
         try:
             async with asyncio.timeout(silence):
-                yield
+                return await anext(pieces, None)
+        except TimeoutError:
+            raise gateway.GatewayError("silence", status=408) from None
         finally:
             reminder.cancel()
 
-    async with patience():
-        stream = await litellm.acompletion(**request, max_retries=0, timeout=silence + 5)
-    if not request.get("stream"):
-        _take(stream, into)
-        return show()
     next_showing = 0.0
-    try:
-        while True:
-            async with patience():
-                chunk = await anext(stream, None)
-            if chunk is None:
-                break
-            if _take(chunk, into):
-                if _runs_away(into, request["max_tokens"]):
+    async with aclosing(gateway.stream("chat", {**request, "timeout": silence + 5})) as pieces:
+        while (piece := await next_piece()) is not None:
+            into.add(piece)
+            if piece.content or piece.thought:
+                if request.get("stream") and _runs_away(into, request["max_tokens"]):
                     into.ending = "runaway"
-                    return None
+                    return
                 if time.monotonic() >= next_showing:
                     next_showing = time.monotonic() + _SHOW_SECONDS
                     show()
             await asyncio.sleep(0)  # buffered chunks would otherwise keep the keys waiting
-        show()
-    except Exception as error:
-        if "repeating the same chunk" not in str(error):  # litellm's own guard against a runaway
-            raise
-        into.ending = "runaway"
-    finally:
-        await stream.aclose()
-    return None
-
-
-def _take(chunk: Any, into: Received) -> bool:
-    """Whether the chunk held text."""
-    if (usage := getattr(chunk, "usage", None)) and usage.prompt_tokens:
-        into.usage = (usage.prompt_tokens, usage.completion_tokens or 0)
-    if not chunk.choices:
-        return False
-    choice = chunk.choices[0]
-    if choice.finish_reason:
-        into.ending = "length" if choice.finish_reason in ("length", "content_filter") else "stop"
-    message = getattr(choice, "delta", None) or choice.message
-    content, thought = message.content or "", getattr(message, "reasoning_content", None) or ""
-    into.raw += content
-    into.thought += thought
-    return bool(content or thought)
+    show()
 
 
 def _runs_away(received: Received, max_tokens: int) -> bool:

@@ -1,21 +1,13 @@
-"""Parsers run in processes of their own, so that a slow or crashing one costs only the source it was reading.
-
-Threads drive plain subprocesses. Unlike multiprocessing, that needs no `__main__` guard and no real stderr, and unlike
-asyncio's subprocesses it outlives an event loop.
-"""
+"""Parsers run in processes of their own, so that a slow or crashing one costs only the source it was reading."""
 
 import asyncio
 import atexit
-import os
-import pickle
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from queue import LifoQueue
 
 from deep_tui.errors import SourceError
+from deep_tui.sources.children import LOST, Child
 from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.formats import Job
 
@@ -28,18 +20,16 @@ class _Parser:
     """One process, started when it is first needed and again after it has died."""
 
     def __init__(self) -> None:
-        self.process: subprocess.Popen[bytes] | None = None
+        self.child: Child | None = None
         self.job: Job | None = None
 
     def read(self, job: Job) -> Document | SourceError:
         self.job, started = job, time.monotonic()
         try:
-            process = self._running()
-            assert process.stdin and process.stdout
-            pickle.dump(job, process.stdin)
-            process.stdin.flush()
-            reply: Document | SourceError = pickle.load(process.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
+            child = self._running()
+            child.send(job)
+            reply: Document | SourceError = child.receive()
+        except LOST:
             self.close()
             if time.monotonic() - started < job.settings.timeout:
                 return SourceError("The parser crashed on it: it is damaged, or needs too much memory.", passing=True)
@@ -51,28 +41,19 @@ class _Parser:
         return reply
 
     def kill(self) -> None:
-        if process := self.process:
-            process.kill()
+        if child := self.child:
+            child.process.kill()
 
     def close(self) -> None:
-        process, self.process = self.process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
+        child, self.child = self.child, None
+        if child:
+            child.close()
 
-    def _running(self) -> subprocess.Popen[bytes]:
-        if self.process is None or self.process.poll() is not None:
+    def _running(self) -> Child:
+        if self.child is None or self.child.process.poll() is not None:
             self.close()
-            self.process = subprocess.Popen(
-                # -P keeps files in the working directory from being imported.
-                [sys.executable, "-P", "-m", "deep_tui.sources.readers.worker"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                start_new_session=True,
-            )
-        return self.process
+            self.child = Child("deep_tui.sources.readers.worker")
+        return self.child
 
 
 _parsers = [_Parser() for _ in range(_PARSERS)]

@@ -1,38 +1,24 @@
 """A parser's process: it reads jobs from stdin and answers on stdout, within each job's limits."""
 
 import faulthandler
-import os
-import pickle
 import sys
-import threading
 from contextlib import suppress
 from queue import SimpleQueue
 
 from deep_tui.errors import SourceError
+from deep_tui.sources.children import attach
 from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.formats import Job, read
 from deep_tui.text import one_line
 
 
 def main() -> None:
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must not reach the replies
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    reply = attach(jobs.put)
     sys.setrecursionlimit(20_000)  # reading.max_nesting is the limit that counts
     sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load it, and needs none of it
-    jobs: SimpleQueue[Job] = SimpleQueue()
-    threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
     while True:
-        pickle.dump(_answer(jobs.get()), replies)
-        replies.flush()
-
-
-def _receive(jobs: SimpleQueue[Job]) -> None:
-    """The pipe closes however the app ends, and this process ends with it, even in the middle of a job."""
-    try:
-        while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
-    finally:
-        os._exit(0)
+        reply(_answer(jobs.get()))
 
 
 def _answer(job: Job) -> Document | SourceError:

@@ -15,7 +15,7 @@ from textual.widgets import Input, OptionList, Static
 
 from deep_tui.doctor import discovery
 from deep_tui.errors import DeepTuiError, UsageError
-from deep_tui.settings import Settings, redact, store_key
+from deep_tui.settings import Settings, redact, store_key, usual_key_variable
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.sources.catalogue import services_in_use
 from deep_tui.text import one_line
@@ -169,7 +169,7 @@ class FirstRunScreen(BaseScreen[str | None]):
                 self._field("model").focus()
                 raise UsageError("Give the model's name" + ("." if address else " after its provider's: openai/…"))
             if key:
-                variable = "LLM_API_KEY" if address else f"{model.partition('/')[0].upper()}_API_KEY"
+                variable = "LLM_API_KEY" if address else usual_key_variable(model)
                 await asyncio.to_thread(store_key, variable, key)
             await self.app.save_settings({"model.name": model, "model.api_base": address or None})
         except (DeepTuiError, OSError) as error:

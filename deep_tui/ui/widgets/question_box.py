@@ -90,6 +90,13 @@ class QuestionBox(VerticalGroup):
         if clicked.id in _OPTIONS:
             self.choose(clicked.id)
 
+    def on_text_area_changed(self, event: Entry.Changed) -> None:
+        """litellm loads while the question is typed."""
+        if event.text_area.text and self._base.model.in_use:
+            from deep_tui.sources import gateway
+
+            gateway.start()
+
     @work
     async def on_entry_submitted(self, event: Entry.Submitted) -> None:
         if not await self.app.start_research(event.text, dict(self._chosen)):

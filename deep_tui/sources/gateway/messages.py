@@ -1,0 +1,59 @@
+"""What crosses between the app and litellm's process: plain data, since the app has none of litellm's classes."""
+
+import re
+from typing import Literal, NamedTuple
+
+_WRAPPING = re.compile(r"litellm\.\w+: |\w+(Exception|Error)( -|:) ")
+_NO_CREDIT = re.compile(r"insufficient.(quota|credit|balance)|credit balance", re.IGNORECASE)
+
+
+class Request(NamedTuple):
+    number: int
+    operation: str | None
+    """None cancels the earlier request of this number."""
+    arguments: tuple[object, ...] = ()
+    environment: dict[str, str] | None = None
+    """The app's, as it is now. litellm reads keys there, and they can be added at any time."""
+
+
+class Reply(NamedTuple):
+    number: int
+    kind: Literal["result", "end", "error"]
+    value: object = None
+
+
+class GatewayError(Exception):
+    """Any failure of an operation. Servers echo keys, so redact its message before showing it."""
+
+    def __init__(
+        self, said: str, status: int | None = None, retry_after: float | None = None, unreachable: bool = False
+    ) -> None:
+        super().__init__(_WRAPPING.sub("", said))
+        self.status, self.retry_after, self.unreachable = status, retry_after, unreachable
+
+    @property
+    def out_of_credit(self) -> bool:
+        return self.status == 402 or bool(_NO_CREDIT.search(str(self)))
+
+
+class ModelFacts(NamedTuple):
+    """From litellm's table. None is what it doesn't know."""
+
+    window: int | None
+    longest_reply: int | None
+    thinks: bool
+    prices: tuple[float, float] | None
+    """US dollars for a prompt token and for a reply token."""
+    search_prices: dict[str, float]
+    """US dollars a search, by the size of its context."""
+    missing_keys: list[str]
+
+
+class Piece(NamedTuple):
+    """A chunk of a streamed reply, or the whole of another."""
+
+    content: str = ""
+    thought: str = ""
+    ending: Literal["stop", "length", "runaway"] | None = None
+    usage: tuple[int, int] | None = None
+    """Prompt and reply tokens, as the server counted them."""
