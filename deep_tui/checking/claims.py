@@ -16,8 +16,8 @@ from deep_tui.sources.sentences import sentence_spans
 from deep_tui.sources.words import language_of, tokens
 from deep_tui.text import clean, one_line
 
-# Log-odds of support, rounded from a logistic regression on half of the claims in docs/measurements.md.
-_BASE, _COHESION, _GAP, _SIMILARITY = -0.5, 1.7, -0.8, 1.7
+# Log-odds of support, chosen near a logistic regression on half of the claims in docs/measurements.md.
+_BASE, _COHESION, _GAP, _SIMILARITY = -1.2, 1.7, -0.6, 2.4
 _DISCOUNTS = {"number": 0.25, "misplaced number": 0.5, "name": 0.55, "reversal": 0.5}
 _SUPPORTED_FROM, _PARTLY_FROM = 0.3, 0.2
 OWN_WORDS = "These are the source's own words."

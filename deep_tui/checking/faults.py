@@ -13,6 +13,7 @@ from deep_tui.sources.words import terms
 _Place = set[tuple[str, str]]
 _NEIGHBOURS = 2
 _JOINERS = ("", "-", "–", ",", "to", "and", "or")
+_YEAR_OF_MONTH = re.compile(r"\.?(?: \d\d?(?:st|nd|rd|th)?)?,? ([12]\d{3})\b")
 _BREAK = re.compile(r"\d|\. |[\n。]")
 
 
@@ -30,6 +31,8 @@ def figure_faults(claim: str, text: str, language: str, translated: bool) -> lis
             return [Fault("number", _absence(figure, given))]
     if translated or not claimed:
         return []
+    if reason := _other_year(claimed, claim, given, text):
+        return [Fault("misplaced number", reason)]
     placed = _placed(given, text, language)
     for figure, place in _placed(claimed, claim, language):
         if rival := _rival(figure, place, placed):
@@ -55,6 +58,17 @@ def _absence(figure: Figure, given: list[Figure]) -> str:
         if other.value == figure.value and other.unit not in (None, MONTH, figure.unit):
             return f"The cited text has {other.text}, not {figure.text}."
     return f"The number {figure.text} is not in the cited text."
+
+
+def _other_year(claimed: list[Figure], claim: str, given: list[Figure], text: str) -> str:
+    """A month and a year may both be in the text, but as parts of different dates."""
+    for month in claimed:
+        if month.unit == MONTH and (ours := _YEAR_OF_MONTH.match(claim, month.end)):
+            theirs = [_YEAR_OF_MONTH.match(text, other.end) for other in given if month.follows_from(other)]
+            years = [year[1] for year in theirs if year]
+            if len(years) == len(theirs) and ours[1] not in years:
+                return f"The cited text has {month.text} {years[0]}, not {month.text} {ours[1]}."
+    return ""
 
 
 def _rival(figure: Figure, place: _Place, given: list[tuple[Figure, _Place]]) -> Figure | None:

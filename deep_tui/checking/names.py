@@ -1,8 +1,10 @@
 """Names of people, places, products and pieces of code."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from deep_tui.checking.aliases import aliases_in, places_in
 from deep_tui.checking.units import CARDINALS, MONTHS, UNITS
 from deep_tui.sources.words import stop_words, terms
 from deep_tui.text import CJK
@@ -12,6 +14,10 @@ _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:\n|•*-] |[\"“(\n]| ')[\"“'(*]*$")
 _ENDINGS = re.compile(r"(?:[aeoy]?n|ian|ese|ish|ic|ism|ern|[aeioy])?s?$")
 """They tell a place from its people, as in Italy and Italian."""
 _SHORTEST_ROOT = 4
+_MOST_PARTS = 4
+_COURTESIES = {"Mr", "Mrs", "Ms", "Dr", "Prof", "Professor", "Sir", "Dame", "Hon", "Honorable", "Honourable"}
+_LINKS = (" of ", " of the ", " and ", " for ", " on ", " & ", "-")
+"""They join the parts of one name, as in Food and Drug Administration."""
 
 
 @dataclass(frozen=True)
@@ -53,9 +59,11 @@ def missing_names(claim: str, text: str, nouns_have_capitals: bool = False) -> l
     """The claim's names that the text has in no form: not inflected, shortened, abbreviated or spelled out."""
     vocabulary = _Vocabulary(text)
     missing = []
-    for name in find_names(claim):
-        absent = [word for word in name.words if not vocabulary.has(word)]
-        if not absent or vocabulary.abbreviates(name):
+    names = find_names(claim)
+    abbreviated = {name for run in _linked_runs(names, claim) if vocabulary.abbreviates(run) for name in run}
+    for name in names:
+        absent = [word for word in vocabulary.lacks(name) if not _is_defined(word, claim[: name.start])]
+        if not absent or name in abbreviated:
             continue
         if len(absent) <= len(name.words) / 2 and vocabulary.capitalises(name):
             wrong = any(_is_namesake(name, other) and other.text not in claim for other in vocabulary.names)
@@ -78,10 +86,19 @@ class _Vocabulary:
         words = _WORD.findall(text) + _WORD.findall(re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z])", " ", text))
         self._spellings = {word.lower() for word in words}
         self._roots = {_root(word) for word in self._spellings} | set(terms(text))
-        self._initials = "".join(word[0].upper() for word in words if word.lower() not in stop_words())
+        self._initials = _initials(words)
         self._acronyms = {word for word in _WORD.findall(text.replace(".", "")) if len(word) > 1 and word.isupper()}
+        self._places = aliases_in(text)
 
-    def has(self, word: str) -> bool:
+    def lacks(self, name: Name) -> list[str]:
+        known = {word for place in places_in(name.text) if place in self._places for word in place.split()}
+        return [
+            word
+            for word in name.words
+            if word.removesuffix("s") not in known and word not in known | _COURTESIES and not self._has(word)
+        ]
+
+    def _has(self, word: str) -> bool:
         lower = word.lower()
         if lower in self._spellings:
             return True
@@ -93,9 +110,39 @@ class _Vocabulary:
         """Whether some word of the name is a name in the text too."""
         return any(word in other.words for other in self.names for word in name.words)
 
-    def abbreviates(self, name: Name) -> bool:
-        initials = "".join(word[0] for word in name.words)
+    def abbreviates(self, run: list[Name]) -> bool:
+        initials = "".join(word[0] for name in run for word in name.words)
+        if len(run) > 1:
+            return initials in self._acronyms
         return len(initials) > 1 and any(acronym.startswith(initials) for acronym in self._acronyms)
+
+
+def _linked_runs(names: list[Name], text: str) -> Iterator[list[Name]]:
+    """Each name alone, and with the following ones that may be parts of it."""
+    for index, name in enumerate(names):
+        run = [name]
+        yield run
+        for following in names[index + 1 : index + _MOST_PARTS]:
+            if text[run[-1].end : following.start] not in _LINKS:
+                break
+            run = [*run, following]
+            yield run
+
+
+def _is_defined(word: str, before: str) -> bool:
+    """Whether it is a bracketed acronym of the words before it, which are checked in its place."""
+    spelled, bracket, inside = before.rpartition("(")
+    acronym = word.removesuffix("s")
+    return (
+        bool(bracket)
+        and ")" not in inside
+        and acronym.isupper()
+        and _initials(_WORD.findall(spelled)).endswith(acronym)
+    )
+
+
+def _initials(words: list[str]) -> str:
+    return "".join(word[0].upper() for word in words if word.lower() not in stop_words())
 
 
 def _root(word: str) -> str:

@@ -24,6 +24,10 @@ _NEGATIVE_SENSE = re.compile(
 _CLAUSE_END = re.compile(r"[,;:.!?()](?!\w)|[,;。—\n]|\b(?:but|while|whereas|although|because|and)\b|但")
 _PASSES_ON = re.compile(r"^ (?:\w+ ){1,2}that\b")
 """In "no evidence that" and "not true that", what follows is what is denied."""
+_ADVERBS = re.compile(r"^(?: (?:\w{2,}(?:al|ent|ant|ive|ous|ful|ate|ke|ct|de)ly|often|always|yet|still|even))+(?= \w)")
+"""In "not usually safe", what is denied comes after them."""
+_CONDITION = re.compile(r"\b(?:if|unless|whether)\b", re.IGNORECASE)
+_LIMIT = re.compile(r" (?:necessarily|limited to)\b|[^,;.]{1,60},? but (?:rather|instead)\b")
 _OPPOSITES = (
     (
         "increase rise rose risen grow grew grown 增加 增长 上升",
@@ -59,6 +63,14 @@ class _Denial:
     before: list[str]
     after: list[str]
     """The terms on each side of the cue, within its clause."""
+    denied: list[str]
+    """Those that it surely governs."""
+    aside: bool
+    """It is a condition, a hedge or a foil for what is asserted, so the text need only not say otherwise."""
+
+    def likeness(self, other: "_Denial") -> int:
+        same_word = not NEGATION.match(self.cue) and terms(self.cue) == terms(other.cue)
+        return len({*self.denied} & {*other.denied}) + _REACH * same_word
 
 
 def reversal(claim: str, sentences: list[str]) -> str:
@@ -70,30 +82,39 @@ def _denials(text: str, cues: re.Pattern[str]) -> Iterator[_Denial]:
     for cue in cues.finditer(text):
         before = _CLAUSE_END.split(text[max(0, cue.start() - _LONGEST_CLAUSE) : cue.start()])[-1]
         after = _CLAUSE_END.split(text[cue.end() : cue.end() + _LONGEST_CLAUSE], maxsplit=1)[0]
-        yield _Denial(cue[0], terms(before), terms(_PASSES_ON.sub("", after)))
+        aside = bool(_CONDITION.search(before) or _LIMIT.match(text, cue.end()))
+        after = _PASSES_ON.sub("", after)
+        denied = terms(_ADVERBS.sub("", after))[:_REACH] or terms(before)[-_REACH:]
+        yield _Denial(cue[0], terms(before), terms(after), denied, aside)
 
 
 def _added_negation(claim: str, sentences: list[str]) -> str:
+    ours = list(_denials(claim, _NEGATIVE_SENSE))
     for denial in _denials(claim, NEGATION):
-        denied = denial.after[:_REACH] or denial.before[-_REACH:]
-        if denied and not _is_denied(denied, denial.before, sentences):
+        if denial.denied and not _is_borne_out(denial, [other for other in ours if other != denial], sentences):
             return f'The cited text has nothing to match its "{denial.cue}".'
     return ""
 
 
-def _is_denied(denied: list[str], subject: list[str], sentences: list[str]) -> bool:
-    """The text may deny it in other words, unless it states the very thing."""
-    stated = any(
-        denied[0] in words and len(words & {*subject, *denied}) >= min(_REACH, len({*subject, *denied}))
-        for words in _affirmed(sentences)
-    )
+def _is_borne_out(denial: _Denial, siblings: list[_Denial], sentences: list[str]) -> bool:
+    """The text may deny it in other words, unless it states the very thing.
+
+    A denial in the text answers for only one in the claim: not for this, if one of its `siblings` is more like it.
+    """
+    denied, topic = denial.denied, {*denial.before, *denial.after}
+    stated = any(denied[0] in words and len(words & topic) >= min(_REACH, len(topic)) for words in _affirmed(sentences))
     for rank, sentence in enumerate(sentences):
         for other in _denials(sentence, _NEGATIVE_SENSE):
-            governed = {*other.after[: 2 * _REACH], *other.before[-1:]}
+            if any(sibling.likeness(other) > denial.likeness(other) for sibling in siblings):
+                continue
+            governed = other.after[: 2 * _REACH] or other.before[-1:]
             shared = {term for term in denied if term in governed or term in other.cue}
-            if denied[0] in shared if stated else len(shared) >= (1 if rank < _REACH else 2):
+            if denied[0] in shared and (stated or rank < _REACH):
                 return True
-    return not stated and bool(_NEGATIVE_SENSE.search(sentences[0])) and set(denied).isdisjoint(terms(sentences[0]))
+            reworded = rank == 0 and set(denied).isdisjoint(terms(sentence))
+            if not stated and (len(shared) > 1 or reworded):
+                return True
+    return denial.aside and not stated
 
 
 def _affirmed(sentences: list[str]) -> Iterator[set[str]]:

@@ -29,7 +29,13 @@ IMPLIED = {
         f"{_ORDINALS} fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(), 1
     )
 } | _by_spelling(
-    {"single once": 1, "both twice double doubled pair": 2, "triple tripled": 3, "decade": 10, "dozen": 12}
+    {
+        "single once": 1,
+        "both twice double doubled pair twofold": 2,
+        "triple tripled threefold": 3,
+        "decade": 10,
+        "dozen": 12,
+    }
 )
 """Words that can bear out a number, but are too often idiom to be held against a claim."""
 
