@@ -1,6 +1,7 @@
 """A small sentence embedding that runs on this machine, with its results cached on disk."""
 
 import logging
+import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,10 +28,12 @@ _MOST_CACHED = 100_000  # about 80 MB on disk
 
 class Embedder:
     def __init__(self, model_file: str, tokenizer_file: str) -> None:
+        # Without this, importing it stores a device id and queues reports for its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # in case the host program imported it first
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # callers bring their own threads
         options.enable_cpu_mem_arena = False

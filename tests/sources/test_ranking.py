@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -23,6 +27,14 @@ def test_the_answer_comes_first_as_a_span_of_its_page():
     ]
     assert BEES[1][best.passage.start : best.passage.end] == ANSWER
     assert 0 < best.score <= 1
+
+
+def test_loading_the_model_leaves_no_telemetry_behind(tmp_path):
+    (user := tmp_path / "user").mkdir()
+    code = "from deep_tui.sources.embedding import Embedder; Embedder('absent.onnx', 'absent.json')"
+    environment = {"HOME": str(user), "PATH": os.environ["PATH"]}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=False)
+    assert "absent.onnx" in done.stderr and not list(user.rglob("*"))
 
 
 def test_pages_on_something_else_give_nothing():
