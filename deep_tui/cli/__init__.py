@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs when it runs."""
 
+import gc
 import io
 import sys
 from difflib import get_close_matches
@@ -55,4 +56,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     tune_process()
-    commands(prog_name="deep-tui")
+    try:
+        commands(prog_name="deep-tui")
+    finally:
+        gc.freeze()  # or leaving would walk every object several times

@@ -40,7 +40,7 @@ async def research(question: str, invocation: Invocation) -> int:
     run = await Run.create(question, invocation.settings, interactive=False)
     if invocation.verbosity:
         say(f"Session {run.session.id}")
-    return await _see_through(run, invocation, 0, writes_by_default=True)
+    return await _see_through(run, invocation, 0)
 
 
 async def resume(session_id: str, invocation: Invocation) -> int:
@@ -48,7 +48,7 @@ async def resume(session_id: str, invocation: Invocation) -> int:
     run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
     since = len(run.session.events)
     await run.resume()
-    return await _see_through(run, invocation, since, writes_by_default=True)
+    return await _see_through(run, invocation, since)
 
 
 async def steer(session_id: str, text: str, scope: str | None, invocation: Invocation) -> int:
@@ -69,7 +69,7 @@ async def steer(session_id: str, text: str, scope: str | None, invocation: Invoc
         if response and not invocation.events:
             say(response, err=False)
         if (run.is_writer and session.status != "paused") or session.status == "failed" or invocation.files:
-            return await _see_through(run, invocation, len(session.events), writes_by_default=False, answers=False)
+            return await _see_through(run, invocation, len(session.events), answers=False)
         if run.error:
             raise run.error
     finally:
@@ -77,9 +77,8 @@ async def steer(session_id: str, text: str, scope: str | None, invocation: Invoc
     return 0
 
 
-async def _see_through(
-    run: Run, invocation: Invocation, since: int, writes_by_default: bool, answers: bool = True
-) -> int:
+async def _see_through(run: Run, invocation: Invocation, since: int, answers: bool = True) -> int:
+    """Unless it `answers`, only what the flags ask for is printed or written."""
     waiting = asyncio.create_task(run.wait())
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         # Windows has no such handlers; there Ctrl-C cancels this task instead.
@@ -90,7 +89,7 @@ async def _see_through(
             await waiting
         await run.close()
     session = run.session
-    delivered = await deliver(session, run.store, invocation, by_default=writes_by_default)
+    delivered = await deliver(session, run.store, invocation, by_default=answers)
     status = 2 if isinstance(run.error, UsageError) else _EXIT_STATUS.get(session.status, 1) if session.ending else 0
     if status == 0 and answers and not invocation.events:
         say(answer_text(session), err=False)

@@ -77,7 +77,8 @@ class Services:
             gateway.start()
         with suppress(DeepTuiError):
             # Imports share one interpreter, so they go in the order in which the run needs them.
-            await asyncio.gather(readers.warm_up(), self.web.warm_up(), asyncio.to_thread(terms, "stop words"))
+            await asyncio.gather(readers.warm_up(), self.web.warm_up(self.settings.search.active))
+            await asyncio.to_thread(terms, "stop words")
             if model:
                 await self.client(model)
                 await asyncio.to_thread(load_embedder, self.settings.ranking.embeddings, download=False)

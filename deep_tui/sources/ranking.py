@@ -1,7 +1,9 @@
 """Ranking the passages of saved pages for a topic: by words first, then the best of those by meaning."""
 
+import asyncio
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from deep_tui.session.records import Source
 from deep_tui.settings import Settings
@@ -13,6 +15,12 @@ from deep_tui.sources.standing import predates
 from deep_tui.sources.words import language_of
 
 _OPENING_PULL = 0.35
+_threads = ThreadPoolExecutor(2, "ranking")
+
+
+async def in_turn(rank: Callable[[], list[Candidate]]) -> list[Candidate]:
+    """In threads of its own. A burst of topics would fill the loop's, and keep arriving pages from being saved."""
+    return await asyncio.get_running_loop().run_in_executor(_threads, rank)
 
 
 class Ranker:

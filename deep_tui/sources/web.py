@@ -33,8 +33,10 @@ class Web:
             raise UsageError(f'"{name}" is not a web search. Choose among {", ".join(self._providers)}.')
         return _DeferredProvider(self._providers[name].get)
 
-    async def warm_up(self) -> None:
-        """Load what reading needs while the first search is under way. It contacts nothing."""
+    async def warm_up(self, providers: list[str]) -> None:
+        """Load what searching needs, and then, while the first search is under way, reading. It contacts nothing."""
+        for name in self._providers.keys() & providers:
+            await self._providers[name].get()
         await self._chain.get()
 
     async def aclose(self) -> None:

@@ -31,7 +31,7 @@ class ScreenWorkers(WorkerManager):
 
     def cancel_orphans(self) -> None:
         for worker in self:
-            if not is_open(worker.node):
+            if worker.node.parent and not is_open(worker.node):  # one without a parent is yet to be mounted
                 worker.cancel()
 
 

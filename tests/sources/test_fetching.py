@@ -178,7 +178,7 @@ async def test_a_huge_page_is_refused_within_bounded_memory(site, compressed):
     body = bytes(40_000_000)
     answer = Answer(200, gzip.compress(body), {"Content-Encoding": "gzip"}) if compressed else Answer(200, body)
     visitor = Visitor(site, fetch__max_megabytes=1)
-    await visitor.web.warm_up()
+    await visitor.web.warm_up([])
     tracemalloc.start()
     try:
         with pytest.raises(SourceError, match=r"larger than 1 MB.*fetch\.max_megabytes"):

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import select
+import signal
 import subprocess
 import sys
 
@@ -27,6 +28,17 @@ async def test_a_slow_parser_is_ended_and_the_next_source_is_read():
     with pytest.raises(SourceError, match=r"reading\.timeout"):
         await read(SLOW, timeout=0.05)
     assert await read() == "The pump failed in May."
+
+
+async def test_a_stuck_parser_does_not_hold_up_other_sources(monkeypatch):
+    monkeypatch.setattr(pool, "_PATIENCE_SECONDS", 0.01)
+    stuck = asyncio.create_task(read(SLOW))
+    process = await busy_process()
+    process.send_signal(signal.SIGSTOP)
+    assert await read() == "The pump failed in May."
+    process.kill()
+    with pytest.raises(SourceError):
+        await stuck
 
 
 async def test_a_crash_costs_only_its_source():
@@ -63,7 +75,7 @@ def test_a_plain_script_can_read_in_several_loops_and_leaves_no_process_when_kil
         "sys.stderr = io.StringIO()\n"
         "for word in (b'one', b'two'):\n"
         "    print(asyncio.run(read_bytes(word, url='file:///a', settings=ReadingSettings())).text, end=' ')\n"
-        "print(pool._parsers[-1].child.process.pid, flush=True)\n"
+        "print(pool._parsers[0].child.process.pid, flush=True)\n"
         "input()\n"
     )
     with subprocess.Popen([sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as app:

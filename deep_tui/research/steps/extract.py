@@ -21,6 +21,7 @@ from deep_tui.sources.documents import Candidate
 from deep_tui.sources.duplicates import says_the_same
 from deep_tui.sources.neighbours import neighbours
 from deep_tui.sources.passages import split_passages
+from deep_tui.sources.ranking import in_turn
 from deep_tui.sources.words import terms
 
 _SHORTLIST = {"quick": 16, "standard": 24, "deep": 40}
@@ -104,6 +105,7 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
     subject = session.question if topic.id == FIRST_LOOK else subject.strip() or topic.title
     # Neither the first quotes nor a stop may wait for a model to load, or pay for one.
     hurry = topic.id == FIRST_LOOK or context.step.kind == "salvage"
+    aside = asyncio.to_thread if hurry else in_turn
     rank = partial(
         context.services.ranker.rank,
         seen=[quote.evidence.quote for quote in kept],
@@ -116,7 +118,7 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
     for provider, query in searches_of(session, current):
         found.setdefault(query, set()).update(hit.url for hit in session.searches.get((provider, query), []))
     queries = [subject, *current.opened.queries, session.goal]
-    ranked = await asyncio.to_thread(rank, queries, documents, limit=limit, strict=not topic.links)
+    ranked = await aside(partial(rank, queries, documents, limit=limit, strict=not topic.links))
     # A query may ask for a step toward the topic, in other words than the topic's. But where nothing bears on the
     # topic, later queries are only broader, and what answers them is beside the point.
     in_steps = session.uses_model or read_question(session.goal).wants_fact
@@ -125,9 +127,7 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
         for query, urls in found.items():
             if set(terms(query)) != set(terms(subject)):
                 pages = [document for document in documents if document[0].url in urls]
-                best = await asyncio.to_thread(
-                    rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing
-                )
+                best = await aside(partial(rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing))
                 ranked += [replace(candidate, score=candidate.score * _INDIRECT) for candidate in best]
     ranked += await _answers_to_calls(context, current)
     ranked.sort(key=lambda candidate: -candidate.score)

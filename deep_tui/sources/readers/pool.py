@@ -4,7 +4,7 @@ import asyncio
 import atexit
 import time
 from concurrent.futures import ThreadPoolExecutor
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 
 from deep_tui.errors import SourceError
 from deep_tui.sources.children import LOST, Child
@@ -12,6 +12,8 @@ from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.formats import Job
 
 _PARSERS = 2
+_PATIENCE_SECONDS = 2
+"""Another process costs 60 MB and a second of imports, so it starts only for a source that has waited this long."""
 _MANY_BYTES, _MUCH_TEXT = 5_000_000, 300_000
 """A process keeps the memory that a large source took, so it is replaced afterwards."""
 
@@ -58,10 +60,10 @@ class _Parser:
 
 _parsers = [_Parser() for _ in range(_PARSERS)]
 _threads = ThreadPoolExecutor(_PARSERS, "parser")
-# Last in, first out: the second process starts only when the first is busy.
 _idle: LifoQueue[_Parser] = LifoQueue()
+_idle.put(_parsers[0])
+_spare = _parsers[1:]
 for _parser in _parsers:
-    _idle.put(_parser)
     atexit.register(_parser.close)
 
 
@@ -79,7 +81,10 @@ async def parse(job: Job) -> Document:
 
 
 def _read(job: Job) -> Document | SourceError:
-    parser = _idle.get()
+    try:
+        parser = _idle.get(timeout=_PATIENCE_SECONDS)
+    except Empty:
+        parser = _spare.pop()
     try:
         return parser.read(job)
     finally:
