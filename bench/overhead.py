@@ -10,6 +10,7 @@ import termios
 import time
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
@@ -30,7 +31,7 @@ REPEATS = 3
 
 
 def headless(settings, *flags):
-    """The session, the seconds from launch to exit, and the peak memory of the process with its parsers, in MB."""
+    """The session, the seconds from launch to exit, and the peak memory of the process with its children, in MB."""
     with scratch_home() as home:
         started, peak = time.monotonic(), 0
         command = [*DEEP_TUI, "run", QUESTION, "--verbosity", "0", *flags]
@@ -102,9 +103,9 @@ def first_quote_on_screen(settings):
 
 def peer_seconds():
     delays = ["--model-delay", MODEL, "--search-delay", SEARCH, "--page-delay", PAGE, "--limit", REPEATS]
-    done = subprocess.run(
-        [sys.executable, TESTBED / "peer.py", *map(str, delays)], capture_output=True, text=True, check=True
-    )
+    with_uv = {**os.environ, "PATH": os.pathsep.join([os.environ["PATH"], str(Path(sys.executable).parent)])}
+    command = [sys.executable, TESTBED / "peer.py", *map(str, delays)]
+    done = subprocess.run(command, env=with_uv, stdout=subprocess.PIPE, text=True, check=True)
     return json.loads(done.stdout.splitlines()[-1])["mean_seconds"]
 
 
