@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from deep_tui.errors import SourceError
@@ -45,6 +46,8 @@ class Embedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
         self._running = threading.Semaphore(2)
+        # Topics that are ranked side by side share passages, which reach the disk only when a ranking ends.
+        self._compute_once = lru_cache(maxsize=256)(lambda text: self._compute(text))
 
     def embed(self, texts: Sequence[str]) -> "Vectors":
         """One row of unit length for each text. Blocks."""
@@ -54,7 +57,7 @@ class Embedder:
         with self._running:
             known = _recall(keys)
             missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
-            fresh = {key: self._compute(text) for key, text in missing.items()}
+            fresh = {key: self._compute_once(text) for key, text in missing.items()}
             _remember(fresh)
         known |= fresh
         packed = np.frombuffer(b"".join(known[key] for key in keys), dtype=np.float16)

@@ -1,6 +1,7 @@
 """One query to one provider."""
 
 from deep_tui.research.context import Context
+from deep_tui.research.steps.shortlist import rehearsing
 from deep_tui.session.events import Searched
 from deep_tui.session.records import Hit
 from deep_tui.sources.documents import Found
@@ -9,7 +10,9 @@ from deep_tui.sources.readers import document_from_text
 
 async def perform(context: Context) -> None:
     name, query = context.step.subject
-    found = await context.services.provider(name).search(query, since=context.session.since, notify=context.notify)
+    async with rehearsing(context):
+        provider = context.services.provider(name)
+        found = await provider.search(query, since=context.session.since, notify=context.notify)
     limits = context.settings.reading
 
     def keep(result: Found) -> Hit:
