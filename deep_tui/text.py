@@ -5,6 +5,7 @@ import re
 
 # Terminals act on control characters, bidi overrides reorder what is shown, and lone surrogates can't be saved.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 """The body of a character class: scripts written without spaces."""
 _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
@@ -14,7 +15,7 @@ _WIDER_CHARSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp
 
 def clean(text: str) -> str:
     """Text from outside, with Unix line ends and nothing that a terminal would obey."""
-    return _UNSAFE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _UNSAFE.sub("", _COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def one_line(text: str, limit: int | None = None) -> str:

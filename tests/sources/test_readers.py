@@ -38,6 +38,10 @@ def test_short_files_decode_however_they_were_saved(text, encoding):
     assert decode(text.replace("\n", "\r\n").encode(encoding)) == text
 
 
+def test_a_saved_log_loses_its_colour_codes_whole():
+    assert decode(b"\x1b[1;32mThe pump\x1b[0m failed [2m].") == "The pump failed [2m]."
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     "text", ["# Café\n\nIt’s *open*\nall day.\n", "Town;People\nZürich;421\nHof;45\n", "<html><p>The café’s open.</p>"]
