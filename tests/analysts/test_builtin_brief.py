@@ -59,7 +59,8 @@ async def test_a_quote_moves_to_the_chapter_whose_words_it_has():
     blocks = await analyst.draft(ASSIGNMENT, SPEED, quotes, 500)
     chapters = [Section(kind="chapter", title=each.title, chapter_id=each.id, blocks=blocks) for each in outline]
     synthesis = await analyst.synthesise(replace(ASSIGNMENT, outline=outline), chapters, quotes, [])
-    assert synthesis.chapters[1].cited() == [stray.evidence.id]
+    assert stray.evidence.id not in synthesis.chapters[0].cited()
+    assert synthesis.lead[0].cited()[-1] == stray.evidence.id
 
 
 async def test_prose_by_a_model_is_left_alone():

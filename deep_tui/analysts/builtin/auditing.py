@@ -9,13 +9,19 @@ from deep_tui.analysts.builtin.wording import keywords, query_of
 from deep_tui.analysts.protocol import Assignment, Audit, Quote, Topic
 from deep_tui.sources.words import names_in
 
-OBJECTION = re.compile(
+_OBJECTION = re.compile(
     r"\b(?:limitations?|drawbacks?|disadvantages?|downsides?|caveats?|pitfalls?|criticis\w+|critics|controvers\w+"
     r"|risks?|dangers?|dangerous|weakness\w*|trade-?offs?|unsuitable|not (?:suitable|recommended|supported|safe)"
     r"|no evidence|nachteil\w*|grenzen|inconvénients?|limites|límites|desventajas?)\b"
     r"|局限|争议|缺点|不足|风险|限界|欠点|недостат|ограничени",
     re.IGNORECASE,
 )
+_DENIAL = re.compile(r"\b(?:no|without|free of) (?:\w+ )?$", re.IGNORECASE)
+
+
+def objects(text: str) -> bool:
+    """It names a drawback, and not only to say that there is none."""
+    return any(not _DENIAL.search(text, 0, match.start()) for match in _OBJECTION.finditer(text))
 
 
 def audit(assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> Audit:
@@ -23,7 +29,10 @@ def audit(assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> Audit:
     reading = read_question(assignment.question)
     title = phrases_for(reading.language).objections
     first = not assignment.outline or assignment.outline[0].id == chapter.id
-    sought = OBJECTION.search(assignment.question) or title in (*assignment.dropped, *(t.title for t in chapter.topics))
+    sought = _OBJECTION.search(assignment.question) or title in (
+        *assignment.dropped,
+        *(t.title for t in chapter.topics),
+    )
     topics: tuple[Topic, ...] = ()
     if quotes and first and not sought and not reading.wants_fact:
         against = keywords(title.lower(), reading.language)

@@ -1,46 +1,52 @@
-"""Choosing quotes for a brief and setting them under headings."""
+"""Choosing the quotes of a brief, and its sections."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deep_tui.analysts.builtin.chains import chain, is_direct
+from deep_tui.analysts.builtin.excerpts import block_of, follows, is_scrap, leans
+from deep_tui.analysts.builtin.headings import under_headings, walk
+from deep_tui.analysts.builtin.merit import weighed
+from deep_tui.analysts.builtin.opening import directness, opening, stated
 from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.placing import rehomed
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.steering import left_out
-from deep_tui.analysts.builtin.wording import page_title
 from deep_tui.analysts.protocol import Assignment, Quote, Synthesis, Topic
-from deep_tui.session.report import Block, Section, Sentence, Verdict
+from deep_tui.session.report import Block, Section, Verdict
 from deep_tui.sources.duplicates import overlap, says_the_same
-from deep_tui.sources.indexing import stands_alone
-from deep_tui.sources.sentences import sentence_spans
 from deep_tui.sources.words import language_of, terms
 from deep_tui.text import count_words
 
-_TITLE_LENGTH = 100
-_FIT_TO_LEAD = 0.6
 _HURRIED = 0.8
 _STEPS = 12
 """The most quotes that a question of fact is given."""
-_LEAD_SHARE = 0.15
 _BALANCE = 0.18
 """How much of a quote's score is given up, for each fair share of the words that its topic already has."""
-_NEAR_THE_BEST = 0.55
+_NEAR_THE_BEST = 0.6
+_FAINT = 0.4
+"""Shares of the best score: of the quote's topic, and of the whole brief."""
 
 
 def draft(assignment: Assignment, chapter: Topic, quotes: Sequence[Quote], words: int) -> list[Block]:
-    return _under_headings(chapter, _choose(assignment, assignment.question, quotes, words))
+    quotes = weighed(assignment.question, [chapter], quotes)
+    return under_headings(chapter, _choose(assignment, assignment.question, quotes, words))
 
 
 def answer(assignment: Assignment, question: str, quotes: Sequence[Quote], words: int) -> list[Block]:
     if home := next((quote.topic_id for quote in quotes if quote.topic_id), ""):
         # The first look's quotes have no topic, and were ranked in a hurry.
         quotes = [q if q.topic_id else replace(q, topic_id=home, score=q.score * _HURRIED) for q in quotes]
-    chosen = _choose(assignment, question, quotes, words)
-    if question == assignment.question and not read_question(question).wants_fact:
-        return _under_headings(Topic(question, topics=assignment.outline), chosen, by_page=False)
-    return [_block(quote, words) for quote in chosen]
+    if read_question(question).wants_fact:
+        return [block_of(quote, words) for quote in _choose(assignment, question, quotes, words)]
+    own = question == assignment.question
+    quotes = weighed(question, assignment.outline if own else (), quotes)
+    direct = [replace(q, score=worth) for q, worth in zip(quotes, directness(quotes, question), strict=True)]
+    chosen = _choose(assignment, question, direct, words)
+    if own:
+        return under_headings(Topic(question, topics=assignment.outline), chosen, by_section=False)
+    return [block_of(quote, words) for quote in chosen]
 
 
 def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequence[Quote]) -> Synthesis:
@@ -49,10 +55,15 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
     phrases = phrases_for(assignment.language or language)
     outline = {chapter.id: chapter for chapter in assignment.outline}
     written = [outline[section.chapter_id] for section in chapters if section.chapter_id in outline]
-    placed = rehomed(written, quotes, language)
-    chosen = _choose(assignment, assignment.question, placed, assignment.limits.length)
     wants_fact = read_question(assignment.question).wants_fact
-    lead = _toward_a_fact(assignment.question, chosen, language)[1] if wants_fact else _lead(assignment, chosen)
+    found = weighed(assignment.question, written, quotes)
+    placed = rehomed(written, found, language)
+    if wants_fact:
+        chosen = _choose(assignment, assignment.question, placed, assignment.limits.length)
+        lead = _toward_a_fact(assignment.question, chosen, language)[1]
+    else:
+        lead = opening(assignment, _distinct(assignment, language, placed), found)
+        chosen = _choose(assignment, assignment.question, placed, assignment.limits.length, lead)
     moved = {quote.evidence.id for quote in lead}
     sections = []
     for section in chapters:
@@ -60,44 +71,68 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
         if chapter is None or not section.sentences() or any(s.verdict != Verdict.QUOTED for s in section.sentences()):
             sections.append(section)
             continue
-        ids = {topic.id for topic in _walk(chapter)}
+        ids = {topic.id for topic in walk(chapter)}
         own = [quote for quote in chosen if quote.topic_id in ids]
         rest = [quote for quote in own if quote.evidence.id not in moved]
         notes = [block for block in section.blocks if block.kind == "note"]
         if wants_fact and chapter is assignment.outline[0] and not chapter.by_user:
-            blocks = _under_headings(chapter, rest, by_page=False)
+            blocks = under_headings(chapter, rest, by_section=False)
             sections += [section.model_copy(update={"title": phrases.related, "blocks": notes + blocks})] * bool(rest)
         elif own:
-            sections.append(section.model_copy(update={"blocks": notes + _under_headings(chapter, rest or own)}))
+            sections.append(section.model_copy(update={"blocks": notes + under_headings(chapter, rest or own)}))
         else:
             sections.append(section.model_copy(update={"blocks": _opening(section)}))
-    lead_blocks = [_block(quote, assignment.limits.length) for quote in lead]
+    lead_blocks = [block_of(quote, assignment.limits.length, prose=not wants_fact) for quote in lead]
     return Synthesis((Section(kind="answer", title=phrases.answer, blocks=lead_blocks),), tuple(sections))
 
 
-def _choose(assignment: Assignment, question: str, quotes: Sequence[Quote], words: int) -> list[Quote]:
-    """The best that fit, each fact once, with every topic heard."""
-    language = language_of(question)
+def _choose(
+    assignment: Assignment, question: str, quotes: Sequence[Quote], words: int, lead: Sequence[Quote] = ()
+) -> list[Quote]:
+    """The lead, then the best that fit, with every topic heard."""
+    language, wants_fact = language_of(question), read_question(question).wants_fact
+    waiting = _distinct(assignment, language, quotes)
+    if wants_fact and len({quote.topic_id for quote in waiting}) < 2:
+        ordered = _toward_a_fact(question, waiting, language)[0]
+    else:
+        asked_for = {topic.id for top in assignment.outline for topic in walk(top) if topic.by_user or top.by_user}
+        floor = _FAINT * max((quote.score for quote in waiting), default=0)
+        ordered = list(
+            _in_turns([q for q in waiting if q.pinned or q.topic_id in asked_for or q.score >= floor], words)
+        )
+    chosen: list[Quote] = []
+    for quote in [*lead, *ordered]:
+        if quote in chosen:
+            continue
+        run = [quote] if wants_fact or quote in lead else _with_context(quote, waiting)
+        run = [each for each in run if each not in chosen]
+        size = sum(count_words(each.evidence.quote) for each in run)
+        if size <= words or quote.pinned or not chosen:
+            chosen += run
+            words -= size
+    return chosen or waiting[:1]
+
+
+def _distinct(assignment: Assignment, language: str, quotes: Sequence[Quote]) -> list[Quote]:
+    """Best first and each fact once, without scraps or what the user asked to leave out."""
     unwanted = [own for steer in assignment.constraints if (own := left_out(steer, language))]
     best_first = sorted(quotes, key=lambda quote: (not quote.pinned, -quote.score))
-    waiting: list[Quote] = []
+    kept: list[Quote] = []
     for quote in best_first:
         said = terms(quote.evidence.quote, language)
-        wanted = quote.pinned or not any(own.issubset(said) for own in unwanted)
-        if wanted and not any(_repeats(quote, other) for other in waiting):
-            waiting.append(quote)
-    waiting = waiting or best_first[:1]
-    if read_question(question).wants_fact and len({quote.topic_id for quote in waiting}) < 2:
-        ordered = iter(_toward_a_fact(question, waiting, language)[0])
-    else:
-        ordered = _in_turns(waiting, words)
-    chosen: list[Quote] = []
-    for quote in ordered:
-        size = count_words(quote.evidence.quote)
-        if size <= words or quote.pinned or not chosen:
-            chosen.append(quote)
-            words -= size
-    return chosen
+        wanted = quote.pinned or not (is_scrap(quote) or any(own.issubset(said) for own in unwanted))
+        if wanted and not any(_repeats(quote, other) for other in kept):
+            kept.append(quote)
+    return kept or best_first[:1]
+
+
+def _with_context(quote: Quote, quotes: Sequence[Quote]) -> list[Quote]:
+    """A quote that leans on the passage before it comes with that passage, or not at all."""
+    if quote.pinned or not leans(quote):
+        return [quote]
+    earlier = next((other for other in quotes if other.topic_id == quote.topic_id and follows(quote, other)), None)
+    run = _with_context(earlier, quotes) if earlier else []
+    return [*run, quote] if run else []
 
 
 def _repeats(quote: Quote, other: Quote) -> bool:
@@ -129,77 +164,14 @@ def _in_turns(quotes: list[Quote], words: int) -> Iterator[Quote]:
 def _toward_a_fact(question: str, quotes: list[Quote], language: str) -> tuple[list[Quote], list[Quote]]:
     """The quotes worth showing, and the first few of them, as far as names tie those to the question."""
     if is_direct(question, quotes, language):
-        best = sorted(quotes, key=lambda quote: (not quote.pinned, -quote.score))
+        shares = zip(quotes, stated(quotes, question), strict=True)
+        best = [quote for quote, _ in sorted(shares, key=lambda pair: (not pair[0].pinned, -pair[0].score * pair[1]))]
         return best[:_STEPS], best[:2]
     steps = chain(question, quotes, language, _STEPS)
     return [step.quote for step in steps], [step.quote for step in steps[:3] if step.grounded]
-
-
-def _lead(assignment: Assignment, chosen: list[Quote]) -> list[Quote]:
-    """The best quote of each topic, in the plan's order, as long as they fit and the topic has others left."""
-    lead: list[Quote] = []
-    objections = phrases_for(language_of(assignment.question)).objections
-    room = assignment.limits.length * _LEAD_SHARE
-    for topic in (topic for chapter in assignment.outline for topic in _walk(chapter)):
-        own = [quote for quote in chosen if quote.topic_id == topic.id]
-        if len(own) > 1 and len(lead) < 5 and topic.title != objections:
-            best = max(own[:5], key=_as_opening)
-            fit = topic in assignment.outline[0].topics or best.score >= _FIT_TO_LEAD * chosen[0].score
-            if fit and (size := count_words(best.evidence.quote)) <= room:
-                lead.append(best)
-                room -= size
-    return lead or chosen[:1]
-
-
-def _as_opening(quote: Quote) -> float:
-    """The reader has no context yet, so a passage that opens its section, and leans on nothing, serves best."""
-    opens = quote.evidence.start < _TITLE_LENGTH or quote.before.rstrip().rpartition("\n")[2].startswith("#")
-    whole = stands_alone(quote.evidence.quote) and count_words(quote.evidence.quote) > 10
-    return quote.score * (1.15 if opens else 1) * (1 if whole else 0.7)
-
-
-def _under_headings(chapter: Topic, quotes: list[Quote], by_page: bool = True) -> list[Block]:
-    """By topic. A long run of quotes with no topics to divide it goes by page."""
-    objections = phrases_for(language_of(chapter.title)).objections
-    groups: dict[str, list[Quote]] = {"": []}
-    titles = {topic.id: topic.title for topic in _walk(chapter) if topic.title != chapter.title}
-    groups.update({title: [] for title in titles.values()})
-    for quote in quotes:
-        groups[titles.get(quote.topic_id, "")].append(quote)
-    groups = {title: group for title, group in groups.items() if group}
-    by_topic = len(groups.keys() - {"", objections}) > 0
-    blocks = []
-    for title, group in groups.items():
-        if title and (len(groups) > 1 or len(chapter.topics) > 1):
-            blocks.append(Block(kind="heading", text=title))
-        pages: dict[str, list[Quote]] = {}
-        for quote in group:
-            pages.setdefault(page_title(quote.source.title) if by_page else quote.evidence.id, []).append(quote)
-        for page, own in pages.items():
-            if by_page and not by_topic and not title and len(pages) > 1 and len(group) >= 2 * len(pages):
-                blocks.append(Block(kind="heading", text=page))
-            # After a page's best quote, the others follow as the page has them, since each may lean on the last.
-            blocks += map(_block, [own[0], *sorted(own[1:], key=lambda quote: quote.evidence.start)])
-    return blocks
 
 
 def _opening(section: Section) -> list[Block]:
     """A chapter whose quotes all serve better elsewhere keeps one, so as not to look unanswered."""
     first = next(block for block in section.blocks if block.sentences)
     return [block for block in section.blocks if block.kind == "note" or block is first]
-
-
-def _block(quote: Quote, words: int | None = None) -> Block:
-    """A quote too long for the whole brief ends with the last sentence that fits."""
-    text = quote.evidence.quote
-    if words is not None and count_words(text) > words:
-        ends = [end for _, end in sentence_spans(text)]
-        text = text[: max((end for end in ends if count_words(text[:end]) <= words), default=ends[0])]
-    said = Sentence(text=text, evidence_ids=[quote.evidence.id, *quote.copies[:2]], verdict=Verdict.QUOTED)
-    return Block(kind="quote", sentences=[said])
-
-
-def _walk(topic: Topic) -> Iterator[Topic]:
-    yield topic
-    for inner in topic.topics:
-        yield from _walk(inner)

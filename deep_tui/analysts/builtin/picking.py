@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from deep_tui.analysts.builtin.auditing import OBJECTION
+from deep_tui.analysts.builtin.auditing import objects
 from deep_tui.analysts.builtin.leads import next_leads
 from deep_tui.analysts.builtin.phrases import phrases_for
+from deep_tui.analysts.builtin.planning import is_suggested
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.protocol import Assignment, Picks, Quote, Trail
 from deep_tui.sources.documents import Candidate
@@ -33,23 +34,28 @@ def pick(assignment: Assignment, trail: Trail, candidates: list[Candidate]) -> P
 
 
 def _fits(assignment: Assignment, trail: Trail, candidate: Candidate) -> bool:
-    """Counter-evidence must object to the subject, and one side of a comparison must not speak only of the other."""
+    """A topic that the analyst thought of must keep to the question, and one side must not speak only of the other."""
     reading = read_question(assignment.question)
-    passage = candidate.passage
-    heading = "".join(own for own in passage.headings[-1:] if own not in candidate.source.title)
-    text = f"{heading} {passage.text}"
-    if trail.topic.title == phrases_for(reading.language).objections:
-        subject = set(terms(reading.subject, reading.language))
-        shared = subject.intersection(terms(f"{candidate.source.title} {text}", reading.language))
-        return bool(OBJECTION.search(text)) and 2 * len(shared) >= len(subject)
-    sides = {
-        item.casefold(): set(terms(item, reading.language)) for item in (reading.things.items if reading.things else ())
-    }
-    own = sides.pop(trail.topic.title.casefold(), None)
+    language, topic, passage = reading.language, trail.topic, candidate.passage
+    headings = [own for own in reversed(passage.headings) if own not in candidate.source.title]
+    text = " ".join([*headings[:1], passage.text])
+    said = set(terms(f"{candidate.source.title} {text}", language))
+    subject = set(terms(reading.subject, language))
+    sides = {item.casefold(): set(terms(item, language)) for item in (reading.things.items if reading.things else ())}
+    if topic.title == phrases_for(language).objections:
+        on_a_side = not sides or any(side <= said for side in sides.values())
+        return objects(text) and on_a_side and 2 * len(said & subject) >= len(subject)
+    if any(is_suggested(topic, chapter) for chapter in assignment.outline):
+        return _has_most(said, subject) and _has_most(said, set(terms(topic.title, language)) - subject)
+    own = sides.pop(topic.title.casefold(), None)
     if own is None:
         return True
-    for words in (heading, candidate.source.title, text):
-        said = set(terms(words, reading.language))
+    for words in (*headings, candidate.source.title, text):
+        said = set(terms(words, language))
         if own <= said or any(other <= said for other in sides.values()):
             return own <= said
     return True
+
+
+def _has_most(said: set[str], wanted: set[str]) -> bool:
+    return 2 * len(said & wanted) > len(wanted)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from deep_tui.analysts.builtin.planning import is_suggested
 from deep_tui.analysts.builtin.wording import keywords
 from deep_tui.analysts.protocol import Quote, Topic
 from deep_tui.sources.words import terms
@@ -36,6 +37,9 @@ def rehomed(chapters: list[Topic], quotes: Sequence[Quote], language: str) -> li
         apart = wanted[here] - wanted[there]
         return sum(1 - holders[term] / len(quotes) for term in apart & own) / max(len(apart), 1)
 
+    # A topic that a heading suggested only widens the search: the passages of that heading are found without it.
+    widened = {topic.id: chapter.topics[0].id for chapter, topic in topics if is_suggested(topic, chapter)}
+    quotes = [replace(quote, topic_id=widened.get(quote.topic_id, quote.topic_id)) for quote in quotes]
     held = Counter(quote.topic_id for quote in quotes)
     placed = []
     for quote, own in zip(quotes, said, strict=True):

@@ -49,6 +49,12 @@ def plan(assignment: Assignment, glimpses: Sequence[Quote] = ()) -> list[Topic]:
     return _with_ids(planned, assignment.outline)
 
 
+def is_suggested(topic: Topic, chapter: Topic) -> bool:
+    """It stands beside a topic that is the chapter's whole question, and the user didn't add it."""
+    beside = any(topic.id == other.id for other in chapter.topics[1:])
+    return beside and not topic.by_user and chapter.topics[0].title == chapter.title
+
+
 def _with_ids(topics: Sequence[Topic], outline: Sequence[Topic]) -> list[Topic]:
     """What an earlier plan had under the same title is kept, with its work."""
     earlier = {topic.title: topic for topic in outline}
@@ -73,7 +79,7 @@ def _suggested(reading: Reading, glimpses: Sequence[Quote]) -> list[Topic]:
         narrows = len(own & asked - names) >= min(2, len(asked - names) - 1) and own & asked - names
         if narrows and own - used and len(own) <= 5 and quote.score >= _GOOD_GLIMPSE:
             used |= own
-            query = query_of(keywords(title, language), reading.names)
+            query = query_of(keywords(title, language), reading.subject)
             topics.append(Topic(title, query, (query,)))
     return topics
 

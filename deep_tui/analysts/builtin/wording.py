@@ -35,6 +35,7 @@ _AUXILIARY = "is|are|was|were|do|does|did|can|could|should|must|will|would|has|h
 _DIRECT_QUESTION = re.compile(
     rf"(?:{_AUXILIARY}|who|which|what)\b|(?:how(?: \w+)?|when|where|why) (?:{_AUXILIARY})\b", re.IGNORECASE
 )
+_CODE = re.compile(r"\w[_(.]\w")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
 
 
@@ -94,7 +95,7 @@ def trim(text: str) -> str:
 
 
 def title_of(text: str, longest: int = _LONGEST_TITLE) -> str:
-    """Shortened, if need be, at a comma or a word. A name that begins with a small letter inside it keeps it."""
+    """Shortened, if need be, at a comma or a word. A name such as iPhone or wal_level keeps its case."""
     title = trim(text) or one_line(text)
     if re.search(f"[{CJK}]", title):
         longest //= 2
@@ -104,7 +105,8 @@ def title_of(text: str, longest: int = _LONGEST_TITLE) -> str:
         pause = max(title.rfind(mark, 0, longest) for mark in (", ", ": ", "，", "："))
         space = title.rfind(" ", longest // 2, longest)
         title = title[:pause] if pause > longest // 2 else title[: space if space > 0 else longest - 1] + "…"
-    return title[0].upper() + title[1:] if title and title.split()[0].islower() else title
+    first = title.partition(" ")[0]
+    return title[0].upper() + title[1:] if first.islower() and not _CODE.search(first) else title
 
 
 def heading_of(clause: str) -> str:

@@ -1,0 +1,112 @@
+"""The passages that open a brief: those that answer most directly, for a reader who has no context yet."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from deep_tui.analysts.builtin.excerpts import leans, opens_section
+from deep_tui.analysts.builtin.phrases import phrases_for
+from deep_tui.analysts.builtin.planning import is_suggested
+from deep_tui.analysts.builtin.wording import keywords
+from deep_tui.analysts.protocol import Assignment, Quote, Topic
+from deep_tui.sources.sentences import sentence_spans
+from deep_tui.sources.words import language_of, names_in, terms
+from deep_tui.text import count_words
+
+_MOST = 5
+_SHARE = 0.18
+"""Of the brief's length."""
+_FIT_TO_LEAD = 0.55
+"""The share of the best worth that a later chapter's quote needs, or a lone topic's second."""
+_LONGEST_NAME = 2
+_SHORT = 18
+_PAGE_OPENING = 600
+"""Characters."""
+_ASIDE = re.compile(r"note|tip|warning|caution|caveats?|examples?|see also", re.IGNORECASE)
+_CONDITION = re.compile(r"\W*(?:If|When|Unless|Although|Though|Even|While|Note|Keep in mind)\b")
+_SIGNS = (
+    (r"\bwhy\b", r"\b(?:because|reasons?|purpose|in order to|so that|therefore|due to)\b", 1.5),
+    (r"\bhow (?:many|much|long|often|large|big|old)\b", r"\d", 1.3),
+    (r"\bwhen\b", r"\b(?:when(?:ever)?|if|once|useful|reasons?)\b", 1.2),
+    (r"^what (?:is|are)\b", r"^[^.,]{0,60}\b(?:is|are) (?:an?|the)\b", 1.3),
+)
+"""A kind of question, the sign of its answer, and how much that sign tells."""
+
+
+def opening(assignment: Assignment, placed: Sequence[Quote], found: Sequence[Quote]) -> list[Quote]:
+    """The best for each thing asked, in the plan's order. A topic chooses among what it found and what it was given."""
+    finder = {quote.evidence.id: quote.topic_id for quote in found}
+    left = Counter(quote.topic_id for quote in placed)
+    topics = [topic for chapter in assignment.outline for topic in _asked_in(chapter, assignment.question)]
+    room = assignment.limits.length * _SHARE
+    lead: list[Quote] = []
+    best = 0.0
+    for turn, topic in enumerate(topics * 2 if len(topics) == 1 else topics):
+        own = [quote for quote in placed if topic.id in (quote.topic_id, finder[quote.evidence.id])]
+        worths = zip(directness(own, topic.intent or topic.title, topic.title), own, strict=True)
+        is_owed = topic in assignment.outline[0].topics and turn < len(topics)
+        for worth, quote in sorted(worths, key=lambda pair: -pair[0]):
+            size = count_words(quote.evidence.quote)
+            # A topic keeps a quote for its own heading.
+            free = quote not in lead and left[quote.topic_id] > 1
+            if free and size <= room and len(lead) < _MOST and (is_owed or worth >= _FIT_TO_LEAD * best):
+                lead.append(quote)
+                left[quote.topic_id] -= 1
+                room, best = room - size, max(best, worth)
+                break
+    return lead or list(placed[:1])
+
+
+def _asked_in(chapter: Topic, question: str) -> list[Topic]:
+    """Not the topics that the analyst added of its own accord."""
+    objections = phrases_for(language_of(question)).objections
+    return [t for t in chapter.topics or (chapter,) if t.title != objections and not is_suggested(t, chapter)]
+
+
+def directness(quotes: Sequence[Quote], asked: str, subject: str = "") -> list[float]:
+    """What each quote is worth as the first answer to `asked`. A short `subject` is the name of one side."""
+    language = language_of(asked)
+    name = set(terms(subject, language))
+    worths = []
+    for quote, share in zip(quotes, stated(quotes, asked), strict=True):
+        said = terms(f"{quote.source.title} {quote.source.site} {quote.evidence.quote}", language)
+        unnamed = len(name) <= _LONGEST_NAME and not name.issubset(said)
+        worths.append(quote.score * share * _manner(quote, asked, language) * (0.7 if unnamed else 1))
+    return worths
+
+
+def stated(quotes: Sequence[Quote], asked: str) -> list[float]:
+    """From a half to 1, by how much of what is asked each quote has, and has in one sentence. Rare terms count more."""
+    language = language_of(asked)
+    wanted = set(terms(keywords(asked, language), language))
+    # A page doesn't repeat the name of its own product.
+    wanted = wanted.difference(terms(" ".join(names_in(f"of {asked}")), language)) or wanted
+    held = [
+        [wanted.intersection(terms(text[start:end], language)) for start, end in sentence_spans(text)]
+        for text in (quote.evidence.quote for quote in quotes)
+    ]
+    holders = Counter(term for sentences in held for term in set().union(*sentences))
+
+    def weight(some: Iterable[str]) -> float:
+        return sum(math.log(1 + len(quotes) / holders[term]) for term in some)
+
+    whole = weight(holders) or 1
+    return [0.5 + (max(map(weight, own), default=0) + weight(set().union(*own))) / whole / 4 for own in held]
+
+
+def _manner(quote: Quote, asked: str, language: str) -> float:
+    """Writers say what a thing is and does where they begin, and leave conditions and asides for later."""
+    text, headings = quote.evidence.quote, quote.evidence.headings
+    opens_page = quote.evidence.start < _PAGE_OPENING
+    signs = [gain for kind, sign, gain in _SIGNS if re.search(kind, asked, re.IGNORECASE) and re.search(sign, text)]
+    factors = (
+        (1.2, opens_page),
+        (1.1, not opens_page and opens_section(quote) and len(headings) < 3),
+        (1.1, not set(terms(text, language)[:1]).isdisjoint(terms(asked, language))),
+        (0.8, bool(_CONDITION.match(text)) and not signs),
+        (0.75, any(map(_ASIDE.fullmatch, headings))),
+        (0.8, count_words(text) <= _SHORT),
+        (0.6, leans(quote) or text.startswith(("|", "- ", "```"))),
+    )
+    return max(signs, default=1) * math.prod(factor for factor, applies in factors if applies)
