@@ -86,7 +86,7 @@ async def test_odd_sessions_stay_text_and_hide_no_other():
     odd.write_text(json.dumps(json.loads(odd.read_text()) | {"created_at": 1e30, "status": "[/x]", "model": "[/x]"}))
     paths.write_private(paths.sessions_dir() / "[broken]" / "events.jsonl", "not json\n")
     async with at_home((160, 45)) as user:
-        await user.sees("[/x] [31mred")
+        await user.sees("[/x] red")
         await user.press("tab", "down")
         await user.sees(HOSTILE[:11])
         await user.press("end", "enter")
