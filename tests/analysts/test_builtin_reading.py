@@ -92,7 +92,12 @@ async def test_a_quote_that_leans_comes_after_its_context_or_not_at_all():
 
 @pytest.mark.parametrize(
     "scrap",
-    ["More information about heat pumps can be found in the annex.", "Figure 2.1. A heat pump", "Is mine too loud?"],
+    [
+        "More information about heat pumps can be found in the annex.",
+        "Figure 2.1. A heat pump",
+        "Is mine too loud?",
+        "This chapter explains how a heat pump works. It assumes no physics.",
+    ],
 )
 async def test_scraps_are_left_out(scrap):
     assert await drafted([quote(scrap, score=0.9), quote(MOVES, score=0.7)]) == [MOVES]
@@ -122,3 +127,9 @@ async def test_to_deny_a_drawback_is_no_objection():
     candidates = [candidate("A heat pump has no such drawback."), candidate("One drawback of a heat pump is noise.")]
     picks = await analyst.pick(asked(HOW, topic), Trail(topic, (), (), last_round=True), candidates)
     assert list(picks.notes) == [1]
+
+
+async def test_a_comparison_opens_with_the_passage_that_contrasts_the_two():
+    contrast = "Boilers and stoves differ in where the warmth goes: into water, or straight into the room."
+    quotes = page("Heating", "Boilers burn gas or oil in a sealed chamber at the back of most houses.", contrast, VALVE)
+    assert (await brief(asked("What is the difference between boilers and stoves?"), quotes))[0][0] == contrast

@@ -16,6 +16,13 @@ _BACKWARD = re.compile(
     r"|Example \d|(?:of|in|with|to) (?:this|these|such) (?!(?:case|way|year|option)\b))",
 )
 _POINTER = re.compile(r"\b(?:(?:more|further) (?:information|details)|can be found in|see also)\b", re.IGNORECASE)
+_SIGNPOST = re.compile(
+    r"^(?:In )?(?:this|the (?:first|next|following|last|rest of this)) "
+    r"(?:section|chapter|document|page|article|guide)\b"
+    r".{0,30}\b(?:describ|explain|introduc|discuss|cover|show|present|attempt)"
+    r"|\bshould (?:first )?read\b.*\b(?:about|section|chapter)\b",
+    re.IGNORECASE,
+)
 _CAPTION = re.compile(r"(?:Example|Figure|Table|Listing) \d[\d.]*[.:]\s[^.\n|]+")
 _CODE_NAME = re.compile(r"(?<![\w-])--?[a-zA-Z][\w-]*|\w+_\w+|\w+(?=\((?!\d\)))|^\w+(?= \([a-z ]+\)$)")
 _WHOLE = 13
@@ -28,10 +35,15 @@ def leans(quote: Quote) -> bool:
     if opens_section(quote) or quote.evidence.table_header:
         return False
     text = quote.evidence.quote.lstrip("-*•( ")
-    first = next((text[start:end] for start, end in sentence_spans(text)), text)
     names = entry_names(quote)
     nameless = bool(names) and not any(name in quote.evidence.quote for name in names)
-    return nameless or count_words(text) < _WHOLE or not stands_alone(text) or bool(_BACKWARD.search(one_line(first)))
+    return (
+        nameless or count_words(text) < _WHOLE or not stands_alone(text) or bool(_BACKWARD.search(first_sentence(text)))
+    )
+
+
+def first_sentence(text: str) -> str:
+    return one_line(next((text[start:end] for start, end in sentence_spans(text)), text))
 
 
 def entry_names(quote: Quote) -> list[str]:
@@ -56,9 +68,10 @@ def follows(quote: Quote, other: Quote) -> bool:
 
 
 def is_scrap(quote: Quote) -> bool:
-    """A caption, a bare question, or a sentence that only sends the reader elsewhere."""
+    """A caption, a bare question, or a passage that only tells the reader where to look."""
     text = quote.evidence.quote
-    points = len(sentence_spans(text)) == 1 and bool(_POINTER.search(text))
+    first = first_sentence(text)
+    points = bool(_SIGNPOST.search(first) or (first == one_line(text) and _POINTER.search(text)))
     return points or (text.endswith("?") and count_words(text) < _SHORT_QUESTION) or bool(_CAPTION.fullmatch(text))
 
 

@@ -5,9 +5,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from deep_tui.analysts.builtin.excerpts import leans, opens_section
+from deep_tui.analysts.builtin.excerpts import first_sentence, leans, opens_section
 from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.planning import is_suggested
+from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.builtin.wording import keywords
 from deep_tui.analysts.protocol import Assignment, Quote, Topic
 from deep_tui.sources.sentences import sentence_spans
@@ -19,12 +20,15 @@ _SHARE = 0.18
 """Of the brief's length."""
 _FIT_TO_LEAD = 0.55
 """The share of the best worth that a later chapter's quote needs, or a lone topic's second."""
-_LONGEST_NAME = 2
 _SHORT = 18
 _PAGE_OPENING = 600
 """Characters."""
 _ASIDE = re.compile(r"note|tip|warning|caution|caveats?|examples?|see also", re.IGNORECASE)
 _CONDITION = re.compile(r"\W*(?:If|When|Unless|Although|Though|Even|While|Note|Keep in mind)\b")
+_LIGHT_VERBS = "work need deal decide handle mean make get take help"
+"""A question needs a verb, and its answer seldom has the same one."""
+_DEFINITION = re.compile(r"(?:\S+ ){1,5}(?:is|are) ")
+_CONTRAST = re.compile(r"\b(?:differ\w*|whereas|unlike|in contrast|compared (?:to|with))\b", re.IGNORECASE)
 _SIGNS = (
     (r"\bwhy\b", r"\b(?:because|reasons?|purpose|in order to|so that|therefore|due to)\b", 1.5),
     (r"\bhow (?:many|much|long|often|large|big|old)\b", r"\d", 1.3),
@@ -42,11 +46,18 @@ def opening(assignment: Assignment, placed: Sequence[Quote], found: Sequence[Quo
     room = assignment.limits.length * _SHARE
     lead: list[Quote] = []
     best = 0.0
+    worths = {
+        topic.id: _worths(assignment, topic, [q for q in placed if topic.id in (q.topic_id, finder[q.evidence.id])])
+        for topic in topics
+    }
     for turn, topic in enumerate(topics * 2 if len(topics) == 1 else topics):
-        own = [quote for quote in placed if topic.id in (quote.topic_id, finder[quote.evidence.id])]
-        worths = zip(directness(own, topic.intent or topic.title, topic.title), own, strict=True)
+        # It leaves a later question the quote that answers that one better. A side of a comparison needs its best.
+        later = [] if read_question(assignment.question).things else topics[turn + 1 :]
+        wanted_later = [own[0] for other in later if (own := worths[other.id])]
         is_owed = topic in assignment.outline[0].topics and turn < len(topics)
-        for worth, quote in sorted(worths, key=lambda pair: -pair[0]):
+        for worth, quote in worths[topic.id]:
+            if any(quote is other and worth < more for more, other in wanted_later):
+                continue
             size = count_words(quote.evidence.quote)
             # A topic keeps a quote for its own heading.
             free = quote not in lead and left[quote.topic_id] > 1
@@ -64,15 +75,30 @@ def _asked_in(chapter: Topic, question: str) -> list[Topic]:
     return [t for t in chapter.topics or (chapter,) if t.title != objections and not is_suggested(t, chapter)]
 
 
-def directness(quotes: Sequence[Quote], asked: str, subject: str = "") -> list[float]:
-    """What each quote is worth as the first answer to `asked`. A short `subject` is the name of one side."""
+def _worths(assignment: Assignment, topic: Topic, quotes: list[Quote]) -> list[tuple[float, Quote]]:
+    """Best first."""
+    things = read_question(assignment.question).things
+    is_side = things and topic.title.casefold() in map(str.casefold, things.items)
+    direct = zip(directness(quotes, topic.intent or topic.title, topic.title if is_side else ""), quotes, strict=True)
+    worths = [(worth * (1.4 if _contrasts(quote, assignment.question) else 1), quote) for worth, quote in direct]
+    return sorted(worths, key=lambda pair: -pair[0])
+
+
+def _contrasts(quote: Quote, question: str) -> bool:
+    """It begins by setting the things that are compared against each other."""
+    reading, first = read_question(question), first_sentence(quote.evidence.quote)
+    sides = set(terms(reading.things.text, reading.language)) if reading.things else set()
+    return bool(sides and _CONTRAST.search(first)) and sides.issubset(terms(first, reading.language))
+
+
+def directness(quotes: Sequence[Quote], asked: str, side: str = "") -> list[float]:
+    """What each quote is worth as the first answer to `asked`. For one `side` of a comparison, it should name that."""
     language = language_of(asked)
-    name = set(terms(subject, language))
+    name = set(terms(side, language))
     worths = []
     for quote, share in zip(quotes, stated(quotes, asked), strict=True):
         said = terms(f"{quote.source.title} {quote.source.site} {quote.evidence.quote}", language)
-        unnamed = len(name) <= _LONGEST_NAME and not name.issubset(said)
-        worths.append(quote.score * share * _manner(quote, asked, language) * (0.7 if unnamed else 1))
+        worths.append(quote.score * share * _manner(quote, asked, language) * (1 if name.issubset(said) else 0.7))
     return worths
 
 
@@ -81,10 +107,13 @@ def stated(quotes: Sequence[Quote], asked: str) -> list[float]:
     language = language_of(asked)
     wanted = set(terms(keywords(asked, language), language))
     # A page doesn't repeat the name of its own product.
-    wanted = wanted.difference(terms(" ".join(names_in(f"of {asked}")), language)) or wanted
+    wanted = wanted.difference(terms(" ".join([_LIGHT_VERBS, *names_in(f"of {asked}")]), language)) or wanted
     held = [
-        [wanted.intersection(terms(text[start:end], language)) for start, end in sentence_spans(text)]
-        for text in (quote.evidence.quote for quote in quotes)
+        [
+            wanted.intersection(terms(quote.evidence.quote[start:end], language))
+            for start, end in sentence_spans(quote.evidence.quote)
+        ]
+        for quote in quotes
     ]
     holders = Counter(term for sentences in held for term in set().union(*sentences))
 
@@ -99,11 +128,13 @@ def _manner(quote: Quote, asked: str, language: str) -> float:
     """Writers say what a thing is and does where they begin, and leave conditions and asides for later."""
     text, headings = quote.evidence.quote, quote.evidence.headings
     opens_page = quote.evidence.start < _PAGE_OPENING
+    begins_with_it = not set(terms(text, language)[:1]).isdisjoint(terms(asked, language))
     signs = [gain for kind, sign, gain in _SIGNS if re.search(kind, asked, re.IGNORECASE) and re.search(sign, text)]
     factors = (
-        (1.2, opens_page),
+        (1.15, opens_page),
         (1.1, not opens_page and opens_section(quote) and len(headings) < 3),
-        (1.1, not set(terms(text, language)[:1]).isdisjoint(terms(asked, language))),
+        (1.1, begins_with_it),
+        (1.1, begins_with_it and bool(_DEFINITION.match(text))),
         (0.8, bool(_CONDITION.match(text)) and not signs),
         (0.75, any(map(_ASIDE.fullmatch, headings))),
         (0.8, count_words(text) <= _SHORT),
