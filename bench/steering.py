@@ -60,7 +60,7 @@ async def latency():
                 closed = await world.until(lambda flying=flying: [request for request in flying if request.ended])
                 to_receipt.append(receipts[-1] - pressed)
                 to_close.append(closed[0].ended - pressed)
-                await run.undo()
+                await run.steer("/undo")
     for name, times in (("receipt", to_receipt), ("the connection closing", to_close)):
         print(
             f"Enter to {name}, {STREAMS} streams, 95th percentile of {SAMPLES}: {percentile(times, 0.95) * 1000:.0f} ms"

@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Coroutine, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -56,9 +57,25 @@ def research(
     except RuntimeError:
         pass
     else:
-        with ThreadPoolExecutor(1) as thread:  # a notebook has a loop running already
-            return thread.submit(asyncio.run, work).result()
+        return _in_a_thread(work)  # a notebook has a loop running already
     return asyncio.run(work)
+
+
+def _in_a_thread(work: Coroutine[None, None, dict[str, Any]]) -> dict[str, Any]:
+    """Ctrl-C reaches only this thread, which must then end the run and wait until it is saved."""
+    started: Future[asyncio.Task[Any]] = Future()
+
+    async def run() -> dict[str, Any]:
+        started.set_result(task := asyncio.create_task(work))
+        return await task
+
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(asyncio.run, run())
+        try:
+            return result.result()
+        finally:
+            with suppress(RuntimeError):  # it has ended by itself
+                started.result().get_loop().call_soon_threadsafe(started.result().cancel)
 
 
 async def _research(question: str, settings: Settings) -> dict[str, Any]:

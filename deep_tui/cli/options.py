@@ -44,7 +44,7 @@ reporting_flags = _together(
         help="0 errors, 1 phases, 2 queries and pages, 3 model calls.",
     ),
 )
-run_flags = _together(
+service_flags = _together(
     click.option("--model", metavar="NAME|none", help="A litellm model, or none for the built-in analyst."),
     click.option("--api-base", metavar="URL", help="An OpenAI-compatible gateway, or an Ollama."),
     click.option("--num-ctx", type=int, metavar="N", help="The model's window in tokens."),
@@ -59,9 +59,12 @@ run_flags = _together(
         type=click.Path(),
         help="A file or folder; repeatable. Turns the web off unless --search is given.",
     ),
+    click.option("--hosted/--no-hosted", default=None, help="Let a provider's job do the research."),
+)
+run_flags = _together(
+    service_flags,
     click.option("--depth", type=click.Choice(["quick", "standard", "deep"]), help="How far to go."),
     click.option("--review", is_flag=True, default=None, help="A literature review that accounts for every document."),
-    click.option("--hosted/--no-hosted", default=None, help="Let a provider's job do the research."),
     click.option(
         "--hold-plan", is_flag=True, default=None, help="In the workstation, review the plan before any search."
     ),

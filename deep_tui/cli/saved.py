@@ -10,6 +10,7 @@ import click
 
 from deep_tui.cli.options import Invocation, config_flag, output_flags
 from deep_tui.errors import SessionError, UsageError
+from deep_tui.text import counted
 
 if TYPE_CHECKING:
     from deep_tui.session.report import Report
@@ -46,7 +47,8 @@ def list_command(as_json: bool, **_: Any) -> None:
         return click.echo(json.dumps([summary.model_dump() for summary in summaries], ensure_ascii=False, indent=2))
     for summary in summaries:
         date = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.created_at))
-        click.echo(f"{summary.id}  {date}  {summary.status:<11}  {summary.sources:>3} sources  {summary.title}")
+        sources = counted(summary.sources, "source")
+        click.echo(f"{summary.id}  {date}  {summary.status:<11}  {sources:>11}  {summary.title}")
     if not summaries:
         click.echo("No sessions yet. Try: deep-tui demo", err=True)
     return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deep_tui.cli.options import Invocation, config_flag, run_flags
+from deep_tui.cli.options import Invocation, config_flag, service_flags
 from deep_tui.errors import SourceError, UsageError
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ def prompts(**flags: Any) -> None:
 
 
 @click.command()
-@run_flags
+@service_flags
+@config_flag
 def doctor(**flags: Any) -> None:
     """Test the settings and each service that is turned on, and name each remedy."""
     from deep_tui.doctor import run_checks

@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable
 from contextlib import aclosing
 from functools import partial
-from importlib import import_module
 
 from pydantic import BaseModel
 
 from deep_tui import paths
 from deep_tui.analysts.meter import Spend
 from deep_tui.errors import SourceError, UsageError
+from deep_tui.imports import load
 from deep_tui.session.library import list_sessions
 from deep_tui.session.narration import place
 from deep_tui.session.records import Source
@@ -33,11 +33,6 @@ def _unheard(message: str) -> None:
     """A probe reports only its outcome."""
 
 
-async def _load(module: str) -> None:
-    """So that the `import` that follows doesn't freeze the settings screen."""
-    await asyncio.to_thread(import_module, f"deep_tui.{module}")
-
-
 async def folders(settings: Settings) -> str:
     def write_to_each() -> None:
         for folder in (settings.config_root, paths.sessions_dir(), paths.cache_dir()):
@@ -53,7 +48,7 @@ async def folders(settings: Settings) -> str:
 
 
 async def prompts(settings: Settings) -> str:
-    await _load("analysts.model")
+    await load("analysts.model")
     from deep_tui.analysts.model.prompts import Templates
 
     await asyncio.to_thread(Templates, settings.config_root)
@@ -77,7 +72,7 @@ class _Unmetered:
 
 
 async def model(role: Role, settings: Settings) -> str:
-    await _load("analysts.model")
+    await load("analysts.model")
     from deep_tui.analysts.model import ModelClient, Prompt
 
     name = getattr(settings.model, role).name or settings.model.name
@@ -103,7 +98,7 @@ async def library(settings: Settings) -> str:
 
 
 async def documents(settings: Settings) -> str:
-    await _load("sources.local")
+    await load("sources.local")
     from deep_tui.sources.local import LocalDocuments
 
     listing = await LocalDocuments(settings.search.docs, settings).scan(_unheard)
@@ -114,7 +109,7 @@ async def documents(settings: Settings) -> str:
 
 
 async def own_reader(settings: Settings) -> str:
-    await _load("sources.readers")
+    await load("sources.readers")
     from deep_tui.sources.readers import read_bytes
 
     reading = settings.reading.model_copy(update={"min_characters": 1})
@@ -123,10 +118,9 @@ async def own_reader(settings: Settings) -> str:
 
 
 async def reader(name: str, settings: Settings) -> str:
-    await _load(f"sources.fetching.{name}")
+    render = (await load(f"sources.fetching.{name}")).render
     from deep_tui.sources.fetching.service import ServiceClient
 
-    render = import_module(f"deep_tui.sources.fetching.{name}").render
     client = await asyncio.to_thread(ServiceClient, READER_SERVICES[name], settings, settings.fetch)
     await client.call(partial(render, client, PAGE), _unheard)
     return f"It read {PAGE}."
@@ -156,7 +150,7 @@ async def reranking(settings: Settings) -> str:
 
 
 async def discord(settings: Settings) -> str:
-    await _load("export.discord")
+    await load("export.discord")
     from deep_tui.export.discord import TOKEN, check_ready
 
     await asyncio.to_thread(check_ready, settings)
@@ -174,7 +168,7 @@ async def langsmith(settings: Settings) -> str:
 
 async def _get(service: Service, settings: Settings, path: str, headers: Callable[[str], dict[str, str]]) -> None:
     """`headers` is given the service's key."""
-    await _load("sources.fetching.service")
+    await load("sources.fetching.service")
     from deep_tui.sources.fetching.service import ServiceClient
 
     client = await asyncio.to_thread(ServiceClient, service, settings, settings.search)

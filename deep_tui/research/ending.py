@@ -12,8 +12,10 @@ from deep_tui.text import counted
 
 
 def failed(session: Session, cause: str) -> RunEnded:
-    advice = "" if "deep-tui resume" in cause else f" What was gathered is kept: deep-tui resume {session.id}"
-    return RunEnded(status="failed", message=cause + advice)
+    if "deep-tui resume" not in cause:
+        stop = "" if cause.endswith((".", "?")) else "."
+        cause += f"{stop} What was gathered is kept: deep-tui resume {session.id}"
+    return RunEnded(status="failed", message=cause)
 
 
 def interrupted(session: Session) -> RunEnded:

@@ -1,12 +1,12 @@
 """An open session. The workstation, the command line and the servers all work through this."""
 
 import asyncio
-import importlib
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from deep_tui.errors import SessionError, UsageError
+from deep_tui.imports import load
 from deep_tui.research import commands, receipts, run_settings
 from deep_tui.research.due import due_steps
 from deep_tui.research.step import Step
@@ -17,7 +17,7 @@ from deep_tui.session.library import find_session
 from deep_tui.session.operations import AddNode, Adjust, Deepen, Operation
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
-from deep_tui.settings import Overrides, Settings
+from deep_tui.settings import Overrides, Settings, load_env_file
 from deep_tui.text import one_line
 
 if TYPE_CHECKING:
@@ -69,14 +69,14 @@ class Run:
         session from someone else, it is then held to the budget in the settings.
         """
 
-        def load() -> tuple[Store, Session, Settings, Overrides]:
+        def read() -> tuple[Store, Session, Settings, Overrides]:
             store = find_session(session_id)
             session = store.load()
             own = interactive is not None and Grants(session.id).settings()
             given = {**({} if own else run_settings.tighter_budget(session, settings)), **(flags or {})}
             return store, session, run_settings.settings_for(session, settings, given), given
 
-        store, session, merged, given = await asyncio.to_thread(load)
+        store, session, merged, given = await asyncio.to_thread(read)
         return cls(store, session, merged, given, session.run.interactive if interactive is None else interactive)
 
     @property
@@ -111,9 +111,6 @@ class Run:
             ev.Answered(question_id=question_id, text=text.strip() and commands.user_text(text, "answer"))
         )
 
-    async def undo(self) -> str:
-        return await self.steer("/undo")
-
     async def rename(self, title: str) -> str:
         return await self.send(ev.Renamed(title=one_line(commands.user_text(title, "title"), 200)))
 
@@ -136,6 +133,7 @@ class Run:
         return command.id
 
     async def resume(self) -> None:
+        await asyncio.to_thread(load_env_file, self.settings.config_root)  # a key may have been mended
         await _load_engine()
         for _ in range(5):  # a process that only looks at the lock holds it for a moment
             if self._drive:
@@ -279,4 +277,4 @@ class Run:
 
 async def _load_engine() -> None:
     """The steps import much that opening a saved session doesn't need."""
-    await asyncio.to_thread(importlib.import_module, "deep_tui.research.drive")
+    await load("research.drive")

@@ -54,8 +54,9 @@ def _course(event: ev.Event | ev.Signal, session: Session) -> Line | None:
         case ev.RunStarted() if event.hosted:
             return Line("phase", f"Researching with a hosted job of {event.hosted}")
         case ev.RunStarted():
-            analyst = "the built-in analyst" if event.model == "none" else event.model
-            places = ", ".join([*event.providers, *(event.tool_servers if event.model != "none" else [])])
+            model = session.model if event.resumed else event.model  # a steer may have chosen another
+            analyst = "the built-in analyst" if model == "none" else model
+            places = ", ".join([*event.providers, *(event.tool_servers if model != "none" else [])])
             return Line("phase", f"Researching with {analyst}, searching {places or 'nothing'}")
         case ev.RunEnded():
             return Line("failure" if event.status == "failed" else "phase", event.message)

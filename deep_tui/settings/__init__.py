@@ -1,7 +1,14 @@
 """Settings: their schema, the file that holds them, and keys."""
 
 from deep_tui.settings.keys import find_key, redact, store_key, usual_key_variable
-from deep_tui.settings.loading import environment_overrides, load_settings, override, save_settings, settings_file
+from deep_tui.settings.loading import (
+    environment_overrides,
+    load_env_file,
+    load_settings,
+    override,
+    save_settings,
+    settings_file,
+)
 from deep_tui.settings.schema import Overrides, Settings
 
 __all__ = [
@@ -9,6 +16,7 @@ __all__ = [
     "Settings",
     "environment_overrides",
     "find_key",
+    "load_env_file",
     "load_settings",
     "override",
     "redact",

@@ -1,4 +1,4 @@
-"""Keys come from the environment or the system keyring, and are written nowhere else."""
+"""Keys come from the environment, a .env file or the system keyring, and are written nowhere else."""
 
 import os
 import re
@@ -9,6 +9,25 @@ _SERVICE = "deep-tui"
 _KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$")
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s:@]+:[^/\s@]+(?=@)")
 _SHORTEST_KEY = 8  # placeholders such as "none" are ordinary words too
+
+_from_file: dict[str, str] = {}
+_from_keyring: dict[str, str] = {}
+_replaced: set[tuple[str, str]] = set()
+"""A run that began earlier may still be sending these, so they stay secret."""
+
+
+def adopt_variables(values: dict[str, str]) -> None:
+    """A .env file's, in place of the last one's. The real environment wins over them, and they over the keyring."""
+    for variable in values.keys() | _from_file.keys():
+        earlier = _from_file.pop(variable, _from_keyring.get(variable))
+        if os.environ.get(variable) not in (None, "", earlier):
+            continue
+        if earlier and earlier != values.get(variable):
+            _replaced.add((variable, earlier))
+        if variable in values:
+            os.environ[variable] = _from_file[variable] = values[variable]
+        else:
+            os.environ.pop(variable, None)
 
 
 def usual_key_variable(model: str) -> str:
@@ -22,7 +41,7 @@ def find_key(variable: str) -> str | None:
         import keyring
 
         try:
-            os.environ[variable] = keyring.get_password(_SERVICE, variable) or ""
+            os.environ[variable] = _from_keyring[variable] = keyring.get_password(_SERVICE, variable) or ""
         except keyring.errors.KeyringError:
             return None
         if not os.environ[variable]:
@@ -45,7 +64,7 @@ def store_key(variable: str, key: str) -> None:
 
 def redact(text: str) -> str:
     """Servers echo keys in their errors, so every message from outside passes through here."""
-    for variable, key in os.environ.items():
+    for variable, key in [*os.environ.items(), *_replaced]:
         if len(key) >= _SHORTEST_KEY and _KEY_VARIABLE.search(variable):
             text = text.replace(key, f"<{variable}>")
     return _URL_PASSWORD.sub("<password>", text)

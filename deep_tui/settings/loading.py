@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from deep_tui import paths
 from deep_tui.errors import UsageError
 from deep_tui.settings.base import Section
+from deep_tui.settings.keys import adopt_variables
 from deep_tui.settings.schema import Overrides, Settings
 from deep_tui.text import decode
 
@@ -28,11 +29,20 @@ def load_settings(config_root: Path | None = None, flags: Overrides | None = Non
     if not file.exists():
         with suppress(OSError):  # a read-only config folder still has the defaults
             paths.write_private(file, _commented_defaults())
-    _load_env_file(file.with_name(".env"))
+    load_env_file(file.parent)
     settings = override(Settings(config_root=file.parent), _read_toml(file), origin=str(file))
     for name, value in environment_overrides().items():
         settings = override(settings, {name: value}, origin=_PREFIX + name.upper().replace(".", "__"))
     return override(settings, flags or {})
+
+
+def load_env_file(config_root: Path) -> None:
+    values = {}
+    if text := _read_text(config_root / ".env"):
+        from dotenv import dotenv_values
+
+        values = dotenv_values(stream=io.StringIO(text))
+    adopt_variables({variable: value for variable, value in values.items() if value})
 
 
 def environment_overrides() -> dict[str, str]:
@@ -76,7 +86,7 @@ def save_settings(changes: Overrides, config_root: Path | None = None) -> None:
             table.pop(key, None)
         else:
             table[key] = value
-    paths.write_private(file, tomlkit.dumps(document))
+    paths.write_private(file.resolve(), tomlkit.dumps(document))  # it may be a link into a folder of dotfiles
 
 
 def _merge(data: dict[str, Any], changes: dict[str, Any]) -> None:
@@ -112,13 +122,6 @@ def _read_toml(file: Path) -> dict[str, Any]:
         return tomllib.loads(_read_text(file))
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{file} is not valid TOML: {error}. Mend it, or delete it to get the defaults.") from None
-
-
-def _load_env_file(file: Path) -> None:
-    if text := _read_text(file):
-        from dotenv import load_dotenv
-
-        load_dotenv(stream=io.StringIO(text))
 
 
 def _commented_defaults() -> str:

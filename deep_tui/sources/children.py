@@ -12,10 +12,17 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
+T = TypeVar("T")
 LOST = (OSError, ValueError, EOFError, pickle.UnpicklingError)
 """What talking to a child raises once it has died or been closed."""
+
+
+def per_process(make: Callable[[], T]) -> Callable[[], T]:
+    """Made on first use, and again in a forked process, which has none of its parent's threads."""
+    made: dict[int, T] = {}
+    return lambda: made.get(os.getpid()) or made.setdefault(os.getpid(), make())
 
 
 class Child:
@@ -25,7 +32,7 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))},
             start_new_session=True,
         )
 

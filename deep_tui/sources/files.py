@@ -1,11 +1,12 @@
 """Reading local files, each only once for as long as it stays unchanged."""
 
 import asyncio
+import os
 import stat
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from pydantic import TypeAdapter
 
@@ -30,7 +31,9 @@ def path_of(url: str) -> Path:
     from urllib.request import url2pathname
 
     address = urlsplit(url)
-    return Path(url2pathname(f"//{address.netloc}{address.path}" if address.netloc else address.path))
+    path = f"//{address.netloc}{address.path}" if address.netloc else address.path
+    # A name on Unix is bytes, and url2pathname would lose those that are not UTF-8.
+    return Path(url2pathname(path) if os.name == "nt" else os.fsdecode(unquote_to_bytes(path)))
 
 
 def stamp_of(path: Path, settings: ReadingSettings) -> str:

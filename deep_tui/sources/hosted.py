@@ -54,7 +54,7 @@ class HostedJobs:
     async def connect(cls, settings: HostedSettings, notify: Notify) -> "HostedJobs":
         key = await asyncio.to_thread(hosted_key, settings)
         try:
-            return cls(settings, await gateway.call("facts", _model_of(settings)), key, notify)
+            return cls(settings, await gateway.facts(_model_of(settings)), key, notify)
         except GatewayError as error:
             raise SourceError(f"Hosted research can't start ({error}).", passing=True) from None
 
@@ -133,10 +133,10 @@ class HostedJobs:
                 tries += 1
 
     async def _call(self, function: str, job_id: str) -> Data:
-        return dict(await gateway.call("responses", function, {**self._route, "response_id": job_id}))
+        return await gateway.response(function, {**self._route, "response_id": job_id})
 
     def _stream(self, function: str, **request: object) -> AbstractAsyncContextManager[AsyncGenerator[Data, None]]:
-        return aclosing(gateway.stream("responses", function, {**self._route, **request, "stream": True}))
+        return aclosing(gateway.response_events(function, {**self._route, **request}))
 
     async def _wait_or_raise(self, error: GatewayError, tries: int, again: bool) -> None:
         cause, remedy = self._diagnose(error)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from deep_tui.session.records import Source
 from deep_tui.settings import Settings
+from deep_tui.sources.children import per_process
 from deep_tui.sources.documents import Candidate, Notify
 from deep_tui.sources.duplicates import overlap, says_the_same
 from deep_tui.sources.embedding import load_embedder
@@ -15,12 +16,12 @@ from deep_tui.sources.standing import predates
 from deep_tui.sources.words import language_of
 
 _OPENING_PULL = 0.35
-_threads = ThreadPoolExecutor(2, "ranking")
+_threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
 
 async def in_turn(rank: Callable[[], list[Candidate]]) -> list[Candidate]:
     """In threads of its own. A burst of topics would fill the loop's, and keep arriving pages from being saved."""
-    return await asyncio.get_running_loop().run_in_executor(_threads, rank)
+    return await asyncio.get_running_loop().run_in_executor(_threads(), rank)
 
 
 class Ranker:

@@ -57,7 +57,7 @@ class Reranker:
             "api_base": self._settings.rerank_url,
             "api_key": await asyncio.to_thread(find_key, usual_key_variable(model)),
         }
-        scores: dict[int, float] = await gateway.call("rerank", request, self._settings.rerank_timeout)
+        scores = await gateway.rerank(request, self._settings.rerank_timeout)
         if scores.keys().isdisjoint(range(len(texts))):
             raise gateway.GatewayError("it returned no scores")
         return [scores.get(index, min(scores.values())) for index in range(len(texts))]

@@ -17,7 +17,8 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from deep_tui.errors import DeepTuiError
-from deep_tui.settings import Overrides, Settings, load_settings, override, save_settings
+from deep_tui.imports import load
+from deep_tui.settings import Overrides, Settings, load_settings, override
 from deep_tui.ui import actions, keys, themes
 from deep_tui.ui.closing import ScreenWorkers
 
@@ -56,6 +57,7 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         self._question, self._session_id, self._demo = question, session_id, demo
         self.last_shown: str | None = None
         self._opened_with: dict[str, Settings] = {}
+        self._saving: asyncio.Task[bool] | None = None
         self._library: Screen[Any] | None = None
         self._theme_problems = themes.install(self, settings)
 
@@ -110,6 +112,8 @@ class DeepTuiApp(App[None], inherit_bindings=False):
     async def on_unmount(self) -> None:
         self.interrupted = [key for key, run in self.runs.items() if run.is_writer and not run.session.ending]
         await asyncio.gather(*(run.close() for run in self.runs.values()), return_exceptions=True)
+        if self._saving:
+            await self._saving
 
     def tell(self, message: str, title: str = "") -> None:
         self.notify(message, title=title, markup=False)
@@ -117,14 +121,23 @@ class DeepTuiApp(App[None], inherit_bindings=False):
     def complain(self, problem: str | Exception) -> None:
         self.notify(str(problem), severity="error", timeout=12, markup=False)
 
-    async def save_settings(self, changes: Overrides) -> None:
-        """They take effect even if the screen that asked has closed by then. Raises DeepTuiError or OSError."""
+    def save(self, write: Callable[[], object], failed: Callable[[Exception], object] | None = None) -> Awaitable[bool]:
+        """Whether settings or keys were written. It goes ahead even if its screen closes, and quitting waits for it."""
 
-        async def save() -> None:
-            await asyncio.to_thread(save_settings, changes, self.settings.config_root)
-            self.reload_settings()
+        async def in_turn(earlier: asyncio.Task[bool] | None) -> bool:
+            if earlier:
+                await earlier
+            try:
+                await asyncio.to_thread(write)
+            except (DeepTuiError, OSError) as error:
+                (failed or self.complain)(error)
+                return False
+            if self.is_running:
+                self.reload_settings()
+            return True
 
-        await asyncio.shield(save())
+        self._saving = asyncio.create_task(in_turn(self._saving))
+        return asyncio.shield(self._saving)
 
     def reload_settings(self) -> None:
         try:
@@ -252,8 +265,3 @@ class DeepTuiApp(App[None], inherit_bindings=False):
     def _push_once(self, kind: Callable[[], Screen[Any]]) -> None:
         if type(self.screen) is not kind:
             self.push_screen(kind())
-
-
-async def load(module: str) -> Any:
-    """Import one of our modules while the keys keep working."""
-    return await asyncio.to_thread(importlib.import_module, f"deep_tui.{module}")

@@ -8,7 +8,6 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urldefrag, urlsplit
-from urllib.request import url2pathname
 
 from deep_tui.errors import UsageError
 from deep_tui.export.links import link_to_quote
@@ -22,15 +21,15 @@ def address_of(source: Source, evidence: Evidence | None) -> str:
     """Where a browser shows the quote. A session may be someone else's, so only the web and PDFs are opened."""
     url = urldefrag(source.final_url or source.url).url
     parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") and not (
-        parts.scheme == "file" and not parts.netloc and _is_pdf(parts.path)
-    ):
+    if parts.scheme not in ("http", "https") and not (parts.scheme == "file" and not parts.netloc and _is_pdf(url)):
         raise UsageError("Only web pages and local PDFs open outside. The saved page can be read here.")
     return link_to_quote(url, evidence) if evidence else url
 
 
-def _is_pdf(url_path: str) -> bool:
-    path = Path(url2pathname(url_path))
+def _is_pdf(url: str) -> bool:
+    from deep_tui.sources.files import path_of
+
+    path = path_of(url)
     return path.suffix.lower() == ".pdf" and path.is_file()
 
 

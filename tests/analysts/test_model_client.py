@@ -259,6 +259,8 @@ async def test_langsmith_gets_traces_only_when_turned_on_and_before_closing(desk
     await desk.clients[-1].aclose()
     await asyncio.sleep(0.1)
     await follow_up(desk.analyst(langsmith=True, langsmith_url=desk.model.url))
-    await desk.clients[-1].aclose()
+    traced = desk.clients[-1]
+    await draft(desk.analyst())  # another run of the same process
+    await traced.aclose()
     assert [trace["name"] for trace in desk.model.traces] == ["follow_up"]
     assert "gateway-secret" not in str(desk.model.traces)

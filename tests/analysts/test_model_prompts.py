@@ -39,3 +39,10 @@ def test_a_broken_copy_is_named(home, name, source, cause):
     (home / f"prompts/{name}.jinja").write_text(source)
     with pytest.raises(UsageError, match=rf"{name}\.jinja.*{cause}"):
         Templates(home).render(JSON_ONLY)
+
+
+def test_copying_leaves_an_edited_prompt_in_force_whatever_its_case(home):
+    (home / "prompts").mkdir(parents=True)
+    (own := home / "prompts" / "SCOPE.JINJA").write_text("Mine")
+    assert own in copy_prompts(home)
+    assert [file.name for file in own.parent.iterdir() if file.name.lower() == "scope.jinja"] == [own.name]

@@ -179,7 +179,7 @@ async def test_a_ban_needs_no_new_job_and_nobody_consents_in_a_headless_run(worl
     await run.wait()
     await run.steer(f"/ban {SITES[1]}")
     assert {source.site for source in cited_sources(await run.wait())} == {SITES[0]}
-    await run.undo()
+    await run.steer("/undo")
     assert {source.site for source in cited_sources(await run.wait())} == set(SITES[:2])
     await run.steer("/language German")
     session = await ended(run)

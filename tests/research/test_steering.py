@@ -119,7 +119,7 @@ async def test_free_text_holds_back_paid_calls_while_it_is_interpreted(world):
     assert not world.model.prompts("draft")
 
     world.model.fault = lambda request: None
-    await run.undo()
+    await run.steer("/undo")
     assert "Dropped “Limits”" in await steered(run, "skip limits")
     await run.close()
     assert len(world.model.prompts("draft")) == 2

@@ -187,7 +187,7 @@ async def test_a_calculation_cites_its_inputs_and_falls_with_them(world, logbook
     await run.apply([RuleOnQuote(evidence_id=source.inputs[0], rule="reject")], "Reject")
     await run.wait()
     assert source not in cited_sources(session)
-    await run.undo()
+    await run.steer("/undo")
     await run.wait()
     await run.close()
     assert source in cited_sources(session)

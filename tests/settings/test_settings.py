@@ -91,3 +91,24 @@ def test_domains_count_however_they_are_written():
     write('[search]\nallowed_domains = ["not a domain"]')
     with pytest.raises(UsageError, match=r"settings\.toml.*search\.allowed_domains"):
         load_settings()
+
+
+def test_each_env_file_replaces_the_last_but_not_the_real_environment(tmp_path):
+    for name in "ab":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / ".env").write_text(f"LLM_API_KEY=the-key-of-{name}\nJINA_API_KEY=from-a-file\n")
+    os.environ["JINA_API_KEY"] = "from-the-shell"
+    for name in "ab":
+        load_settings(tmp_path / name)
+        assert (os.environ["LLM_API_KEY"], os.environ["JINA_API_KEY"]) == (f"the-key-of-{name}", "from-the-shell")
+    load_settings()
+    assert "LLM_API_KEY" not in os.environ
+    assert redact("the-key-of-a") == "<LLM_API_KEY>"
+
+
+def test_a_linked_settings_file_stays_a_link(home, tmp_path):
+    (kept := tmp_path / "dotfiles.toml").write_text("")
+    home.mkdir()
+    (home / "settings.toml").symlink_to(kept)
+    save_settings({"research.length": 700})
+    assert (home / "settings.toml").is_symlink() and "length = 700" in kept.read_text()

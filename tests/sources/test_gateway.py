@@ -14,7 +14,7 @@ __all__ = ["desk"]
 
 async def test_keys_follow_the_environment_of_the_app(monkeypatch):
     async def missing():
-        return (await gateway.call("facts", "groq/any")).missing_keys
+        return (await gateway.facts("groq/any")).missing_keys
 
     assert await missing() == ["GROQ_API_KEY"]
     monkeypatch.setenv("GROQ_API_KEY", "added-later")
@@ -23,20 +23,25 @@ async def test_keys_follow_the_environment_of_the_app(monkeypatch):
     assert await missing() == ["GROQ_API_KEY"]
 
 
-async def test_a_call_outlives_the_death_of_the_process(desk):
+async def test_calls_outlive_the_death_of_the_process(desk):
     desk.model.delay = 60
     asking = asyncio.create_task(desk.analyst().follow_up(ASSIGNMENT, TRAIL))
     await until(lambda: desk.model.requests)
     desk.model.delay = 0
-    gateway.start().child.process.kill()
+    (first := gateway.start()).child.process.kill()
+    await until(lambda: first.loss)
+    looking_up = asyncio.create_task(gateway.provider_of("gpt-4o"))
+    await asyncio.sleep(0)
+    gateway.start().child.process.kill()  # the next one, during its import
+    assert await looking_up == "openai"
     assert (await asking).queries
     assert "process ended" in desk.meter.notices[0]
 
 
 async def test_a_failed_operation_leaves_the_others_working():
     with pytest.raises(gateway.GatewayError, match="no_such"):
-        await gateway.call("no_such")
-    assert await gateway.call("provider_of", "gpt-4o") == "openai"
+        await gateway.response("no_such", {})
+    assert await gateway.provider_of("gpt-4o") == "openai"
 
 
 def test_a_broken_installation_is_named(tmp_path):

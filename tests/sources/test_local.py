@@ -1,6 +1,7 @@
 import asyncio
 import os
 import stat
+import sys
 
 import pytest
 
@@ -117,3 +118,9 @@ async def test_a_missing_path_and_too_many_files_are_usage_errors(folder, loaded
     with pytest.raises(UsageError, match="max_files"):
         await documents(folder, reading={"max_files": 3}).scan(print)
     assert not loaded
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_survives_its_url(tmp_path):
+    (file := tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text("The pump failed.")
+    assert files.path_of(file.as_uri()).read_text() == "The pump failed."

@@ -19,7 +19,7 @@ async def read(data=b"The pump failed in May.", **limits):
 
 
 async def busy_process():
-    while not (busy := [parser.child for parser in pool._parsers if parser.job and parser.child]):
+    while not (busy := [parser.child for parser in pool._pool().parsers if parser.job and parser.child]):
         await asyncio.sleep(0.005)
     return busy[0].process
 
@@ -75,7 +75,7 @@ def test_a_plain_script_can_read_in_several_loops_and_leaves_no_process_when_kil
         "sys.stderr = io.StringIO()\n"
         "for word in (b'one', b'two'):\n"
         "    print(asyncio.run(read_bytes(word, url='file:///a', settings=ReadingSettings())).text, end=' ')\n"
-        "print(pool._parsers[0].child.process.pid, flush=True)\n"
+        "print(pool._pool().parsers[0].child.process.pid, flush=True)\n"
         "input()\n"
     )
     with subprocess.Popen([sys.executable, script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as app:

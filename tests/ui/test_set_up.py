@@ -1,6 +1,7 @@
 """The first run and the settings screen."""
 
 import asyncio
+import threading
 import tomllib
 
 import keyring
@@ -152,3 +153,16 @@ async def test_the_connection_test_uses_what_was_just_switched_on():
     assert "✗ Tavily" in shown
     assert "TAVILY_API_KEY" in shown
     assert "✓ SearXNG" in shown
+
+
+@pytest.mark.parametrize("leave", ["ctrl+l", "ctrl+q"])
+async def test_leaving_during_a_save_loses_nothing(monkeypatch, stored_keys, leave):
+    unlocked, store = threading.Event(), keyring.set_password
+    monkeypatch.setattr(keyring, "set_password", lambda *entry: unlocked.wait(30) and store(*entry))
+    async with at_home() as user:
+        await user.press("f2", "down", "down", "enter", "right", "escape", "end", "up", "enter")
+        await user.paste(KEY)
+        user.send("ctrl+s", leave)
+        await user.until(lambda: user.app._exit or len(user.app.screen_stack) < 3)
+        unlocked.set()
+    assert (saved()["research"], stored_keys) == ({"depth": "deep"}, {"OPENAI_API_KEY": KEY})

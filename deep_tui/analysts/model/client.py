@@ -3,13 +3,13 @@
 import asyncio
 import json
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from pydantic import BaseModel
 
-from deep_tui.analysts.meter import Meter
+from deep_tui.analysts.meter import Meter, Spend
 from deep_tui.analysts.model.failures import Failure, diagnose, server_remedy
 from deep_tui.analysts.model.prompts import Prompt, Templates
 from deep_tui.analysts.model.replies import T, read_reply, strict_schema
@@ -46,7 +46,7 @@ class ModelClient:
         self._routes: dict[str, Route] = {}
         self._unavailable: dict[str, str] = {}
         self._warming: asyncio.Task[None] | None = None
-        self._closing = AsyncExitStack()
+        self._tracing: gateway.Tracing | None = None
 
     async def warm_up(self) -> None:
         """Load the prompts and litellm, contacting nothing. Raises UsageError for a broken prompt."""
@@ -57,7 +57,9 @@ class ModelClient:
         if self._warming:
             self._warming.cancel()
             await asyncio.gather(self._warming, return_exceptions=True)
-        await self._closing.aclose()
+        if self._tracing:
+            with suppress(gateway.GatewayError):
+                await gateway.flush_traces()
 
     def window(self, role: Role) -> int:
         """In tokens. What litellm knows of the model counts once warm_up is done, as for `priced`."""
@@ -104,8 +106,7 @@ class ModelClient:
         if self._settings.langsmith:
             if not await asyncio.to_thread(find_key, "LANGSMITH_API_KEY"):
                 raise UsageError("model.langsmith is on, but LANGSMITH_API_KEY is not set. Set it, or turn it off.")
-            tracing = gateway.langsmith_tracing(self._settings.langsmith_url, self._settings.langsmith_project)
-            await self._closing.enter_async_context(tracing)
+            self._tracing = gateway.Tracing(self._settings.langsmith_url, self._settings.langsmith_project)
 
     def _role(self, role: Role) -> RoleSettings:
         own: RoleSettings = getattr(self._settings, role)
@@ -220,14 +221,16 @@ class ModelClient:
         failure = usable = None
         try:
             silence = self._settings.timeout
-            await receive(request, received, silence=silence, notify=meter.notify, show=show_text)
+            await receive(
+                request, received, tracing=self._tracing, silence=silence, notify=meter.notify, show=show_text
+            )
             usable = received.text if _is_usable(received, reply) else None
         except gateway.GatewayError as error:
             failure = diagnose(error, route)
         finally:
             written = min(estimate_tokens(received.raw + received.thought), request["max_tokens"])
             turned_away = failure and failure.kind != "silent" and not written
-            spent = route.spend(0, 0) if turned_away else route.spend(*(received.usage or (prompt_tokens, written)))
+            spent = Spend(0, 0, 0) if turned_away else route.spend(*(received.usage or (prompt_tokens, written)))
             meter.settle(role, self._name(role), spent, request_hash, usable)
         return failure
 

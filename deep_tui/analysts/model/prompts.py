@@ -108,9 +108,9 @@ class Templates:
 
 def copy_prompts(config_root: Path) -> list[Path]:
     """The user's copy of every template, made where there is none."""
-    copies = []
+    copies, own = [], _templates_in(config_root / "prompts")
     for name, file in _templates_in(paths.bundled_dir("prompts")).items():
-        copies.append(copy := config_root / "prompts" / name)
+        copies.append(copy := own.get(name, config_root / "prompts" / name))
         try:
             if not copy.exists():
                 paths.write_private(copy, file.read_bytes())

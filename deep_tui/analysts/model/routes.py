@@ -71,7 +71,7 @@ async def find_route(settings: ModelSettings, name: str) -> Route:
         route.api_base = route.api_base and re.sub(r"/(v1|api)$", "", route.api_base)
         route.prices = (0, 0)
     else:
-        facts: gateway.ModelFacts = await gateway.call("facts", model)
+        facts = await gateway.facts(model)
         route.window, route.longest_reply = facts.window or route.window, facts.longest_reply
         route.thinks, route.prices = facts.thinks, facts.prices
         if not route.api_key:
@@ -90,11 +90,11 @@ def stated_prices(settings: ModelSettings) -> tuple[float, float] | None:
 
 async def _qualified(name: str, api_base: str | None) -> str:
     provider, _, rest = name.partition("/")
-    if rest and provider in await gateway.call("providers"):
+    if rest and provider in await gateway.providers():
         # "ollama/" flattens the chat and hides a cut-off reply.
         return f"{OLLAMA}/{rest}" if provider == "ollama" else name
-    if provider := "openai" if api_base else await gateway.call("provider_of", name):
-        return f"{provider}/{name}"
+    if implied := "openai" if api_base else await gateway.provider_of(name):
+        return f"{implied}/{name}"
     raise ModelUnavailableError(
         f'The provider of the model "{name}" is unknown. Put it first, as in ollama_chat/{name} or '
         f"openai/{name}, or give a gateway's address with --api-base."

@@ -46,7 +46,13 @@ class Received:
 
 
 async def receive(
-    request: dict[str, Any], into: Received, *, silence: float, notify: Notify, show: Callable[[], None]
+    request: dict[str, Any],
+    into: Received,
+    *,
+    tracing: gateway.Tracing | None,
+    silence: float,
+    notify: Notify,
+    show: Callable[[], None],
 ) -> None:
     """Raises GatewayError, which has the status 408 after `silence` seconds of silence."""
 
@@ -62,7 +68,7 @@ async def receive(
             reminder.cancel()
 
     next_showing = 0.0
-    async with aclosing(gateway.stream("chat", {**request, "timeout": silence + 5})) as pieces:
+    async with aclosing(gateway.chat({**request, "timeout": silence + 5}, tracing)) as pieces:
         while (piece := await next_piece()) is not None:
             into.add(piece)
             if piece.content or piece.thought:

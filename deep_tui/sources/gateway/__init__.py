@@ -1,51 +1,76 @@
 """litellm, in a process of its own that every run shares.
 
 Its import takes seconds of the processor, and each chunk of a stream takes more. In the app's interpreter, both would
-hold up the first look and the screen. `operations.py` lists what can be asked of it.
+hold up the first look and the screen. Each function here runs its namesake in `operations.py`, and raises
+GatewayError. Closing a stream early cancels it, which closes its connection to the provider.
 """
 
-from collections.abc import AsyncGenerator, AsyncIterator
-from contextlib import aclosing, asynccontextmanager, suppress
+import os
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 from deep_tui.sources.gateway.connection import Connection
-from deep_tui.sources.gateway.messages import GatewayError, ModelFacts, Piece
+from deep_tui.sources.gateway.messages import Data, GatewayError, ModelFacts, Piece, Tracing
 
-__all__ = ["GatewayError", "ModelFacts", "Piece", "call", "langsmith_tracing", "start", "stream"]
+__all__ = ["GatewayError", "ModelFacts", "Piece", "Tracing"]
 
 _starting = Lock()
-_connection: Connection | None = None
+_connections: dict[int, Connection] = {}
+"""By process id, since a fork can't use its parent's."""
 
 
 def start() -> Connection:
     """Returns at once. Calling it early lets the import overlap other work. A process that died is replaced."""
-    global _connection
     with _starting:
-        if _connection is None or _connection.is_lost:
-            _connection = Connection()
-        return _connection
+        connection = _connections.get(os.getpid())
+        if connection is None or connection.loss:
+            connection = _connections[os.getpid()] = Connection()
+        return connection
 
 
-def stream(operation: str, *arguments: object) -> AsyncGenerator[Any, None]:
-    """Raises GatewayError. Closing it early cancels the operation, which closes its connection to the provider."""
-    return start().ask(operation, arguments)
+async def providers() -> set[str]:
+    return cast(set[str], await _call("providers"))
 
 
-async def call(operation: str, *arguments: object) -> Any:
-    """For an operation that yields once."""
-    async with aclosing(stream(operation, *arguments)) as results:
-        (result,) = [result async for result in results]
+async def provider_of(name: str) -> str | None:
+    return cast(str | None, await _call("provider_of", name))
+
+
+async def facts(model: str) -> ModelFacts:
+    return cast(ModelFacts, await _call("facts", model))
+
+
+def chat(request: Data, tracing: Tracing | None) -> AsyncGenerator[Piece, None]:
+    return start().ask("chat", (request, tracing))
+
+
+async def flush_traces() -> None:
+    await _call("flush_traces")
+
+
+async def rerank(request: Data, seconds: float) -> dict[int, float]:
+    """Scores by the index of their document."""
+    return cast(dict[int, float], await _call("rerank", request, seconds))
+
+
+async def response(function: str, request: Data) -> Data:
+    return cast(Data, await _call("responses", function, request))
+
+
+def response_events(function: str, request: Data) -> AsyncGenerator[Data, None]:
+    return start().ask("responses", (function, {**request, "stream": True}))
+
+
+async def _call(operation: str, *arguments: object, again: bool = True) -> Any:
+    """For an operation that yields once, and that does no harm if it is repeated."""
+    connection = start()
+    try:
+        async with aclosing(connection.ask(operation, arguments)) as results:
+            (result,) = [result async for result in results]
+    except GatewayError:
+        if not (connection.loss and again):
+            raise
+        return await _call(operation, *arguments, again=False)
     return result
-
-
-@asynccontextmanager
-async def langsmith_tracing(url: str | None, project: str) -> AsyncIterator[None]:
-    """Trace every call made inside."""
-    async with aclosing(stream("langsmith_tracing", url, project)) as tracing:
-        await anext(tracing)
-        try:
-            yield
-        finally:
-            with suppress(GatewayError):
-                await call("flush_traces")

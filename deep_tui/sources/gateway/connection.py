@@ -13,13 +13,12 @@ from typing import Any
 from deep_tui.sources.children import LOST, Child
 from deep_tui.sources.gateway.messages import GatewayError, Reply, Request
 
-_DIED = "litellm's process ended, perhaps for lack of memory"
-
 
 class Connection:
     def __init__(self) -> None:
         self.child = Child("deep_tui.sources.gateway.worker")
-        self.is_lost = False
+        self.loss = ""
+        """Why the process has gone, once it has."""
         self._numbers = count()
         self._outbox: SimpleQueue[Request | None] = SimpleQueue()
         self._awaiting: dict[int, Callable[[Reply], object]] = {}
@@ -31,8 +30,8 @@ class Connection:
         number, replies, loop = next(self._numbers), asyncio.Queue[Reply](), asyncio.get_running_loop()
         self._awaiting[number] = lambda reply: loop.call_soon_threadsafe(replies.put_nowait, reply)
         try:
-            if self.is_lost:
-                raise GatewayError(_DIED)
+            if self.loss:
+                raise GatewayError(self.loss)
             self._outbox.put(Request(number, operation, arguments, dict(os.environ)))
             while (reply := await replies.get()).kind == "result":
                 yield reply.value
@@ -48,16 +47,18 @@ class Connection:
                 self.child.send(request)
 
     def _read(self) -> None:
+        cause = ""
         try:
             with suppress(*LOST):
-                while True:
-                    self._deliver(self.child.receive())
+                while (reply := self.child.receive()).kind != "unusable":
+                    self._deliver(reply)
+                cause = reply.value
         finally:
-            self.is_lost = True
+            self.child.close()
+            self.loss = cause or f"litellm's process ended with status {self.child.process.returncode}"
             self._outbox.put(None)
             for number in list(self._awaiting):
-                self._deliver(Reply(number, "error", GatewayError(_DIED)))
-            self.child.close()
+                self._deliver(Reply(number, "error", GatewayError(self.loss)))
 
     def _deliver(self, reply: Reply) -> None:
         if put := self._awaiting.get(reply.number):

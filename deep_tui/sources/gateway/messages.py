@@ -1,8 +1,9 @@
 """What crosses between the app and litellm's process: plain data, since the app has none of litellm's classes."""
 
 import re
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+Data = dict[str, Any]
 _WRAPPING = re.compile(r"litellm\.\w+: |\w+(Exception|Error)( -|:) ")
 _NO_CREDIT = re.compile(r"insufficient.(quota|credit|balance)|credit balance", re.IGNORECASE)
 
@@ -18,7 +19,8 @@ class Request(NamedTuple):
 
 class Reply(NamedTuple):
     number: int
-    kind: Literal["result", "end", "error"]
+    kind: Literal["result", "end", "error", "unusable"]
+    """The last is why the process is about to end, and answers every request."""
     value: object = None
 
 
@@ -34,6 +36,13 @@ class GatewayError(Exception):
     @property
     def out_of_credit(self) -> bool:
         return self.status == 402 or bool(_NO_CREDIT.search(str(self)))
+
+
+class Tracing(NamedTuple):
+    """Where in LangSmith a call's trace goes."""
+
+    url: str | None
+    project: str
 
 
 class ModelFacts(NamedTuple):

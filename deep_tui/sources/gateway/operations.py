@@ -8,11 +8,13 @@ from typing import Any
 
 import litellm
 import openai.resources.chat  # noqa: F401  (or the first call would wait for it)
+from litellm.integrations.custom_logger import CustomLogger
+from litellm.integrations.langsmith import LangsmithLogger
+from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
 from litellm.llms.ollama.chat.transformation import OllamaChatCompletionResponseIterator as OllamaReader
 
-from deep_tui.sources.gateway.messages import ModelFacts, Piece
+from deep_tui.sources.gateway.messages import Data, ModelFacts, Piece, Tracing
 
-Data = dict[str, Any]
 _FLUSH_SECONDS = 5
 
 litellm.disable_hf_tokenizer_download = True
@@ -30,6 +32,38 @@ def _keep_think_tags(reader: Any, chunk: Data) -> Any:
 
 
 OllamaReader.chunk_parser = _keep_think_tags
+
+
+class _Traces(CustomLogger):  # type: ignore[misc]
+    """litellm's callbacks see every call of the process. This passes on only those of a run that asked for tracing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.tracers: list[Any] = []
+        self._numbers: dict[tuple[Tracing, str | None], int] = {}
+
+    def number_for(self, tracing: Tracing) -> int:
+        account = tracing, os.environ.get("LANGSMITH_API_KEY")
+        if not self.tracers:
+            litellm.callbacks.append(self)
+        if account not in self._numbers:
+            self._numbers[account] = len(self.tracers)
+            self.tracers.append(LangsmithLogger(account[1], tracing.project, tracing.url))
+        return self._numbers[account]
+
+    async def async_log_success_event(self, kwargs: Data, **outcome: Any) -> None:
+        await self._pass_on("async_log_success_event", kwargs, outcome)
+
+    async def async_log_failure_event(self, kwargs: Data, **outcome: Any) -> None:
+        await self._pass_on("async_log_failure_event", kwargs, outcome)
+
+    async def _pass_on(self, event: str, call: Data, outcome: Data) -> None:
+        if (number := (call["litellm_params"].get("metadata") or {}).get("tracer")) is not None:
+            # With these parameters, even empty, the logger would take its address from the environment.
+            await getattr(self.tracers[number], event)({**call, "standard_callback_dynamic_params": None}, **outcome)
+
+
+_traces = _Traces()
 
 
 async def providers() -> AsyncIterator[set[str]]:
@@ -59,7 +93,9 @@ async def facts(model: str) -> AsyncIterator[ModelFacts]:
     )
 
 
-async def chat(request: Data) -> AsyncIterator[Piece]:
+async def chat(request: Data, tracing: Tracing | None) -> AsyncIterator[Piece]:
+    if tracing:
+        request["metadata"]["tracer"] = _traces.number_for(tracing)
     if (model := request["model"]).startswith("ollama_chat/"):
         # For a model that it doesn't know, litellm would ask Ollama with the event loop blocked.
         free = {"input_cost_per_token": 0, "output_cost_per_token": 0}
@@ -114,34 +150,13 @@ async def responses(function: str, request: Data) -> AsyncIterator[Data]:
         await reply.response.aclose()
 
 
-async def langsmith_tracing(url: str | None, project: str) -> AsyncIterator[None]:
-    """Yields once it has begun, and traces every call until it is cancelled."""
-    from litellm.integrations.langsmith import LangsmithLogger
-
-    # The logger takes these as arguments too, but reads each call's address from the environment alone.
-    os.environ["LANGSMITH_PROJECT"] = project
-    if url:
-        os.environ["LANGSMITH_BASE_URL"] = url
-    tracer = LangsmithLogger()
-    litellm.callbacks.append(tracer)
-    try:
-        yield None
-        await asyncio.Event().wait()
-    finally:
-        litellm.logging_callback_manager.remove_callback_from_all_lists(tracer)
-        tracer._flush_task.cancel()
-
-
 async def flush_traces() -> AsyncIterator[None]:
     """litellm uploads them in batches, so the last one is still here when a run ends."""
-    from litellm.integrations.langsmith import LangsmithLogger
-    from litellm.litellm_core_utils.logging_worker import GLOBAL_LOGGING_WORKER
-
     with suppress(TimeoutError):
         async with asyncio.timeout(_FLUSH_SECONDS):
             if queueing := [task for task in asyncio.all_tasks() if task.get_name().endswith("success log")]:
                 await asyncio.wait(queueing)
             await GLOBAL_LOGGING_WORKER.flush()
-            for tracer in [callback for callback in litellm.callbacks if isinstance(callback, LangsmithLogger)]:
+            for tracer in _traces.tracers:
                 await tracer.flush_queue()
     yield None

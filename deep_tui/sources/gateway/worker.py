@@ -34,8 +34,8 @@ async def serve() -> None:
         with long_lived():
             import_module(_OPERATIONS)
     except Exception as error:
-        while True:
-            reply(Reply((await requests.get()).number, "error", GatewayError(f"litellm can't be loaded: {error}")))
+        reply(Reply(0, "unusable", f"litellm can't be loaded: {error}"))
+        return
     tasks: dict[int, asyncio.Task[None]] = {}
     while True:
         request = await requests.get()

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, LifoQueue
 
 from deep_tui.errors import SourceError
-from deep_tui.sources.children import LOST, Child
+from deep_tui.sources.children import LOST, Child, per_process
 from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.formats import Job
 
@@ -58,34 +58,39 @@ class _Parser:
         return self.child
 
 
-_parsers = [_Parser() for _ in range(_PARSERS)]
-_threads = ThreadPoolExecutor(_PARSERS, "parser")
-_idle: LifoQueue[_Parser] = LifoQueue()
-_idle.put(_parsers[0])
-_spare = _parsers[1:]
-for _parser in _parsers:
-    atexit.register(_parser.close)
+class _Pool:
+    def __init__(self) -> None:
+        self.parsers = [_Parser() for _ in range(_PARSERS)]
+        self.threads = ThreadPoolExecutor(_PARSERS, "parser")
+        self._idle: LifoQueue[_Parser] = LifoQueue()
+        self._idle.put(self.parsers[0])
+        self._spare = self.parsers[1:]
+        for parser in self.parsers:
+            atexit.register(parser.close)
+
+    def read(self, job: Job) -> Document | SourceError:
+        try:
+            parser = self._idle.get(timeout=_PATIENCE_SECONDS)
+        except Empty:
+            parser = self._spare.pop()
+        try:
+            return parser.read(job)
+        finally:
+            self._idle.put(parser)
+
+
+_pool = per_process(_Pool)
 
 
 async def parse(job: Job) -> Document:
+    pool = _pool()
     try:
-        reply = await asyncio.wrap_future(_threads.submit(_read, job))
+        reply = await asyncio.wrap_future(pool.threads.submit(pool.read, job))
     except asyncio.CancelledError:
-        for parser in _parsers:
+        for parser in pool.parsers:
             if parser.job is job:
                 parser.kill()
         raise
     if isinstance(reply, SourceError):
         raise reply
     return reply
-
-
-def _read(job: Job) -> Document | SourceError:
-    try:
-        parser = _idle.get(timeout=_PATIENCE_SECONDS)
-    except Empty:
-        parser = _spare.pop()
-    try:
-        return parser.read(job)
-    finally:
-        _idle.put(parser)

@@ -11,8 +11,8 @@ from textual.widgets import Input, Static
 
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export import FORMATS, check_available, export, suggested_name
+from deep_tui.imports import load
 from deep_tui.text import one_line
-from deep_tui.ui.app import load
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Confirm, Dialog
 from deep_tui.ui.widgets.form import PathSuggester, Row, Selector, typed_path

@@ -1,7 +1,7 @@
 """The first question: which model, if any. Nothing is sent to one before it is chosen."""
 
-import asyncio
 import os
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import ClassVar
 from urllib.parse import urlsplit
@@ -14,8 +14,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, Static
 
 from deep_tui.doctor import discovery
-from deep_tui.errors import DeepTuiError, UsageError
-from deep_tui.settings import Settings, redact, store_key, usual_key_variable
+from deep_tui.settings import Settings, redact, save_settings, store_key, usual_key_variable
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.sources.catalogue import services_in_use
 from deep_tui.text import one_line
@@ -159,23 +158,29 @@ class FirstRunScreen(BaseScreen[str | None]):
         else:
             self._save(*(self._field(name).value.strip() for name in _FIELDS))
 
-    @work(exclusive=True, group="save")
-    async def _save(self, address: str, model: str, key: str) -> None:
-        try:
-            if "address" in self._offer.asks and not address.startswith(("http://", "https://")):
-                self._field("address").focus()
-                raise UsageError("The address must start with http:// or https://.")
-            if not model or not (address or "/" in model or model == NO_MODEL):
-                self._field("model").focus()
-                raise UsageError("Give the model's name" + ("." if address else " after its provider's: openai/…"))
+    def _save(self, address: str, model: str, key: str) -> None:
+        def write() -> None:
             if key:
-                variable = "LLM_API_KEY" if address else usual_key_variable(model)
-                await asyncio.to_thread(store_key, variable, key)
-            await self.app.save_settings({"model.name": model, "model.api_base": address or None})
-        except (DeepTuiError, OSError) as error:
-            self.query_one("#problem", Static).update(Content(str(error)))
-            return
-        self.dismiss(None)
+                store_key("LLM_API_KEY" if address else usual_key_variable(model), key)
+            save_settings({"model.name": model, "model.api_base": address or None}, config_root)
+
+        def show(trouble: object) -> None:
+            problem.update(Content(str(trouble)))
+
+        config_root, problem = self.app.settings.config_root, self.query_one("#problem", Static)
+        if "address" in self._offer.asks and not address.startswith(("http://", "https://")):
+            self._field("address").focus()
+            show("The address must start with http:// or https://.")
+        elif not model or not (address or "/" in model or model == NO_MODEL):
+            self._field("model").focus()
+            show("Give the model's name" + ("." if address else " after its provider's: openai/…"))
+        else:
+            self._close_after(self.app.save(write, lambda error: self.call_later(show, error)))
+
+    @work(exclusive=True, group="save")
+    async def _close_after(self, saving: Awaitable[bool]) -> None:
+        if await saving:
+            self.dismiss(None)
 
 
 def offers(ollama_models: list[discovery.OllamaModel], settings: Settings) -> list[Offer]:

@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
+from deep_tui.imports import load
 from deep_tui.ui import home_actions
-from deep_tui.ui.app import load
 from deep_tui.ui.closing import BaseScreen
 from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.question_box import QuestionBox

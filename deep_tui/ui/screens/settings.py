@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+from collections.abc import Awaitable, Callable
+from functools import partial
 from operator import attrgetter
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
@@ -14,7 +16,7 @@ from textual.widgets import ContentSwitcher, Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from deep_tui.errors import DeepTuiError, UsageError
-from deep_tui.settings import find_key, override, store_key
+from deep_tui.settings import find_key, override, save_settings, store_key
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.text import clean
 from deep_tui.ui import themes
@@ -35,7 +37,7 @@ class SettingsScreen(BaseScreen[None]):
     AUTO_FOCUS = "#pages"
     BINDINGS: ClassVar[list[BindingType]] = declare(
         "settings",
-        Action("save", "ctrl+s", "Save", "Write the changes to settings.toml, and close.", show=True),
+        Action("save", "ctrl+s", "Save", "Write the changes to settings.toml, and close.", show=True, priority=True),
         Action("test", "ctrl+t", "Save and test", "Try each model and service that is on.", show=True),
         Action("back", "escape", "Back", "Go to the list of pages, and from there leave.", show=True),
     ) + declare("move", Action("into_page", "right", "Fields", "Go to the page's fields.", call="app.focus_next"))
@@ -166,49 +168,67 @@ class SettingsScreen(BaseScreen[None]):
             return name, NO_MODEL if name == "model.name" else None
         return name, attrgetter(name)(override(self.app.settings, {name: value}))
 
-    async def _write(self) -> bool:
-        """False after showing what is wrong. Whatever was typed stays."""
-        edited, name = self._edited(), None
+    def _write(self, then: Callable[[], object]) -> None:
+        """Or show what is wrong, in which case whatever was typed stays."""
+        edited = self._edited()
+        keys = {name: control.value.strip() for name, control in edited.items() if name.startswith(f"{KEY}.")}
         changes: dict[str, Any] = {}
-        keys = [name for name in edited if name.startswith(f"{KEY}.")]
-        try:
-            for name in (name for name in edited if name not in keys):
-                changes.update([self._change(name)])
-            name = None
-            if changes:
-                await self.app.save_settings(changes)
-                self._saved |= {name: control.value for name, control in edited.items() if name not in keys}
-            for name in keys:
-                if not (key := edited[name].value.strip()):
+        for name in edited:
+            try:
+                if name not in keys:
+                    changes.update([self._change(name)])
+                elif not keys[name]:
                     raise UsageError("This key is only spaces. Paste it again, or clear the field.")
-                await asyncio.to_thread(store_key, name.removeprefix(f"{KEY}."), key)
-                edited[name].value = ""
-        except (DeepTuiError, OSError) as error:
+            except DeepTuiError as error:
+                self._point_at(name)
+                self.app.complain(error)
+                return
+        writes = {name: partial(store_key, name.removeprefix(f"{KEY}."), key) for name, key in keys.items()}
+        if changes:
+            writes = {"": partial(save_settings, changes, self.app.settings.config_root), **writes}
+        before, self._saved = self._saved, self._saved | {n: c.value for n, c in edited.items() if n not in keys}
+        self._follow({name: self.app.save(write) for name, write in writes.items()}, before, then)
+
+    @work(exclusive=True)
+    async def _follow(
+        self, saving: dict[str, Awaitable[bool]], before: dict[str, str], then: Callable[[], object]
+    ) -> None:
+        """`saving` has each key by its control's name, and the file under none."""
+        for name, is_saved in saving.items():
+            if not await is_saved:
+                if name:
+                    self._point_at(name)
+                else:
+                    self._saved = before
+                return
             if name:
-                self._go_to(str(self._controls[name].query_ancestor(VerticalScroll).id))
-                self.set_focus(self._controls[name])
-            self.app.complain(error)
-            return False
+                self._controls[name].value = ""
         self.on_input_changed()
-        return True
+        then()
+
+    def _point_at(self, name: str) -> None:
+        self._go_to(str(self._controls[name].query_ancestor(VerticalScroll).id))
+        self.set_focus(self._controls[name])
 
     def _go_to(self, title: str) -> None:
         pages = self.query_one(OptionList)
         pages.highlighted = pages.get_option_index(title)
         self.query_one(ContentSwitcher).current = title
 
-    @work(exclusive=True)
-    async def action_save(self) -> None:
-        edited = self._edited()
-        if await self._write():
-            self.app.tell("Settings saved." if edited else "Nothing was changed.")
+    def action_save(self) -> None:
+        def close() -> None:
+            self.app.tell(news)
             self.dismiss()
 
-    @work(exclusive=True)
-    async def action_test(self) -> None:
-        if await self._write():
+        news = "Settings saved." if self._edited() else "Nothing was changed."
+        self._write(close)
+
+    def action_test(self) -> None:
+        def test() -> None:
             self._go_to(_TEST)
             self.query_one(CheckList).focus().test(self.app.settings)
+
+        self._write(test)
 
     @work(exclusive=True, group="back")
     async def action_back(self) -> None:

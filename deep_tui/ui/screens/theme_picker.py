@@ -1,13 +1,14 @@
 """Trying themes on whatever screen lies beneath."""
 
-from textual import work
+from functools import partial
+
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.theme import Theme
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from deep_tui.errors import DeepTuiError
+from deep_tui.settings import save_settings
 from deep_tui.ui import themes
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.dialogs import Dialog
@@ -44,12 +45,12 @@ class ThemePicker(Dialog[str]):
     def on_option_list_option_selected(self) -> None:
         self.action_keep()
 
-    @work(exclusive=True)
-    async def action_keep(self) -> None:
-        try:
-            await self.app.save_settings({"ui.theme": self.app.theme})
-        except (DeepTuiError, OSError) as error:
-            self.app.complain(f"The theme lasts only until you quit, since it can't be saved: {error}")
+    def action_keep(self) -> None:
+        app = self.app
+        app.save(
+            partial(save_settings, {"ui.theme": app.theme}, app.settings.config_root),
+            lambda error: app.complain(f"The theme lasts only until you quit, since it can't be saved: {error}"),
+        )
         self.dismiss(self.app.theme)
 
     def action_cancel(self) -> None:

@@ -163,7 +163,7 @@ class DialoguePane(Prose):
             ("app.settings", "Mend the model, its key or the search, then resume.", session.status == "failed"),
             (
                 "run.steer",
-                "Or go on with another model: /model NAME.",
+                "/model NAME goes on with another model.",
                 session.status == "failed" and session.uses_model,
             ),
             ("run.steer", "Try other words with /goal, or give a source with /read.", session.status == "no_evidence"),

@@ -105,4 +105,4 @@ class Steering(Desk):
         return self.can_steer() and self.run.session.last_steer is not None
 
     def action_undo(self) -> None:
-        self.attempt(self.run.undo)
+        self.attempt(lambda: self.run.steer("/undo"))
