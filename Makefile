@@ -18,7 +18,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# With bytecode, as after any first start, even where PYTHONDONTWRITEBYTECODE is set.
 bench: .venv/installed-dev
+	$(BIN)/python -m compileall -q deep_tui
 	$(BIN)/python -m bench $(ARGS)
 
 screenshots: .venv/installed-dev

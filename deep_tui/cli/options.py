@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from deep_tui.memory import long_lived
+
 if TYPE_CHECKING:
     from deep_tui.settings import Settings
 
@@ -92,8 +94,9 @@ class Invocation:
 
     @classmethod
     def of(cls, flags: dict[str, Any]) -> "Invocation":
-        from deep_tui.settings import load_settings
-        from deep_tui.settings.flags import SETTING_OF, overrides_from
+        with long_lived():
+            from deep_tui.settings import load_settings
+            from deep_tui.settings.flags import SETTING_OF, overrides_from
 
         overrides = overrides_from(**{name: value for name, value in flags.items() if name in SETTING_OF})
         return cls(

@@ -18,7 +18,7 @@ def run_workstation(
     with long_lived():
         from deep_tui.ui.app import DeepTuiApp
 
-    app = DeepTuiApp(settings, question=question, session_id=session_id, flags=flags, demo=demo)
+        app = DeepTuiApp(settings, question=question, session_id=session_id, flags=flags, demo=demo)
     app.run()
     if sys.stderr.isatty():  # a terminal that was closed is no longer one
         for unfinished in app.interrupted:
