@@ -87,7 +87,9 @@ async def test_a_rejected_key_stops_the_run_and_another_model_finishes_it(world,
     session = await resumed(world, run, **{"model.name": "openai/another"})
     later = world.model.requests[before:]
     assert session.report.written_by == "openai/another"
-    assert {request.body["model"] for request in later} == {"another"}
+    # A draft that was sent beside the rejected one may reach the server only now.
+    assert {request.body["model"] for request in later if request.task != "draft"} == {"another"}
+    assert len([request for request in world.model.requests if request.body["model"] == "scripted"]) <= before + 2
     assert not {"scope", "plan"} & {request.task for request in later}
     assert len(of_type(session, ev.EvidenceFound)) == len(session.rounds)
     assert not any(KEY.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())

@@ -162,7 +162,9 @@ async def test_leaving_during_a_save_loses_nothing(monkeypatch, stored_keys, lea
     async with at_home() as user:
         await user.press("f2", "down", "down", "enter", "right", "escape", "end", "up", "enter")
         await user.paste(KEY)
-        user.send("ctrl+s", leave)
+        user.send("ctrl+s")
+        await user.until(lambda: user.app._saving)
+        user.send(leave)
         await user.until(lambda: user.app._exit or len(user.app.screen_stack) < 3)
         unlocked.set()
     assert (saved()["research"], stored_keys) == ({"depth": "deep"}, {"OPENAI_API_KEY": KEY})

@@ -37,7 +37,7 @@ class SettingsScreen(BaseScreen[None]):
     AUTO_FOCUS = "#pages"
     BINDINGS: ClassVar[list[BindingType]] = declare(
         "settings",
-        Action("save", "ctrl+s", "Save", "Write the changes to settings.toml, and close.", show=True, priority=True),
+        Action("save", "ctrl+s", "Save", "Write the changes to settings.toml, and close.", show=True),
         Action("test", "ctrl+t", "Save and test", "Try each model and service that is on.", show=True),
         Action("back", "escape", "Back", "Go to the list of pages, and from there leave.", show=True),
     ) + declare("move", Action("into_page", "right", "Fields", "Go to the page's fields.", call="app.focus_next"))
