@@ -70,6 +70,10 @@ class DeepTuiApp(App[None], inherit_bindings=False):
         self.workers.cancel_orphans()
         return popped
 
+    def exit(self, *arguments: Any, **options: Any) -> None:
+        super().exit(*arguments, **options)
+        self.workers.cancel_orphans()
+
     @property
     def remapped(self) -> dict[str, str]:
         return {action_id: key for action_id, key in self.settings.ui.keys.items() if key.strip(", ")}

@@ -19,7 +19,8 @@ Result = TypeVar("Result")
 def is_open(node: DOMNode) -> bool:
     """False from the moment that its screen or the app begins to close, while its widgets are still there."""
     app = node.app
-    return app.is_running and (node is app or any(screen in app.screen_stack for screen in node.ancestors_with_self))
+    stacked = node is app or any(screen in app.screen_stack for screen in node.ancestors_with_self)
+    return app.is_running and node.is_attached and stacked
 
 
 class ScreenWorkers(WorkerManager):

@@ -18,6 +18,14 @@ async def test_work_ends_with_its_screen_before_the_widgets_go():
         await closing
 
 
+async def test_work_ends_as_soon_as_the_app_is_told_to_exit():
+    async with workstation(session_id=saved_session().session.id) as user:
+        begun = user.app.screen.run_worker(asyncio.Event().wait)
+        await user.until(lambda: begun.is_running)
+        user.app.exit()
+        assert begun.is_cancelled
+
+
 async def test_a_covered_screen_closes_itself_and_not_the_one_on_top():
     async with workstation(session_id=saved_session().session.id) as user:
         desk, answers = user.app.screen, []
