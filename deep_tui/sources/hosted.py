@@ -140,7 +140,7 @@ class HostedJobs:
 
     async def _wait_or_raise(self, error: GatewayError, tries: int, again: bool) -> None:
         cause, remedy = self._diagnose(error)
-        if not again or tries >= self._settings.retries or error.out_of_credit:
+        if not again or tries >= self._settings.retries or _lacks_credit(error):
             raise SourceError(f"{cause} {remedy}", passing=True) from None
         asked = error.retry_after
         wait = min(self._settings.retry_wait * 2**tries if asked is None else asked, _LONGEST_WAIT_SECONDS)
@@ -150,7 +150,7 @@ class HostedJobs:
     def _diagnose(self, error: GatewayError) -> tuple[str, str]:
         status, key = error.status, self._settings.key_variable
         said = one_line(redact(str(error)), 240)
-        if error.out_of_credit:
+        if _lacks_credit(error):
             return f"The account of {key} has no credit.", "Add some."
         if status in (401, 403):
             return f"The provider rejected the key ({said}).", f"Set {key} to a valid key."
@@ -165,6 +165,11 @@ class HostedJobs:
 
 def _model_of(settings: HostedSettings) -> str:
     return f"openai/{settings.model.removeprefix('openai/')}"
+
+
+def _lacks_credit(error: GatewayError) -> bool:
+    """These words mean that at OpenAI. Other providers of chat models use them for a passing limit."""
+    return error.out_of_credit or "current quota" in str(error).lower()
 
 
 def _is_passing(error: GatewayError) -> bool:

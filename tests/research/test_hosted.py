@@ -203,6 +203,7 @@ async def test_a_file_from_a_vector_store_is_a_source(world, api):
     ("refusal", "cause", "requests"),
     [
         ((429, "You exceeded your current quota (insufficient_quota)."), "has no credit", 1),
+        ((429, "You exceeded your current quota."), "has no credit", 1),
         ((429, "Rate limit reached."), "limiting requests", 4),
         ((404, "The model has been retired."), "hosted.model", 1),
         ((500, "Server error."), "provider failed", 1),
