@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AbstractAsyncContextManager, aclosing, suppress
-from typing import Any
 
 from deep_tui.errors import SourceError, UsageError
 from deep_tui.settings import find_key, redact
 from deep_tui.settings.hosted import HostedSettings
 from deep_tui.sources import gateway
 from deep_tui.sources.documents import Notify
-from deep_tui.sources.gateway import GatewayError, ModelFacts
+from deep_tui.sources.gateway import Data, GatewayError, ModelFacts
 from deep_tui.text import one_line
 
-Data = dict[str, Any]
 _UNDER_WAY = ("queued", "in_progress")
 _LONGEST_WAIT_SECONDS = 60
 _LEAST_WAIT_SECONDS = 0.05

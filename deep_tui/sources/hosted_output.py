@@ -1,13 +1,12 @@
 """What a hosted job's events and final response say."""
 
 from contextlib import suppress
-from typing import Any, Literal
+from typing import Literal
 
 from deep_tui.session.events import Citation
+from deep_tui.sources.gateway import Data
 from deep_tui.text import clean, one_line
 from deep_tui.urls import normalise_url
-
-Data = dict[str, Any]
 
 
 def progress_of(event: Data) -> tuple[Literal["search", "page", "decision"], str] | None:

@@ -62,8 +62,9 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
         chosen = _choose(assignment, assignment.question, placed, assignment.limits.length)
         lead = _toward_a_fact(assignment.question, chosen, language)[1]
     else:
-        lead = opening(assignment, _distinct(assignment, language, placed), found)
-        chosen = _choose(assignment, assignment.question, placed, assignment.limits.length, lead)
+        distinct = _distinct(assignment, language, placed)
+        lead = opening(assignment, distinct, found)
+        chosen = _fill(assignment, assignment.question, distinct, assignment.limits.length, lead)
     moved = {quote.evidence.id for quote in lead}
     sections = []
     for section in chapters:
@@ -86,12 +87,15 @@ def synthesise(assignment: Assignment, chapters: Sequence[Section], quotes: Sequ
     return Synthesis((Section(kind="answer", title=phrases.answer, blocks=lead_blocks),), tuple(sections))
 
 
-def _choose(
-    assignment: Assignment, question: str, quotes: Sequence[Quote], words: int, lead: Sequence[Quote] = ()
+def _choose(assignment: Assignment, question: str, quotes: Sequence[Quote], words: int) -> list[Quote]:
+    return _fill(assignment, question, _distinct(assignment, language_of(question), quotes), words)
+
+
+def _fill(
+    assignment: Assignment, question: str, waiting: list[Quote], words: int, lead: Sequence[Quote] = ()
 ) -> list[Quote]:
     """The lead, then the best that fit, with every topic heard."""
     language, wants_fact = language_of(question), read_question(question).wants_fact
-    waiting = _distinct(assignment, language, quotes)
     if wants_fact and len({quote.topic_id for quote in waiting}) < 2:
         ordered = _toward_a_fact(question, waiting, language)[0]
     else:

@@ -12,7 +12,8 @@ from deep_tui.session.operations import AddNode, Question
 from deep_tui.session.state import HOSTED
 from deep_tui.settings import redact
 from deep_tui.sources import hosted_output
-from deep_tui.sources.hosted import Data, HostedJobs
+from deep_tui.sources.gateway import Data
+from deep_tui.sources.hosted import HostedJobs
 from deep_tui.sources.readers import document_from_text
 
 _UNCAPPED = (

@@ -5,29 +5,33 @@ hold up the first look and the screen. Each function here runs its namesake in `
 GatewayError. Closing a stream early cancels it, which closes its connection to the provider.
 """
 
-import os
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from threading import Lock
 from typing import Any, cast
 
+from deep_tui.sources.children import per_process
 from deep_tui.sources.gateway.connection import Connection
 from deep_tui.sources.gateway.messages import Data, GatewayError, ModelFacts, Piece, Tracing
 
-__all__ = ["GatewayError", "ModelFacts", "Piece", "Tracing"]
+__all__ = ["Data", "GatewayError", "ModelFacts", "Piece", "Tracing"]
 
-_starting = Lock()
-_connections: dict[int, Connection] = {}
-"""By process id, since a fork can't use its parent's."""
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = Lock()
+        self.connection: Connection | None = None
+
+
+_slot = per_process(_Slot)
 
 
 def start() -> Connection:
     """Returns at once. Calling it early lets the import overlap other work. A process that died is replaced."""
-    with _starting:
-        connection = _connections.get(os.getpid())
-        if connection is None or connection.loss:
-            connection = _connections[os.getpid()] = Connection()
-        return connection
+    with (slot := _slot()).lock:
+        if slot.connection is None or slot.connection.loss:
+            slot.connection = Connection()
+        return slot.connection
 
 
 async def providers() -> set[str]:

@@ -6,7 +6,7 @@ import socket
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import aclosing
-from importlib import import_module
+from types import ModuleType
 
 import httpx
 
@@ -15,7 +15,6 @@ from deep_tui.sources.children import attach
 from deep_tui.sources.gateway.messages import GatewayError, Reply, Request
 from deep_tui.sources.retry_after import asked_wait
 
-_OPERATIONS = "deep_tui.sources.gateway.operations"
 _NO_CONNECTION = (ConnectionRefusedError, socket.gaierror, ssl.SSLError, httpx.ConnectError, httpx.UnsupportedProtocol)
 # Otherwise litellm downloads tables, and reads a .env file in the working directory.
 _OFFLINE = {
@@ -32,7 +31,7 @@ async def serve() -> None:
     os.environ.update(_OFFLINE)
     try:
         with long_lived():
-            import_module(_OPERATIONS)
+            from deep_tui.sources.gateway import operations
     except Exception as error:
         reply(Reply(0, "unusable", f"litellm can't be loaded: {error}"))
         return
@@ -43,7 +42,7 @@ async def serve() -> None:
             _follow_environment(known, request.environment)
             known = request.environment
         if request.operation:
-            tasks[request.number] = asyncio.create_task(_answer(request, reply))
+            tasks[request.number] = asyncio.create_task(_answer(operations, request, reply))
         else:  # the app sends this after every request, finished or not
             tasks.pop(request.number).cancel()
 
@@ -55,9 +54,9 @@ def _follow_environment(before: dict[str, str], now: dict[str, str]) -> None:
     os.environ.update({**dict(now.items() - before.items()), **_OFFLINE})
 
 
-async def _answer(request: Request, reply: Callable[[Reply], None]) -> None:
+async def _answer(operations: ModuleType, request: Request, reply: Callable[[Reply], None]) -> None:
     try:
-        operation = getattr(import_module(_OPERATIONS), str(request.operation))
+        operation = getattr(operations, str(request.operation))
         async with aclosing(operation(*request.arguments)) as results:
             async for result in results:
                 reply(Reply(request.number, "result", result))
