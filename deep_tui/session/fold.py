@@ -26,6 +26,8 @@ def fold(session_id: str, events: Iterable[ev.Event]) -> Session:
 def apply(session: Session, event: ev.Event) -> None:
     if session.events and session.status == "running" and not isinstance(event, ev.RunStarted | ev.Forked | ev.Renamed):
         session.elapsed += max(0, event.at - session.events[-1].at)
+    if isinstance(event, ev.Citing):
+        _keep(session, event.evidence)
     _change(event, session)
     if isinstance(event, ev.UserAct):
         session.dialogue.command_ids.add(event.id)
@@ -132,7 +134,6 @@ def _(event: ev.Asked, session: Session) -> None:
 
 @_change.register
 def _(event: ev.Replied, session: Session) -> None:
-    _keep(session, event.evidence)
     session.dialogue.replies[event.asked_id] = event
 
 
@@ -229,7 +230,6 @@ def _(event: ev.JobEnded, session: Session) -> None:
 
 @_change.register
 def _(event: ev.EvidenceFound, session: Session) -> None:
-    _keep(session, event.evidence)
     session.gathering.rounds[event.round_id].found = event
 
 
@@ -240,7 +240,6 @@ def _(event: ev.CoverageJudged, session: Session) -> None:
 
 @_change.register
 def _(event: ev.Reviewed, session: Session) -> None:
-    _keep(session, event.evidence)
     _edit(session, Edit(event.operations))
     for opened in event.rounds:
         _change(opened, session)
@@ -248,13 +247,11 @@ def _(event: ev.Reviewed, session: Session) -> None:
 
 @_change.register
 def _(event: ev.Appraised, session: Session) -> None:
-    _keep(session, event.evidence)
     session.gathering.appraisals[event.source_id] = event
 
 
 @_change.register
 def _(event: ev.Drafted, session: Session) -> None:
-    _keep(session, event.evidence)
     sections = event.sections
     _require_cited(session, sections)
     session.drafts[event.id] = Draft(
@@ -272,7 +269,6 @@ def _(event: ev.Drafted, session: Session) -> None:
 
 @_change.register
 def _(event: ev.Patched, session: Session) -> None:
-    _keep(session, event.evidence)
     base = session.drafts[event.base_id]
     sections = apply_patches(base.sections, event.patches)
     _require_cited(session, sections)
@@ -304,7 +300,6 @@ def _(event: ev.Judged, session: Session) -> None:
 
 @_change.register
 def _(event: ev.Checked, session: Session) -> None:
-    _keep(session, event.evidence)
     _require_cited(session, event.sections)
     draft = session.drafts[event.draft_id]
     session.drafts[draft.id] = replace(

@@ -1,0 +1,68 @@
+"""What the user says to a run, and what it says back."""
+
+from typing import Literal
+
+from deep_tui.session.events.base import Citing, Stamped, UserAct
+from deep_tui.session.operations import Operation, Question
+from deep_tui.session.report import Section
+
+
+class Steered(UserAct):
+    type: Literal["steered"] = "steered"
+    text: str
+    scope: str | None = None
+    operations: list[Operation] | None = None
+    """None for free text, which the analyst interprets."""
+
+
+class Undone(UserAct):
+    type: Literal["undone"] = "undone"
+    steer_id: str
+
+
+class Answered(UserAct):
+    type: Literal["answered"] = "answered"
+    question_id: str
+    text: str
+    """Empty when the question was skipped."""
+
+
+class Asked(UserAct):
+    """A follow-up question, to be answered from the saved pages."""
+
+    type: Literal["asked"] = "asked"
+    question: str
+
+
+class Renamed(UserAct):
+    type: Literal["renamed"] = "renamed"
+    title: str
+
+
+class Interpreted(Stamped):
+    type: Literal["interpreted"] = "interpreted"
+    steer_id: str
+    operations: list[Operation]
+    remark: str = ""
+
+
+class Receipt(Stamped):
+    type: Literal["receipt"] = "receipt"
+    command_id: str
+    text: str
+
+
+class Replied(Citing):
+    type: Literal["replied"] = "replied"
+    asked_id: str
+    section: Section | None
+    """None when the saved pages hold no answer."""
+
+
+class ConsentSought(Stamped):
+    type: Literal["consent_sought"] = "consent_sought"
+    question: Question
+    step: str = ""
+    """The step that waits for the answer."""
+    topic_id: str = ""
+    """The topic that wants a tool. Empty when the question is whether to restart a hosted job."""
