@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from deep_tui.strings import digest
+from deep_tui.strings import digest, one_line
 from deep_tui.text.passages import Passage
 
 TextHash = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
@@ -27,8 +27,19 @@ class Publication(Record):
     """An ISO date, or its beginning: "2024" or "2024-03"."""
     version: str = ""
     authors: list[str] = Field(default_factory=list)
+    surnames: list[str] = Field(default_factory=list)
+    """The part of each author's name to cite by, where a bibliography or the user gave it: an organisation's is all."""
     venue: str = ""
     doi: str = ""
+    citation_key: str = ""
+    """The user's own, by which their manuscripts cite it."""
+    entry_type: str = ""
+    """As BibTeX names it: "article", "inproceedings"."""
+
+    def cited_names(self) -> list[str]:
+        if self.surnames:
+            return self.surnames
+        return [name.split(",")[0] if "," in name else name.split()[-1] for name in map(one_line, self.authors) if name]
 
 
 class Hit(Record):

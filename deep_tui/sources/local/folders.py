@@ -74,6 +74,9 @@ class LocalDocuments:
                 hits = await asyncio.to_thread(self._index.search, query, self._settings.search.results)
         return [Found(Hit(url=hit.key, title=hit.title, snippet=hit.snippet)) for hit in hits]
 
+    async def read(self, path: Path, notify: Notify) -> Document:
+        return await read_file(path, self._settings, notify)
+
     async def _scan_without_cache(self, error: CacheError, notify: Notify) -> Listing:
         notify(f"{error}. Your files are read without it, which takes longer.")
         self._index = MemoryIndex()
