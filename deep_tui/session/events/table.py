@@ -1,9 +1,90 @@
-"""Filling a table's cells."""
+"""Laying out a table and filling its cells."""
 
 from typing import Literal
 
-from deep_tui.session.events.base import Citing
+from pydantic import Field
+
+from deep_tui.session.events.base import Citing, Stamped, new_id
 from deep_tui.session.report import Cell
+from deep_tui.session.table_records import Column, Filling, Row
+from deep_tui.strings import counted
+
+
+class TableRequested(Stamped):
+    """It makes the session a table, whose subject is the question."""
+
+    type: Literal["table_requested"] = "table_requested"
+    rows: list[Row] = Field(default_factory=list)
+    """With none, they are the user's documents if there are any, and are otherwise found by research."""
+    columns: list[Column] = Field(default_factory=list)
+    """With none, they are proposed."""
+
+
+class TableLaidOut(Stamped):
+    type: Literal["table_laid_out"] = "table_laid_out"
+    rows: list[Row] = Field(default_factory=list)
+    columns: list[Column] = Field(default_factory=list)
+    """Those that were found or proposed. They join the ones that are there."""
+    wordings: dict[str, list[str]] = Field(default_factory=dict)
+    """By column id, how a source might put what the column asks for."""
+
+    @property
+    def activity(self) -> str:
+        named: dict[str, list[Row] | list[Column]] = {"row": self.rows, "column": self.columns}
+        lists = (
+            f"{counted(len(added), kind)}: {' · '.join(each.name for each in added[:12])}{' …' * (len(added) > 12)}"
+            for kind, added in named.items()
+            if added
+        )
+        return ". ".join(lists)
+
+
+class RowOpened(Stamped):
+    """The start of one pass of searching, reading and filling for some of a row's cells."""
+
+    type: Literal["row_opened"] = "row_opened"
+    id: str = Field(default_factory=new_id)
+    row_id: str
+    column_ids: list[str]
+    queries: list[str] = Field(default_factory=list)
+    pages: int = 0
+    """How many it may read that the row has not."""
+    retry: bool = False
+    """It is the second try at cells that the pass before left empty."""
+    causes: list[str] = Field(default_factory=list)
+    """The steers that sent its cells deeper. Undoing one takes back what the pass found."""
+    lost: list[str] = Field(default_factory=list)
+    """The evidence that it makes up for. If that comes back, so do the earlier values."""
+
+
+class RowPagesChosen(Stamped):
+    type: Literal["row_pages_chosen"] = "row_pages_chosen"
+    pass_id: str
+    urls: list[str]
+    """A pass's latest choice is the whole, with the pages that turned out unreadable."""
+
+
+class RowFilled(Citing):
+    type: Literal["row_filled"] = "row_filled"
+    pass_id: str = ""
+    """Empty for a review of format 1, which had no passes."""
+    row: Row
+    cells: dict[str, Filling]
+    """By column id."""
+    source_ids: list[str] = Field(default_factory=list)
+    """The versions that it was filled from."""
+    unused: str = ""
+    """Why a document has no place in the table."""
+    by: str = "none"
+    stand_in: str = ""
+    """Why the built-in analyst filled it in the model's place."""
+
+    @property
+    def activity(self) -> str:
+        if self.unused:
+            return f"Left out {self.row.name}: {self.unused}"
+        found = sum(bool(each.values) for each in self.cells.values())
+        return f"{self.row.name}: {found} of {counted(len(self.cells), 'cell')} found"
 
 
 class Appraised(Citing):
