@@ -3,10 +3,14 @@ from dataclasses import replace
 import pytest
 
 from deep_tui.analysts.builtin import BuiltinAnalyst
+from deep_tui.analysts.builtin.planning import plan
+from deep_tui.analysts.builtin.question import read_question
+from deep_tui.analysts.builtin.steering import unheeded
 from deep_tui.analysts.protocol import Assignment, Topic, TopicProgress
-from deep_tui.session.operations import AddNode, Adjust, DropNode
+from deep_tui.session.operations import AddNode, Adjust, Constrain, Deepen, DropNode
 from deep_tui.session.records import Hit, Link
 from deep_tui.settings import Settings
+from deep_tui.settings.ranking import RankingSettings
 from deep_tui.settings.research import PRESETS
 from deep_tui.text.words import language_of
 from tests.support.passages import quote
@@ -26,8 +30,8 @@ def queries_of(chapters):
 async def test_a_comparison_is_planned_as_aspects_by_things():
     chapters = await analyst.plan(asked(COMPARISON), [])
     assert [(chapter.title, [topic.title for topic in chapter.topics]) for chapter in chapters] == [
-        ("Speed", ["Postfix", "Exim"]),
-        ("Safety", ["Postfix", "Exim"]),
+        ("Postfix and Exim: speed", ["Postfix", "Exim"]),
+        ("Postfix and Exim: safety", ["Postfix", "Exim"]),
     ]
     assert chapters[1].topics[1].queries[0] == "Exim queue mail safety"
 
@@ -37,10 +41,59 @@ async def test_a_later_part_is_searched_with_its_subject():
     assert "heat pump" in chapters[1].topics[0].queries[0]
 
 
-async def test_the_first_results_suggest_topics():
-    glimpses = [quote("It draws warmth from soil.", heading=heading) for heading in ("Notes", "2.1. Ground heat pumps")]
-    (chapter,) = await analyst.plan(asked("How does a heat pump work?"), glimpses)
-    assert [topic.title for topic in chapter.topics[1:]] == ["Ground heat pumps"]
+@pytest.mark.parametrize(
+    ("question", "titles"),
+    [
+        (
+            "We keep goats. What do they eat, and how tall must a fence be? Answer in a table, under 300 words.",
+            ["We keep goats: what do they eat?", "We keep goats: how tall must a fence be?"],
+        ),
+        (
+            "Tell me about sourdough: how it rises, why it keeps, and what spoils it. List your sources.",
+            ["Sourdough: how it rises", "Sourdough: why it keeps", "Sourdough: what spoils it"],
+        ),
+        ("Sourdough:\n- flour types\n- oven heat\nBe brief.", ["Sourdough: flour types", "Sourdough: oven heat"]),
+        ("Briefly, why do tides lag the moon? Could you put it in a table?", ["Why do tides lag the moon?"]),
+        ("Explain how a water table forms. No waffle.", ["How a water table forms"]),
+        ("Should a 12-person team keep Sage or move to Xero?", ["Should a 12-person team keep Sage or move to Xero?"]),
+        ("Hoe lang leeft een geit? Houd het kort.", ["Hoe lang leeft een geit?"]),
+        (
+            "Wir halten Ziegen. Was fressen sie, und wie alt werden sie? Bitte als Tabelle.",
+            ["Wir halten Ziegen: was fressen sie?", "Wir halten Ziegen: wie alt werden sie?"],
+        ),
+    ],
+)
+def test_the_topics_are_the_things_asked_and_keep_their_subject(question, titles):
+    chapters = plan(asked(question))
+    assert [chapter.title for chapter in chapters] == titles
+    assert [topic.intent.lower() for chapter in chapters for topic in chapter.topics] == [*map(str.lower, titles)]
+
+
+def test_the_embedding_finds_the_subject_in_a_situation(local_models):
+    question = "My neighbour says that our hedge has box blight. How does it spread? Can it be cured? Keep it short."
+    chapters = plan(asked(question), ranking=RankingSettings())
+    assert [chapter.title for chapter in chapters] == [
+        "Box blight: how does it spread?",
+        "Box blight: can it be cured?",
+    ]
+    assert queries_of(chapters) == ["spread box blight", "cured box blight"]
+
+
+def test_only_what_is_asked_of_each_thing_is_split_by_thing():
+    chapters = plan(asked("What do Acme and Globex charge for a licence, and does it need CFO approval?"))
+    assert [[topic.title for topic in chapter.topics] for chapter in chapters] == [
+        ["Acme", "Globex"],
+        ["Licence: does it need CFO approval?"],
+    ]
+    later = plan(asked("What do Acme and Globex charge for a licence, and when does each renew?"))[1]
+    assert [topic.title for topic in later.topics] == ["Acme", "Globex"]
+
+
+def test_a_claim_is_tested_whole():
+    question = "Is it true that Mars and Venus are warming, and have been for years?"
+    assert read_question(question).claim == "Mars and Venus are warming, and have been for years"
+    ((topic,),) = (chapter.topics for chapter in plan(asked(question)))
+    assert (topic.intent, topic.queries[0]) == (read_question(question).claim, "Mars Venus warming years")
 
 
 @pytest.mark.parametrize("depth", PRESETS)
@@ -52,6 +105,8 @@ async def test_the_first_results_suggest_topics():
         "Explain " + " ".join(f"word{number}" for number in range(400)),
         " ".join(f"How is alloy{number} cast?" for number in range(12)),
         "why?",
+        "Keep it short.",
+        "1) 2) - ?\n- ",
         "???",
     ],
 )
@@ -65,8 +120,8 @@ async def test_any_question_gets_a_plan_within_the_limits(question, depth):
 
 
 async def test_a_new_plan_keeps_ids_and_leaves_out_what_was_dropped():
-    outline = (Topic("Speed", id="c1", topics=(Topic("Exim", id="t2"),)),)
-    (chapter,) = await analyst.plan(asked(COMPARISON, outline=outline, dropped=("Safety",)), [])
+    outline = (Topic("Postfix and Exim: speed", id="c1", topics=(Topic("Exim", id="t2"),)),)
+    (chapter,) = await analyst.plan(asked(COMPARISON, outline=outline, dropped=("Postfix and Exim: safety",)), [])
     assert (chapter.id, [topic.id for topic in chapter.topics]) == ("c1", ["", "t2"])
 
 
@@ -128,3 +183,21 @@ async def test_steers_can_drop_one_side_or_limit_the_dates():
     operations = await analyst.interpret(assignment, "Please skip Exim.", None)
     assert [operation.id for operation in operations if isinstance(operation, DropNode)] == ["t2"]
     assert await analyst.interpret(assignment, "only sources since 2024", None) == [Adjust(since="2024")]
+
+
+STORAGE = asked("How does Orm keep data?", outline=(Topic("Replication", id="c1"), Topic("Backups", id="c2")))
+
+
+async def test_a_steer_can_skip_one_thing_and_ask_for_another():
+    drop, ban, added = await analyst.interpret(STORAGE, "skip replication, I care more about crash safety", None)
+    assert (drop, ban) == (DropNode(id="c1"), Constrain(text="skip replication"))
+    assert (added.title, added.queries[0]) == ("Crash safety", "crash safety Orm")
+    operations = await analyst.interpret(STORAGE, "I don't care about logs or replication; focus on backups", None)
+    assert [each for each in operations if not isinstance(each, Constrain)] == [DropNode(id="c1"), Deepen(id="c2")]
+
+
+@pytest.mark.parametrize("clause", ["make it shorter", "use a table", "not the history"])
+async def test_what_a_steer_cannot_do_is_named_and_not_searched(clause):
+    steer = f"skip backups, {clause}"
+    assert await analyst.interpret(STORAGE, steer, None) == [DropNode(id="c2"), Constrain(text="skip backups")]
+    assert unheeded(steer, "en") == [clause]

@@ -1,28 +1,32 @@
 """Triage, the brief and the clarifying question."""
 
 from deep_tui.analysts.builtin.question import Reading, read_question
-from deep_tui.analysts.builtin.wording import page_title, title_of
+from deep_tui.analysts.builtin.subject import key_phrase, standing_alone
+from deep_tui.analysts.builtin.wording import heading_of, page_title, title_of
 from deep_tui.analysts.protocol import Assignment, Scope
 from deep_tui.ranking.standing import since_in
 from deep_tui.session.operations import Brief, Question
 from deep_tui.session.records import Hit
+from deep_tui.settings.ranking import RankingSettings
 from deep_tui.strings import count_words, digest
 from deep_tui.text.sentences import sentence_spans
 from deep_tui.text.words import terms
 
 _VAGUE_WORDS = 2
 _OPTIONS = 4
+_LONGEST_TITLE = 140
 
 
-def scope(assignment: Assignment, hits: list[Hit], may_ask: bool) -> Scope:
+def scope(assignment: Assignment, hits: list[Hit], may_ask: bool, ranking: RankingSettings | None = None) -> Scope:
     """The brief is the user's own words and nothing else."""
     question = assignment.question
     reading = read_question(question)
     answers = [answer for _, answer in assignment.answers]
-    whole = question if len(sentence_spans(question)) == 1 else reading.parts[0].text
-    title = title_of(": ".join([whole.strip(), *answers]), 140) or question
+    whole = question.strip()
+    if len(sentence_spans(question)) > 1:
+        whole = standing_alone(reading.parts[0].text, key_phrase(reading, ranking), reading.language)
     brief = Brief(
-        title=f"{title}?" if question.rstrip().endswith(f"{title[1:]}?") else title,
+        title=heading_of(": ".join([whole, *answers]), _LONGEST_TITLE) or question,
         text="\n".join([question, *(f"{asked} {answer}" for asked, answer in assignment.answers)]),
         since=since_in(question),
     )

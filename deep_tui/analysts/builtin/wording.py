@@ -10,19 +10,21 @@ LONGEST_QUERY = 300
 _LONGEST_TITLE = 100
 _WORD = re.compile(rf"the (?:{'|'.join(KEYWORDS)})(?= )|\.?\w(?:[\w+#/-]|[.'’](?=\w))*|[^\w\s]")
 _FRAME = """
-    additionally affect already analyse analysis analyze aspects based better choice choose compare compared comparing
-    comparison comprehensive cover describe detail detailed differ difference differences different discuss elaborate
-    etc e.g explain explanation focus furthermore give good happen happens i.e include including instead investigate
-    kind like offer offers overview please provide provides regarding related relevant report research researching
-    specific specifically summarise summarize tell topic trace trying us use used uses using various want ways write
+    additionally affect already analyse analysis analyze aspects assess based better choice choose compare compared
+    comparing comparison comprehensive cover describe detail detailed differ difference differences different discuss
+    elaborate etc e.g explain explanation focus furthermore give good happen happens i.e include including instead
+    investigate kind like many much offer offers overview please provide provides regarding related relevant report
+    research researching specific specifically summarise summarize tell topic trace trying us use used uses using
+    various want ways write
 """
 FRAME_WORDS = frozenset(_FRAME.split())
 """Words about the asking, which say nothing of the subject."""
 _COURTESY = re.compile(
     r"^(?:\W*(?:(?:additionally|furthermore|finally|also|specifically|however|then|and|please|kindly)\b"
-    r"|(?:can|could|would) you\b|i(?: would|['’]d) like(?: to know)?\b|i (?:want|need) to know\b|tell me(?: about)?\b"
+    r"|(?:can|could|would) you\b|i(?: would|['’]d) like(?: to know)?\b|(?:i|we) (?:want|need) to know\b"
+    r"|tell me(?: about)?\b|your (?:analysis|report|answer) should\b"
     r"|(?:conduct|write|prepare|create|provide|give me) an? (?:[\w-]+ ){0,5}?"
-    r"(?:report|paper|study|overview|analysis|explanation|summary) (?:on|of|about|to discuss|exploring)\b"
+    r"(?:report|paper|study|overview|analysis|explanation|summary|comparison) (?:on|of|about|to discuss|exploring)\b"
     r"|(?:research|investigate|analy[sz]e|summari[sz]e|explain|describe|discuss)"
     r"(?: and \w+)?(?= (?:the|how|why|what)\b)"
     r"|请问|请你?|能不能|能否|帮我|为我|给我|我想要?(?:知道|了解)?|收集整理|收集|整理|调研|(?:详细)?分析"
@@ -31,10 +33,6 @@ _COURTESY = re.compile(
 )
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix) )?(?:[A-Z]|\d{1,3})(?:\.\d+)*\. +|^\d+(?:\.\d+)+ +")
 _SITE_NAME = re.compile(r"(?<=\S) [-–—|·] (?:(?! [-–—|·] ).)+$")
-_AUXILIARY = "is|are|was|were|do|does|did|can|could|should|must|will|would|has|have"
-_DIRECT_QUESTION = re.compile(
-    rf"(?:{_AUXILIARY}|who|which|what)\b|(?:how(?: \w+)?|when|where|why) (?:{_AUXILIARY})\b", re.IGNORECASE
-)
 _CODE = re.compile(r"\w[_(.]\w")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
 
@@ -45,7 +43,7 @@ def words_of(text: str) -> list[re.Match[str]]:
 
 
 def is_content(word: str, language: str) -> bool:
-    small = word.lower().replace("’", "'")
+    small = re.sub("'(?:m|re|ve|d|ll)$", "", word.lower().replace("’", "'"))
     is_acronym = len(word) > 1 and word.isupper()
     return any(map(str.isalnum, word)) and (
         is_acronym or (small not in stop_words(language) and small not in FRAME_WORDS)
@@ -109,10 +107,10 @@ def title_of(text: str, longest: int = _LONGEST_TITLE) -> str:
     return title[0].upper() + title[1:] if first.islower() and not _CODE.search(first) else title
 
 
-def heading_of(clause: str) -> str:
-    """A clause that is a whole question gets its mark back."""
-    title = title_of(clause)
-    return f"{title}?" if _DIRECT_QUESTION.match(title) and title[1:] == clause[1:] else title
+def heading_of(clause: str, longest: int = _LONGEST_TITLE) -> str:
+    """A question keeps its mark, unless it had to be cut."""
+    title = title_of(clause, longest)
+    return title + clause[-1] if clause.endswith(("?", "？")) and title[1:] == trim(clause)[1:] else title
 
 
 def page_title(title: str) -> str:
