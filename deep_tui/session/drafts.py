@@ -41,6 +41,8 @@ class Draft:
     """The ids of the sentences that have had their one search for a source."""
     unjudged: str = ""
     """Why the last check was made without the checker model."""
+    edits: frozenset[str] = frozenset()
+    """The ids of the user's edits that it has."""
 
     @property
     def by_a_model(self) -> bool:

@@ -41,9 +41,13 @@ class Patched(Citing):
     chase: bool = False
     """It is the one try at citing or correcting the sentences that had no source."""
     stand_in: str = ""
+    edits: list[str] = Field(default_factory=list)
+    """The ids of the user's edits that it puts in."""
 
     @property
     def activity(self) -> str:
+        if self.edits:
+            return f"Put {counted(len(self.edits), 'edit')} of yours into the report"
         changes = counted(len(self.patches), "change")
         return f"Looked for missing sources: {changes}" if self.chase else f"Brought the report up to date: {changes}"
 

@@ -123,6 +123,14 @@ class ReportPane(Prose, Findable):
             yield plain(line.lstrip("# "), f"bold {MUTED}") if line.startswith("## ") else plain(line, MUTED)
         yield BLANK
 
+    @property
+    def selection(self) -> str | None:
+        """The id of the sentence under the cursor, or of the section whose title is."""
+        sections = self._report.sections if self._report else []
+        if isinstance(self.cursor, Title) and self.cursor.position < len(sections):
+            return sections[self.cursor.position].id
+        return self.sentences[self.cursor.number].id if isinstance(self.cursor, SentenceTarget) else None
+
     def is_step(self, target: Any) -> bool:
         return not isinstance(target, Title) and super().is_step(target)
 

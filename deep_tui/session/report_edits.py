@@ -1,0 +1,50 @@
+"""A change that the user makes to the report. It is kept apart from any draft, so that every draft can get it."""
+
+import secrets
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import Field
+
+from deep_tui.errors import UsageError
+from deep_tui.session.patches import Patch, apply_patch
+from deep_tui.session.records import Evidence, Record
+from deep_tui.session.report import Section
+
+
+class EditReport(Record):
+    """An operation, so it is sent, listed and undone like any steer."""
+
+    op: Literal["edit"] = "edit"
+    id: str = Field(default_factory=lambda: secrets.token_hex(4))
+    before: list[Section]
+    after: list[Section]
+    """The sections that it changes, as the user saw them and as the user left them."""
+    order: list[str] = Field(default_factory=list)
+    """The ids of all the sections, if it adds or moves one."""
+    evidence: list[Evidence] = Field(default_factory=list)
+    """What it cites that may not be evidence yet."""
+
+    @classmethod
+    def between(cls, old: list[Section], new: list[Section], evidence: Iterable[Evidence] = ()) -> "EditReport":
+        order = [section.id for section in new]
+        return cls(
+            before=[section for section in old if section not in new],
+            after=[section for section in new if section not in old],
+            order=[] if order == [section.id for section in old if section.id in order] else order,
+            evidence=list(evidence),
+        )
+
+    @classmethod
+    def of(cls, sections: list[Section], patches: Iterable[Patch], evidence: Iterable[Evidence] = ()) -> "EditReport":
+        """What a patch `by` the user brings becomes the user's words, which no model may change."""
+        edited = sections
+        for patch in patches:
+            if (patched := apply_patch(edited, patch)) is None:
+                raise UsageError("That change has no place in the report as it stands. Select another part of it.")
+            edited = patched
+        return cls.between(sections, edited, evidence)
+
+    @property
+    def changes_nothing(self) -> bool:
+        return not (self.before or self.after or self.order)
