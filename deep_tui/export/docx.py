@@ -162,6 +162,8 @@ class _Writer:
         for index, sentence in enumerate(sentences):
             if index:
                 paragraph.add_run(" ")
+            if lead_in := self._edition.lead_in(sentence):
+                paragraph.add_run(f"{lead_in} ", "Subtle Emphasis")
             self._marks(_write(paragraph, sentence), sentence)
 
     def _marks(self, paragraph: Paragraph, sentence: Sentence) -> None:

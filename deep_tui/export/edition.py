@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Literal
 
 from deep_tui.errors import DeepTuiError, UsageError
@@ -11,7 +12,7 @@ from deep_tui.export.labels import label, language_code
 from deep_tui.export.quotations import QuotePart, excerpt, pieces
 from deep_tui.session.layout import inlines
 from deep_tui.session.records import Evidence
-from deep_tui.session.report import BACKGROUND_SYMBOL, Report, Section, Sentence, StopReason, Verdict
+from deep_tui.session.report import BACKGROUND_SYMBOL, Block, Report, Section, Sentence, StopReason, Verdict
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.settings.research import CitationStyle
@@ -98,8 +99,11 @@ class Edition:
         """In one line, for when there is no legend."""
         self.about = list(self._about())
         """What was asked for and what is in doubt, each with its name."""
+        blocks = [block for section in report.sections for block in section.blocks]
+        runs = map(_closing_background, blocks) if marks == "doubts" else ()
+        self._labelled = {sentence.id: run[0].id for run in runs for sentence in run}
         claims = defaultdict(list)
-        for block in (block for section in report.sections for block in section.blocks):
+        for block in blocks:
             for sentence, place in block.placed_sentences():
                 for key in sentence.evidence_ids:
                     claims[key].append((sentence, place))
@@ -121,14 +125,23 @@ class Edition:
         found = pieces(sentence.text, first.table_header if first else "")
         return found if found and found[-1].kind in ("text", "item") else [*found, QuotePart("text")]
 
+    def lead_in(self, sentence: Sentence) -> str:
+        """Where the rest of a paragraph is background, one label stands in for its daggers."""
+        return self.label("background_lead") if self._labelled.get(sentence.id) == sentence.id else ""
+
     def signal(self, sentence: Sentence) -> str:
-        """What precedes the citations of reasoning, which give its premises and don't state it."""
-        is_premised = sentence.verdict == Verdict.INFERENCE and sentence.evidence_ids and self.marks == "doubts"
-        return self.label("compare") if is_premised else ""
+        """What precedes citations that don't state the sentence: the premises of reasoning, or the manual for code."""
+        if not sentence.evidence_ids:
+            return ""
+        if sentence.kind == "code":
+            return self.label("code_source" if sentence.verdict == Verdict.QUOTED else "code_not_run")
+        return self.label("compare") if sentence.verdict == Verdict.INFERENCE and self.marks == "doubts" else ""
 
     def mark(self, sentence: Sentence) -> VerdictMark | None:
         """A doubt is spelled out, so that nobody needs a legend to notice it. The tally explains the dagger."""
         verdict, name = sentence.verdict, self.label(sentence.verdict)
+        if sentence.id in self._labelled:
+            return None
         if sentence.is_background:
             text = f"{BACKGROUND_SYMBOL} {self.label('background')}" if self.marks == "all" else BACKGROUND_SYMBOL
             return VerdictMark(text, "background", self.label("background_means"))
@@ -222,6 +235,13 @@ class Edition:
             details="".join(f", {one_line(each)}" for each in (*headings, page, *of_source, *cautions) if each),
             remarks=", ".join(one_line(each) for each in (*headings, *details) if each),
         )
+
+
+def _closing_background(block: Block) -> list[Sentence]:
+    """The background among a paragraph's last sentences, if there are several and none of them cites anything."""
+    closing = takewhile(lambda each: not (each.evidence_ids or each.by != "model"), reversed(block.sentences))
+    run = [each for each in closing if each.is_background]
+    return run[::-1] if len(run) > 1 else []
 
 
 def _tone(verdict: Verdict) -> Tone:

@@ -10,7 +10,7 @@ from deep_tui.export.quotations import QuotePart, pieces
 from deep_tui.own_exports import sign
 from deep_tui.session.layout import Inline, code_span
 from deep_tui.session.markdown import MarkdownWriter, code_block, escape, grid, guarded, prefixed
-from deep_tui.session.report import Block, Cell, Report, Sentence, Verdict
+from deep_tui.session.report import Block, Cell, Report, Sentence, TableRow, Verdict
 from deep_tui.session.state import Session
 from deep_tui.settings.research import CitationStyle
 
@@ -107,6 +107,10 @@ class _Document(MarkdownWriter):
             return prefixed("\n\n".join(quoted), "> ", "> ")
         return super().block(block)
 
+    def label(self, part: Block | TableRow | Cell | Sentence) -> str:
+        lead_in = self._edition.lead_in(part) if isinstance(part, Sentence) else ""
+        return lead_in and f"*{lead_in}* "
+
     def cell(self, cell: Cell) -> str:
         return super().cell(cell) if cell.sentences or cell.blank else f"*{self._edition.label('not_found')}*"
 
@@ -118,14 +122,15 @@ class _Document(MarkdownWriter):
 
     def marks(self, sentence: Sentence) -> str:
         citations, cited = self._edition.citations, sentence.evidence_ids
-        text = f" {signal}" if (signal := self._edition.signal(sentence)) else ""
+        text = ""
         if cited and citations.style != "footnotes":
             label = citations.label(*cited)
             text += f" {label if citations.style == 'numbered' else escape(label)}"
         if citations.style != "numbered":
             text += "".join(f"[^{number}]" for number in citations.numbers_of(cited))
-        if cited and sentence.kind == "code":  # the numbers stand on a line of their own
-            text = self._edition.label("code_source") + text
+        if signal := self._edition.signal(sentence):
+            is_set_apart = sentence.kind == "code" or citations.style != "numbered"
+            text = f" {signal}{text}" if is_set_apart else f" ({signal}{text})"
         if mark := self._edition.mark(sentence):
             # That nothing vouches for a sentence is said more quietly than that it failed its check.
             unvouched = sentence.kind == "code" or sentence.verdict in (Verdict.UNCITED, Verdict.UNCHECKED)

@@ -97,6 +97,7 @@ def _node(edition: Edition, node: Node, met: set[int]) -> dict[str, Any]:
         return {
             "spans": _spans(sentence),
             "mark": mark and asdict(mark),
+            "lead_in": edition.lead_in(sentence),
             "signal": edition.signal(sentence),
             **cited(sentence.evidence_ids),
         }

@@ -41,7 +41,7 @@ def test_only_doubts_and_background_are_marked(sample):
     ]
     table = Block(kind="table", header=["Engine", "Price"], rows=[table_row("SQLite", [])])
     markdown = to_markdown(sample.session, sample.publish(Block(kind="paragraph", sentences=said), table))
-    assert "Sentence check: 1 supported by the cited source; 1 marked † (background from" in markdown
+    assert "against the cited quotes: 1 supported; 1 background from" in markdown
     assert "One writes. [1] Both are free. † No price was found. It runs at 4000. [2] **✗" in markdown
     assert "| SQLite | *not found* |" in markdown
     body, _, folded = markdown.partition("<details>")
@@ -49,6 +49,15 @@ def test_only_doubts_and_background_are_marked(sample):
     assert "- [1, 2] *Write-Ahead Logging*." in body and markdown.count("https://sqlite.example/wal") == 1
     for words in (QUOTES["writer"], "The quote says 1000.", sample.session.brief.text):
         assert words in folded
+
+
+def test_background_that_ends_a_paragraph_has_one_label(sample):
+    first, second, third = (Sentence(text=f"Known {n}.", kind="background", verdict=Verdict.UNCITED) for n in "123")
+    said = [first, sample.says("One writes.", Verdict.SUPPORTED, "writer"), second, third]
+    report = sample.publish(Block(kind="paragraph", sentences=said))
+    wanted = "Known 1. † One writes. [1] *† Background, from memory:* Known 2. Known 3.\n"
+    assert wanted in to_markdown(sample.session, report)
+    assert to_markdown(sample.session, report, marks="all").count(". † background") == 3
 
 
 def test_a_run_that_was_cut_short_says_so_first(sample):

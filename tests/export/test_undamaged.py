@@ -109,8 +109,13 @@ def checked(sample, sections):
 
 def assert_same_markdown(markdown, written):
     body = markdown[markdown.index("## Start") : markdown.index("\n## ", markdown.index("## End"))]
+    signals = r" \(see \[\d(?:, \d)*\]\)|\*† Background, from memory:\* "
     citation = r"(?:(?<=[.?])|(?<=here)) \[\d(?:, \d)*\]"
-    body = re.sub(rf"(?: cf\.)?{citation}| ?†| ?\*\([∅?] \w+\)\*| ?\*\*[≈✗∅?] [a-z ]+\*\*", "", body)
+    body = re.sub(
+        rf"{citation}|{signals}| ?†| ?\*\([∅?] \w+\)\*| ?\*\*[≈✗∅?] [a-z ]+\*\*",
+        "",
+        body,
+    )
     assert outline(body) == outline(written)
 
 

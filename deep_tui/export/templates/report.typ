@@ -95,7 +95,8 @@
   if tone == "good" { mark } else { box(stroke: 0.5pt + colour, radius: 5pt, inset: (x: 3.5pt), outset: (y: 2.5pt), mark) }
 }
 
-#let said(sentences) = sentences.map(sentence => words(sentence.spans) + marks(sentence)).join(" ")
+#let lead-in(sentence) = if sentence.lead_in != "" { text(fill: muted, emph(sentence.lead_in + " ")) }
+#let said(sentences) = sentences.map(sentence => lead-in(sentence) + words(sentence.spans) + marks(sentence)).join(" ")
 #let grid-of(header, rows) = table(
   columns: header.len(),
   table.header(..header.map(name => strong(words(name)))),
