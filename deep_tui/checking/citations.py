@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from deep_tui.checking.claims import OWN_WORDS, Checker, ClaimCheck
-from deep_tui.checking.code_names import is_named_in, names_in_block, names_in_prose, without_example_addresses
 from deep_tui.checking.faults import Fault
 from deep_tui.checking.places import claim_in_place
 from deep_tui.checking.premises import CitedText, roots
@@ -14,6 +13,7 @@ from deep_tui.checking.rulings import CheckedSentence, marked
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Sentence, Verdict
 from deep_tui.strings import one_line
+from deep_tui.text.code_names import is_named_in, names_in_block, names_in_prose, without_example_addresses
 from deep_tui.text.words import language_of
 
 _FEWEST_TERMS = 3

@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from deep_tui.checking.code_names import without_example_addresses
 from deep_tui.checking.entailment import EntailmentModel, entailment_choice, load_entailment
 from deep_tui.checking.faults import Fault, figure_fault, in_cited_spelling
 from deep_tui.checking.figures import plain
@@ -22,6 +21,7 @@ from deep_tui.ranking.local_models import prepare_model
 from deep_tui.session.report import Verdict
 from deep_tui.settings import Settings, load_settings
 from deep_tui.strings import clean, one_line
+from deep_tui.text.code_names import without_example_addresses
 from deep_tui.text.sentences import sentence_spans
 from deep_tui.text.words import language_of, tokens
 

@@ -50,8 +50,7 @@ class OwnResearch:
             return [draft_step(session)]
         return (
             patch_steps(session, draft, changes)
-            or check_steps(session, draft)
-            or chase_steps(session, draft)
+            or chase_steps(session, draft, checking=check_steps(session, draft))
             or publish_steps(session, self, draft)
         )
 

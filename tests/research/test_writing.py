@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from deep_tui.research.engine.due import due_steps
 from deep_tui.session import events as ev
+from deep_tui.session.fold import fold
 from deep_tui.session.report import Verdict
 from tests.support.model import Fault
 from tests.support.model_replies import items, write
@@ -136,3 +138,19 @@ async def test_a_ban_on_one_host_leaves_the_same_page_on_another(world):
     await steered(run, f"/ban {host}")
     assert sentence(run.session, "Ostrava").id == said.id
     assert host not in {source.site for source in cited_sources(run.session)}
+
+
+async def test_the_search_for_background_does_not_wait_for_the_check(world):
+    with_background(world)
+    events = (await world.finish()).session.events
+    drafted = next(index for index, each in enumerate(events, 1) if isinstance(each, ev.Drafted))
+    assert {step.kind for step in due_steps(fold("", events[:drafted]))} == {"check", "open_chase"}
+
+
+async def test_a_setting_in_code_that_no_page_had_is_searched_for_before_it_is_doubted(world):
+    world.web.add_page("/valve", article("valve_timeout", "The setting valve_timeout shuts the valve."), SITES[0])
+    code = "```ini\nvalve_timeout = 5\n```\n\n```ini\nvalve_colour = 3\n```"
+    world.model.script["write"] = lambda prompt: f"{write(prompt)}\n\n{code}"
+    world.model.script["revise"] = {"edits": []}
+    session = (await world.finish()).session
+    assert not sentence(session, "valve_timeout").doubtful and sentence(session, "valve_colour").doubtful

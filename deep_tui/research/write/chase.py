@@ -1,6 +1,7 @@
 """Search once for what the writer could not cite or got wrong. Each sentence is cited, corrected or left marked."""
 
 import asyncio
+from collections.abc import Sequence
 
 from deep_tui.analysts.protocol import QuotedSection, Revision
 from deep_tui.ranking.sections import in_turns
@@ -17,9 +18,12 @@ from deep_tui.session.patches import Patch, apply_patches
 from deep_tui.session.report import Sentence, Verdict, cited_in
 from deep_tui.session.state import Session
 from deep_tui.strings import counted
+from deep_tui.text.code_names import is_named_in, names_in_block, names_in_prose
 
 FAILING = (Verdict.UNCITED, Verdict.UNSUPPORTED, Verdict.PARTLY_SUPPORTED)
 _CAUSE = "chase"
+_UNCITED, _REFUTED = "uncited", "refuted"
+"""The two searches for a draft: for what cites nothing, and for what its check found unsupported."""
 _MOST_SEARCHES = 6
 _FOR_A_SENTENCE = 3
 _SECTION_CHARACTERS = 1000
@@ -32,22 +36,48 @@ def unsourced(draft: Draft) -> list[Sentence]:
     return [each for each in written if each.has_verdict and each.verdict in FAILING]
 
 
-def chase_steps(session: Session, draft: Draft) -> list[Step]:
-    return _mending_steps(session, draft) or _removing_steps(session, draft)
-
-
-def _mending_steps(session: Session, draft: Draft) -> list[Step]:
-    if not (draft.checked and draft.by_a_model and session.uses_model and session.cut != "stop" and unsourced(draft)):
-        return []
-    current = session.gathering.rounds.get(_round_id(session, draft))
-    if session.cut or not session.run.providers or not (current or pages_left(session) > 0):
-        looking = []
-    elif current:
-        looking = page_steps(session, session.chase, current)
-    else:
-        looking = [open_chase.step(draft.id, label="Choosing searches for missing sources")]
+def chase_steps(session: Session, draft: Draft, checking: Sequence[Step] = ()) -> list[Step]:
+    """With the steps of the draft's check among them, since the search for what cites nothing need not wait for it."""
+    has_code = bool(_new_names(draft))
+    first = _search_steps(session, draft, _UNCITED, has_code or bool(_to_search_for(draft, _UNCITED)))
+    if checking:
+        # A name in code is checked against every page, so it waits for the pages that may hold it.
+        return (first or [*checking]) if has_code else [*checking, *first]
+    if not (draft.checked and _may_chase(session, draft) and unsourced(draft)):
+        return _removing_steps(session, draft)
+    looking = [*first, *_search_steps(session, draft, _REFUTED, bool(_to_search_for(draft, _REFUTED)))]
     mending = [chase.step(draft.id, label="Citing and correcting sentences", lane="model")]
-    return unless_failed(session, looking) or unless_failed(session, mending)
+    return looking or unless_failed(session, mending) or _removing_steps(session, draft)
+
+
+def _may_chase(session: Session, draft: Draft) -> bool:
+    return draft.by_a_model and session.uses_model and session.cut != "stop"
+
+
+def _search_steps(session: Session, draft: Draft, stage: str, is_wanted: bool) -> list[Step]:
+    if session.cut or not (session.run.providers and _may_chase(session, draft)):
+        return []
+    if current := session.gathering.rounds.get(_round_id(session, draft, stage)):
+        return unless_failed(session, page_steps(session, session.chase, current))
+    opening = open_chase.step(draft.id, stage, label="Choosing searches for missing sources")
+    return unless_failed(session, [opening] if is_wanted and pages_left(session) > 0 else [])
+
+
+def _to_search_for(draft: Draft, stage: str) -> list[Sentence]:
+    """A sentence that only strays from its own source needs no search."""
+    facts = (each for each in draft.sentences() if each.by == "model" and each.kind in ("claim", "background"))
+    unchased = [each for each in facts if each.id not in draft.chased]
+    if stage == _UNCITED:
+        return [each for each in unchased if not each.evidence_ids]
+    return [each for each in unchased if each.evidence_ids and each.verdict == Verdict.UNSUPPORTED]
+
+
+def _new_names(draft: Draft) -> list[str]:
+    """The options and settings in code that has been neither checked nor chased."""
+    ids = draft.unchecked - draft.chased
+    new = (each for each in draft.sentences() if each.by == "model" and each.id in ids)
+    named = (names_in_block(each.text) if each.kind == "code" else names_in_prose(each.text) for each in new)
+    return list(dict.fromkeys(name for names in named for name in names))
 
 
 def _removing_steps(session: Session, draft: Draft) -> list[Step]:
@@ -61,26 +91,26 @@ def _background(draft: Draft) -> list[Sentence]:
     return [each for each in draft.sentences() if each.by == "model" and each.is_background]
 
 
-def _round_id(session: Session, draft: Draft) -> str:
-    return f"{session.chase.id}.{draft.id}"
+def _round_id(session: Session, draft: Draft, stage: str) -> str:
+    return f"{session.chase.id}.{draft.id}.{stage}"
 
 
 @step_type(on_failure="go_on")
 async def open_chase(context: Context) -> None:
-    """A sentence that only strays from its own source needs no search. What the report opens with matters most."""
-    session, draft = context.session, context.session.drafts[context.step.subject[0]]
-    sought = [
-        each.text
-        for each in unsourced(draft)
-        if each.verdict != Verdict.PARTLY_SUPPORTED and each.kind in ("claim", "background")
-    ]
-    queries = await context.services.builtin.searches_for(context.assignment(), sought[:_MOST_SEARCHES])
+    """What the report opens with matters most."""
+    session, (draft_id, stage) = context.session, context.step.subject
+    draft = session.drafts[draft_id]
+    sought = [each.text for each in _to_search_for(draft, stage)]
+    names = _new_names(draft)
+    texts = [text for _, text in await context.documents()] if names else []
+    unknown = await asyncio.to_thread(lambda: [name for name in names if not is_named_in(name, texts)])
+    wanted = await context.services.builtin.searches_for(context.assignment(), sought[:_MOST_SEARCHES])
     reason = f"{counted(len(sought), 'sentence')} without a source." if sought else ""
     context.emit(
         RoundOpened(
-            id=_round_id(session, draft),
+            id=_round_id(session, draft, stage),
             topic_id=session.chase.id,
-            queries=new_queries(session, queries),
+            queries=new_queries(session, [*unknown[: _MOST_SEARCHES // 2], *wanted]),
             reason=reason,
         )
     )
