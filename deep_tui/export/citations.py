@@ -133,8 +133,7 @@ def letters(index: int) -> str:
 
 def short_author(source: Source) -> str:
     """Surnames; or, for a text that names nobody, its site or its title."""
-    authors = filter(None, map(one_line, source.publication.authors))
-    names = [name.split(",")[0] if "," in name else name.split()[-1] for name in authors]
+    names = source.publication.cited_names()
     if len(names) > 2:
         return f"{names[0]} et al."
     return " & ".join(names) or source.site or one_line(title_of(source), 40)

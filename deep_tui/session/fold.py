@@ -24,7 +24,8 @@ def fold(session_id: str, events: Iterable[ev.Event]) -> Session:
 
 
 def apply(session: Session, event: ev.Event) -> None:
-    if session.events and session.status == "running" and not isinstance(event, ev.RunStarted | ev.Forked | ev.Renamed):
+    may_come_late = isinstance(event, ev.RunStarted | ev.Forked | ev.Renamed | ev.SourceCorrected)
+    if session.events and session.status == "running" and not may_come_late:
         session.elapsed += max(0, event.at - session.events[-1].at)
     if isinstance(event, ev.Citing):
         _keep(session, event.evidence)
@@ -51,6 +52,8 @@ def _keep(session: Session, evidence: list[Evidence]) -> None:
 
 
 def _keep_source(session: Session, source: Source) -> None:
+    for correction in session.events_of(ev.SourceCorrected):
+        source = correction.applied_to(source)
     known = session.sources.get(source.id)
     session.sources[source.id] = source.model_copy(update={"saved_at": known.saved_at}) if known else source
     session.gathering.last_read[source.url] = LastRead(source.id, len(session.events))
@@ -140,6 +143,11 @@ def _(event: ev.Replied, session: Session) -> None:
 @_change.register
 def _(event: ev.Renamed, session: Session) -> None:
     session.name = event.title
+
+
+@_change.register
+def _(event: ev.SourceCorrected, session: Session) -> None:
+    session.sources.update({key: event.applied_to(source) for key, source in session.sources.items()})
 
 
 @_change.register

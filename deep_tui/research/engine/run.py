@@ -119,7 +119,8 @@ class Run:
         return await self.send(ev.Renamed(title=one_line(commands.user_text(title, "title"), 200)))
 
     async def send(self, command: ev.Command) -> str:
-        if not self._runner and not isinstance(command, ev.Renamed):
+        only_recorded = isinstance(command, ev.Renamed | ev.SourceCorrected)
+        if not self._runner and not only_recorded:
             await _load_engine()
         await self._check_model(command)
         self._grant(command)
@@ -128,7 +129,7 @@ class Run:
         elif not self._take_over():
             self.store.post(command)
             self._posted.add(command.id)
-        elif isinstance(command, ev.Renamed):
+        elif only_recorded:
             try:
                 self._emit(command)
             finally:
