@@ -24,8 +24,7 @@ def fold(session_id: str, events: Iterable[ev.Event]) -> Session:
 
 
 def apply(session: Session, event: ev.Event) -> None:
-    may_come_late = isinstance(event, ev.RunStarted | ev.Forked | ev.Renamed | ev.SourceCorrected)
-    if session.events and session.status == "running" and not may_come_late:
+    if session.events and session.status == "running" and not isinstance(event, ev.RunStarted | ev.Forked | ev.Filing):
         session.elapsed += max(0, event.at - session.events[-1].at)
     if isinstance(event, ev.Citing):
         _keep(session, event.evidence)

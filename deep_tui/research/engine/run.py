@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 Listener = Callable[[ev.Event | ev.Signal], None]
 _FOLLOW_SECONDS = 0.05
-_SUMMARISED = (ev.RunStarted, ev.RunEnded, ev.Scoped, ev.PlanChanged, ev.Receipt, ev.Answered, ev.Renamed, ev.Checked)
+_SUMMARISED = (ev.RunStarted, ev.RunEnded, ev.Scoped, ev.PlanChanged, ev.Receipt, ev.Answered, ev.Filing, ev.Checked)
 
 
 class Run:
@@ -119,8 +119,7 @@ class Run:
         return await self.send(ev.Renamed(title=one_line(commands.user_text(title, "title"), 200)))
 
     async def send(self, command: ev.Command) -> str:
-        only_recorded = isinstance(command, ev.Renamed | ev.SourceCorrected)
-        if not self._runner and not only_recorded:
+        if not self._runner and not isinstance(command, ev.Filing):
             await _load_engine()
         await self._check_model(command)
         self._grant(command)
@@ -129,7 +128,7 @@ class Run:
         elif not self._take_over():
             self.store.post(command)
             self._posted.add(command.id)
-        elif only_recorded:
+        elif isinstance(command, ev.Filing):
             try:
                 self._emit(command)
             finally:

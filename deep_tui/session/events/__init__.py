@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
-from deep_tui.session.events.base import Citing, Stamped, UserAct, new_id
+from deep_tui.session.events.base import Citing, Filing, Stamped, UserAct, new_id
 from deep_tui.session.events.corrections import SourceCorrected
 from deep_tui.session.events.dialogue import (
     Answered,

@@ -29,6 +29,10 @@ class UserAct(Stamped):
     id: str = Field(default_factory=new_id)
 
 
+class Filing(UserAct):
+    """An act that only keeps a session in order, such as renaming it. It starts no run."""
+
+
 class Citing(Stamped):
     """An event that may make passages evidence, which the session then keeps."""
 

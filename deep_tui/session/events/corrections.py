@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from deep_tui.session.events.base import UserAct
+from deep_tui.session.events.base import Filing
 from deep_tui.session.records import Publication, Source
 
 
-class SourceCorrected(UserAct):
+class SourceCorrected(Filing):
     """It holds for every version at the address, later ones too."""
 
     type: Literal["source_corrected"] = "source_corrected"

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from deep_tui.session.events.base import Citing, Stamped, UserAct
+from deep_tui.session.events.base import Citing, Filing, Stamped, UserAct
 from deep_tui.session.operations import Operation, Question
 from deep_tui.session.report import Section
 
@@ -34,7 +34,7 @@ class Asked(UserAct):
     question: str
 
 
-class Renamed(UserAct):
+class Renamed(Filing):
     type: Literal["renamed"] = "renamed"
     title: str
 
