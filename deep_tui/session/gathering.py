@@ -1,9 +1,12 @@
 """What a run has planned, searched and read."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 
 from deep_tui.session import events as ev
-from deep_tui.session.records import Hit
+from deep_tui.session.events.gathering import Validators
+from deep_tui.session.records import Finding, Hit
+from deep_tui.session.refresh import Refresh
 from deep_tui.strings import digest
 
 
@@ -34,6 +37,11 @@ class LastRead:
     source_id: str
     position: int
     """How many events precede it."""
+    outdated: frozenset[str] = frozenset()
+    """Evidence from the same address, whose words this reading lacks."""
+    gone: bool = False
+    cause: str = ""
+    """The refresh that made it, whose undoing brings the reading before it back."""
 
 
 @dataclass
@@ -71,6 +79,14 @@ class Gathering:
     """By URL."""
     outdated: frozenset[str] = frozenset()
     """Evidence whose words are missing from the latest version of its source."""
+    gone: frozenset[str] = frozenset()
+    """The addresses at which a refresh found the page gone."""
+    readings: list[tuple[str, LastRead]] = field(default_factory=list)
+    """Every one, with its URL, undone or not."""
+    validators: dict[str, Validators] = field(default_factory=dict)
+    """By source id."""
+    refreshes: dict[str, Refresh] = field(default_factory=dict)
+    """Those that were not undone."""
     tool_calls: dict[str, ev.ToolChosen] = field(default_factory=dict)
     tool_results: dict[str, ev.ToolReturned] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
@@ -88,3 +104,23 @@ class Gathering:
     def results(self, provider: str, query: str) -> list[Hit] | None:
         """None if it has yet to be asked."""
         return None if (provider, query) in self.stale_searches else self.searches.get((provider, query))
+
+    def record(self, url: str, reading: LastRead) -> None:
+        self.readings.append((url, reading))
+        earlier, self.last_read[url] = self.last_read.get(url), reading
+        if earlier or reading.outdated:
+            self._gather_losses()
+
+    def forget(self, undone: Container[str]) -> None:
+        """Take back the refreshes that were undone."""
+        self.refreshes = {key: each for key, each in self.refreshes.items() if key not in undone}
+        self.last_read = {url: reading for url, reading in self.readings if reading.cause not in undone}
+        self._gather_losses()
+
+    def _gather_losses(self) -> None:
+        self.outdated = frozenset(key for reading in self.last_read.values() for key in reading.outdated)
+        self.gone = frozenset(url for url, reading in self.last_read.items() if reading.gone)
+
+    def refreshed_findings(self, topic_id: str) -> list[Finding]:
+        ended = (each.ended for each in self.refreshes.values() if each.ended)
+        return [finding for event in ended for finding in event.findings.get(topic_id, [])]

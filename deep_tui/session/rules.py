@@ -18,6 +18,7 @@ class SourceRules:
     rejected_quotes: frozenset[str]
     """It is the words that the user rejects, whichever source has them."""
     outdated: frozenset[str]
+    gone: frozenset[str] = frozenset()
 
     def allows_url(self, url: str) -> bool:
         """The user's latest rule wins over older ones and over the settings."""
@@ -41,4 +42,6 @@ class SourceRules:
     def _allows_origin(self, source: Source) -> bool:
         published = source.publication.published
         too_old = bool(published) and published < self.since[: len(published)]
-        return not too_old and self.allows_url(source.url) and self.allows_url(source.final_url)
+        if too_old or source.url in self.gone:
+            return False
+        return self.allows_url(source.url) and self.allows_url(source.final_url)

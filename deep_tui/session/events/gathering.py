@@ -1,4 +1,4 @@
-"""Planning, searching, reading and finding evidence."""
+"""Planning, searching, reading and finding evidence, and doing so again."""
 
 import json
 from typing import Literal
@@ -6,8 +6,9 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from deep_tui.session.events.base import Citing, Stamped
+from deep_tui.session.events.dialogue import Steered
 from deep_tui.session.operations import Brief, Operation, Question
-from deep_tui.session.records import Evidence, Finding, Hit, Source
+from deep_tui.session.records import Evidence, Finding, Hit, Record, Source
 from deep_tui.session.report import StopReason
 from deep_tui.strings import clean, counted, digest
 
@@ -67,11 +68,20 @@ class PagesChosen(Stamped):
     """Those of `urls` that could not be read, and have given up their place. A round's latest choice is the whole."""
 
 
+class Validators(Record):
+    """What a site said of a page, by which it can later answer that the page is not modified."""
+
+    url: str
+    etag: str = ""
+    last_modified: str = ""
+
+
 class PageRead(Stamped):
     type: Literal["page_read"] = "page_read"
     source: Source
     outdated: list[str] = Field(default_factory=list)
     """Evidence from other versions of the source, whose words this one lacks."""
+    validators: Validators | None = None
 
 
 class ToolChosen(Stamped):
@@ -155,3 +165,69 @@ class Reviewed(Citing):
         plurals = {"search": "searches"}
         done = ", ".join(counted(count, name, plurals.get(name, "")) for name, count in actions.items() if count)
         return " ".join(filter(None, [f"Review: {done or 'enough'}.", self.assessment, *self.doubts]))
+
+
+class RefreshAsked(Steered):
+    """Read the sources and search again. It is a steer, so that an undo takes it back."""
+
+    type: Literal["refresh_asked"] = "refresh_asked"  # type: ignore[assignment]
+    text: str = "/refresh"
+    operations: list[Operation] | None = Field(default_factory=list)
+
+
+class PassageChange(Record):
+    """A quote that its source no longer has."""
+
+    evidence_id: str
+    was: str
+    now: str = ""
+    """The words that differ, with their sentences. Nothing if they were only removed."""
+    of_figures: bool = False
+    successor: Evidence | None = None
+    """The passage that took its place."""
+
+
+class PageReread(Stamped):
+    """What a refresh found at an address. Like its searches, this changes nothing until `Refreshed`."""
+
+    type: Literal["page_reread"] = "page_reread"
+    refresh_id: str
+    url: str
+    outcome: Literal["same", "revised", "new", "gone", "unreachable"]
+    """A revised page has another text, though its quotes may all stand."""
+    cause: str = ""
+    source: Source | None = None
+    validators: Validators | None = None
+    changes: list[PassageChange] = Field(default_factory=list)
+
+
+class SearchedAgain(Stamped):
+    type: Literal["searched_again"] = "searched_again"
+    refresh_id: str
+    provider: str
+    query: str
+    hits: list[Hit]
+
+
+class NewPagesChosen(Stamped):
+    type: Literal["new_pages_chosen"] = "new_pages_chosen"
+    refresh_id: str
+    hits: list[Hit]
+
+
+class Refreshed(Citing):
+    """All that a refresh changes, at once."""
+
+    type: Literal["refreshed"] = "refreshed"
+    refresh_id: str
+    urls: list[str]
+    """The pages whose new reading takes effect."""
+    findings: dict[str, list[Finding]] = Field(default_factory=dict)
+    """By topic: what took the place of its quotes, and what is new."""
+    new: list[str] = Field(default_factory=list)
+    """The ids of the evidence that is new."""
+    operations: list[Operation] = Field(default_factory=list)
+    """The user's pins, for the passages that took their quotes' place."""
+    matters: bool
+    """Whether any evidence came or went."""
+    summary: str = ""
