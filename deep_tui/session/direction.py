@@ -18,6 +18,7 @@ from deep_tui.session.operations import (
     RuleOnDomain,
     RuleOnQuote,
 )
+from deep_tui.session.table_records import AddColumns, AddRows, DeepenCells
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ class Direction:
         for operation in edit.operations:
             if edit.by_user and self.cut:
                 # Asking for more research lifts a cut; any other steer lets the writers work again.
-                self.cut = None if isinstance(operation, AddNode | Deepen | Replan) else "wrap"
+                more = isinstance(operation, AddNode | Deepen | Replan | AddRows | AddColumns | DeepenCells)
+                self.cut = None if more else "wrap"
             if isinstance(operation, AddNode | DropNode | RenameNode | MoveNode | Deepen):
                 self._edit_plan(operation, edit)
             else:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from deep_tui.session.records import Record
+from deep_tui.session.table_records import TableOperation
 from deep_tui.settings.research import Budget, CitationStyle, Depth
 
 
@@ -113,7 +114,8 @@ Operation = Annotated[
     | Constrain
     | Adjust
     | Replan
-    | Control,
+    | Control
+    | TableOperation,
     Field(discriminator="op"),
 ]
 
