@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from deep_tui.session import events as ev
 from deep_tui.session.direction import Edit
-from deep_tui.session.operations import Control, Question
+from deep_tui.session.operations import Control, Question, steers_the_research
 
 
 @dataclass
@@ -36,9 +36,13 @@ class Dialogue:
 
     @property
     def changes_of_course(self) -> list[str]:
-        """The ids of the steers in force that do more than pause, resume or end the run."""
+        """The ids of the steers in force that do more than pause, resume or end the run, or edit its report."""
         edits = (edit for edit in self.edits_in_force if edit.by_user)
-        return [edit.cause for edit in edits if not all(isinstance(each, Control) for each in edit.operations)]
+        return [
+            edit.cause
+            for edit in edits
+            if any(steers_the_research(each) and not isinstance(each, Control) for each in edit.operations)
+        ]
 
     @property
     def clarifications(self) -> tuple[tuple[str, str], ...]:

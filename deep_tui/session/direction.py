@@ -17,6 +17,7 @@ from deep_tui.session.operations import (
     Replan,
     RuleOnDomain,
     RuleOnQuote,
+    steers_the_research,
 )
 from deep_tui.session.table_records import AddColumns, AddRows, DeepenCells
 
@@ -105,7 +106,7 @@ class Direction:
         return node_id in self.nodes and not any(node.dropped for node in self.lineage(node_id))
 
     def apply(self, edit: Edit) -> None:
-        for operation in edit.operations:
+        for operation in filter(steers_the_research, edit.operations):
             if edit.by_user and self.cut:
                 # Asking for more research lifts a cut; any other steer lets the writers work again.
                 more = isinstance(operation, AddNode | Deepen | Replan | AddRows | AddColumns | DeepenCells)

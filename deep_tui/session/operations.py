@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from deep_tui.session.records import Record
+from deep_tui.session.report_edits import EditReport
 from deep_tui.session.table_records import TableOperation
 from deep_tui.settings.research import Budget, CitationStyle, Depth
 
@@ -103,6 +104,14 @@ class Control(Record):
     action: Literal["pause", "resume", "wrap", "stop"]
 
 
+class KeepAnswer(Record):
+    """The answer to a follow-up becomes a document that is exported beside the report."""
+
+    op: Literal["keep"] = "keep"
+    asked_id: str
+    title: str
+
+
 Operation = Annotated[
     AddNode
     | DropNode
@@ -115,9 +124,16 @@ Operation = Annotated[
     | Adjust
     | Replan
     | Control
+    | EditReport
+    | KeepAnswer
     | TableOperation,
     Field(discriminator="op"),
 ]
+
+
+def steers_the_research(operation: Operation) -> bool:
+    """Otherwise it only changes or files text that is written already."""
+    return not isinstance(operation, EditReport | KeepAnswer)
 
 
 class Question(Record):

@@ -1,5 +1,6 @@
 """Turn a free-text steer into typed operations."""
 
+from deep_tui.analysts.builtin.steering import unheeded
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
@@ -7,6 +8,7 @@ from deep_tui.session import operations as op
 from deep_tui.session.events import Interpreted, new_id
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
+from deep_tui.text.words import language_of
 
 _AS_FOCUS = "Without a model, free text can skip a subject or set a year, and is otherwise taken as a new focus."
 
@@ -39,6 +41,11 @@ async def interpret(context: Context) -> None:
         Interpreted(
             steer_id=steer.id,
             operations=operations or [op.Constrain(text=steer.text, scope=steer.scope)],
-            remark=_AS_FOCUS if context.consulted == NO_MODEL else "",
+            remark=_remark(steer.text) if context.consulted == NO_MODEL else "",
         )
     )
+
+
+def _remark(steer: str) -> str:
+    undone = ", ".join(f"“{clause}”" for clause in unheeded(steer, language_of(steer)))
+    return f"Not done: {undone}. {_AS_FOCUS}" if undone else _AS_FOCUS

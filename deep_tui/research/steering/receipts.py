@@ -9,6 +9,8 @@ from deep_tui.research.write.changes import changes_since
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
 from deep_tui.session.narration import money, place
+from deep_tui.session.report import sentences_in
+from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.settings.research import Budget
 from deep_tui.strings import counted, one_line
@@ -28,8 +30,12 @@ class OpenReceipt:
     changes: list[str]
     quotes: set[str]
     drafted: bool
+    of_text_alone: bool = False
+    """The command left the research as it was, so there are no quotes to count."""
 
     def finish(self, session: Session, stopped: list[Step]) -> ev.Receipt:
+        if self.of_text_alone:
+            return ev.Receipt(command_id=self.command_id, text=" ".join(self.changes))
         quotes, sentences = _quotes(session), list(self.changes)
         lanes = Counter(step.lane for step in stopped)
         if work := [counted(lanes[lane], *_WORK[lane]) for lane in lanes if lane in _WORK]:
@@ -70,20 +76,53 @@ def begin(event: ev.Event, session: Session) -> OpenReceipt | None:
         case ev.Steered(operations=list(operations)):
             command_id, changes = event.id, _describe(operations, session)
         case ev.Interpreted():
-            command_id, changes = event.steer_id, [event.remark, *_describe(event.operations, session)]
+            operations = event.operations
+            command_id, changes = event.steer_id, [event.remark, *_describe(operations, session)]
         case ev.Undone() if event.steer_id in session.dialogue.steers:
+            edits = (edit for edit in session.dialogue.edits if edit.cause == event.steer_id)
+            operations = [each for edit in edits for each in edit.operations]
             command_id, changes = event.id, [f"Undid “{one_line(session.dialogue.steers[event.steer_id].text, 80)}”."]
         case _:
             return None
-    return OpenReceipt(
-        command_id, list(filter(None, changes)), _quotes(session), method_of(session).draft(session) is not None
+    if not any(changes) and not operations:
+        return None
+    drafted, of_text_alone = (
+        method_of(session).draft(session) is not None,
+        not any(map(op.steers_the_research, operations)),
     )
+    return OpenReceipt(command_id, list(filter(None, changes)), _quotes(session), drafted, of_text_alone)
 
 
 def _describe(operations: list[op.Operation], session: Session) -> list[str]:
     titles = {key: f"“{node.title}”" for key, node in session.direction.nodes.items()}
     titles |= {each.id: f"“{each.title}”" for each in operations if isinstance(each, op.AddNode)}
-    return [_plan_change(each, titles) or _rule_change(each, titles, session) for each in operations]
+    return [
+        _text_change(each) or _plan_change(each, titles) or _rule_change(each, titles, session) for each in operations
+    ]
+
+
+def _text_change(operation: op.Operation) -> str:
+    match operation:
+        case EditReport():
+            return f"{_extent(operation)} /undo takes it back."
+        case op.KeepAnswer():
+            return f"Kept “{operation.title}”. It is exported beside the report."
+    return ""
+
+
+def _extent(edit: EditReport) -> str:
+    old, new = (
+        {each.id: (each.text, each.evidence_ids) for each in sentences_in(s)} for s in (edit.before, edit.after)
+    )
+    counts = {
+        "changed": sum(key in old and old[key] != new[key] for key in new),
+        "added": len(new.keys() - old.keys()),
+        "removed": len(old.keys() - new.keys()),
+    }
+    done = ", ".join(f"{verb} {counted(count, 'sentence')}" for verb, count in counts.items() if count)
+    titles = list({each.id: each.title for each in (*edit.before, *edit.after)}.values())
+    where = f" in “{one_line(titles[0], 60)}”" if len(titles) == 1 else f" in {len(titles)} sections" * bool(titles)
+    return f"{done.capitalize() or 'Changed the report'}{where}."
 
 
 def _plan_change(operation: op.Operation, titles: dict[str, str]) -> str:

@@ -42,7 +42,7 @@ async def patch(context: Context) -> None:
     session, basis = context.session, context.session.basis
     draft = session.drafts[context.step.subject[0]]
     changes = changes_since(session, draft, basis)
-    copies = await _copies(context, changes.lost)
+    copies = await copies_of(context, changes.lost)
     patches = [*_rearranged(session, draft, changes), *_recited(draft, changes.lost, copies)]
     sections = apply_patches(draft.sections, patches)
     lost = [each for each in sentences_in(sections) if set(each.evidence_ids) & set(changes.lost)]
@@ -86,7 +86,7 @@ def _rearranged(session: Session, draft: Draft, changes: Changes) -> list[Patch]
     return patches
 
 
-async def _copies(context: Context, lost: list[str]) -> dict[str, Evidence]:
+async def copies_of(context: Context, lost: list[str]) -> dict[str, Evidence]:
     """By the lost evidence's id, the same words in a source that may still be used."""
     session = context.session
     rules, wanted = session.rules, [session.evidence[key] for key in lost]
