@@ -7,10 +7,12 @@ from functools import singledispatch
 from deep_tui.session import events as ev
 from deep_tui.session.direction import Direction, Edit
 from deep_tui.session.drafts import Draft
+from deep_tui.session.events.gathering import NewPagesChosen, PageReread, RefreshAsked, Refreshed, SearchedAgain
 from deep_tui.session.gathering import Job, LastRead, Round
-from deep_tui.session.operations import Control
+from deep_tui.session.operations import Adjust, Control
 from deep_tui.session.patches import apply_patches
 from deep_tui.session.records import Evidence, Source
+from deep_tui.session.refresh import Refresh
 from deep_tui.session.report import Section, cited_in, sentences_in
 from deep_tui.session.state import Session
 
@@ -26,6 +28,8 @@ def fold(session_id: str, events: Iterable[ev.Event]) -> Session:
 def apply(session: Session, event: ev.Event) -> None:
     if session.events and session.status == "running" and not isinstance(event, ev.RunStarted | ev.Forked | ev.Filing):
         session.elapsed += max(0, event.at - session.events[-1].at)
+    if isinstance(event, Refreshed):
+        _take_readings(session, event)
     if isinstance(event, ev.Citing):
         _keep(session, event.evidence)
     _change(event, session)
@@ -50,12 +54,30 @@ def _keep(session: Session, evidence: list[Evidence]) -> None:
         session.evidence.setdefault(item.id, item)
 
 
-def _keep_source(session: Session, source: Source) -> None:
+def _keep_version(session: Session, source: Source) -> None:
     for correction in session.events_of(ev.SourceCorrected):
         source = correction.applied_to(source)
     known = session.sources.get(source.id)
     session.sources[source.id] = source.model_copy(update={"saved_at": known.saved_at}) if known else source
-    session.gathering.last_read[source.url] = LastRead(source.id, len(session.events))
+
+
+def _keep_source(session: Session, source: Source, outdated: Iterable[str] = ()) -> None:
+    _keep_version(session, source)
+    known = frozenset(session.evidence.keys() & outdated)
+    session.gathering.record(source.url, LastRead(source.id, len(session.events), known))
+
+
+def _take_readings(session: Session, event: Refreshed) -> None:
+    """A page keeps its place in the order of readings, since what was made of it stands unless its quotes changed."""
+    gathering = session.gathering
+    for page in (gathering.refreshes[event.refresh_id].pages[url] for url in event.urls):
+        if page.source:
+            _keep_version(session, page.source)
+        last = gathering.last_read.get(page.url)
+        source_id = page.source.id if page.source else gathering.last_read[page.url].source_id
+        outdated = frozenset(change.evidence_id for change in page.changes)
+        position = last.position if last else len(session.events)
+        gathering.record(page.url, LastRead(source_id, position, outdated, page.outcome == "gone", event.refresh_id))
 
 
 def _ids_in(sections: list[Section]) -> frozenset[str]:
@@ -121,6 +143,7 @@ def _(event: ev.Interpreted, session: Session) -> None:
 @_change.register
 def _(event: ev.Undone, session: Session) -> None:
     session.dialogue.undone.add(event.steer_id)
+    session.gathering.forget(session.dialogue.undone)
     session.direction = Direction.replay(session.dialogue.edits_in_force)
 
 
@@ -190,11 +213,41 @@ def _(event: ev.PagesChosen, session: Session) -> None:
 
 @_change.register
 def _(event: ev.PageRead, session: Session) -> None:
-    gathering, url = session.gathering, event.source.url
-    if url in gathering.last_read:
-        elsewhere = {key for key in gathering.outdated if session.sources[session.evidence[key].source_id].url != url}
-        gathering.outdated = frozenset(elsewhere | (session.evidence.keys() & event.outdated))
-    _keep_source(session, event.source)
+    _keep_source(session, event.source, event.outdated)
+    if event.validators:
+        session.gathering.validators[event.source.id] = event.validators
+
+
+@_change.register
+def _(event: RefreshAsked, session: Session) -> None:
+    session.dialogue.steers[event.id] = event
+    session.gathering.refreshes[event.id] = Refresh(event, len(session.events))
+
+
+@_change.register
+def _(event: PageReread, session: Session) -> None:
+    session.gathering.refreshes[event.refresh_id].pages[event.url] = event
+    if event.validators and (source := event.source or session.source_at(event.url)):
+        session.gathering.validators[source.id] = event.validators
+
+
+@_change.register
+def _(event: SearchedAgain, session: Session) -> None:
+    session.gathering.refreshes[event.refresh_id].searches[event.provider, event.query] = event.hits
+
+
+@_change.register
+def _(event: NewPagesChosen, session: Session) -> None:
+    session.gathering.refreshes[event.refresh_id].chosen = event
+
+
+@_change.register
+def _(event: Refreshed, session: Session) -> None:
+    session.gathering.refreshes[event.refresh_id].ended = event
+    if event.matters:  # an empty adjustment makes it a change of course, which later drafts record
+        _edit(session, Edit([Adjust(), *event.operations], event.refresh_id, by_user=True))
+    else:  # so that an undo reaches the steer before it
+        del session.dialogue.steers[event.refresh_id]
 
 
 @_change.register

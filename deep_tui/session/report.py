@@ -195,7 +195,7 @@ def _changed(sentences: list[Sentence], change: SentenceChange) -> list[Sentence
 
 
 class Section(Identified):
-    kind: Literal["answer", "findings", "chapter", "documents", "disagreements", "limits"]
+    kind: Literal["answer", "findings", "chapter", "documents", "disagreements", "limits", "changes"]
     title: str
     blocks: list[Block]
     chapter_id: str = ""
@@ -244,5 +244,10 @@ class Report(Record):
         counts = Counter(sentence.verdict for sentence in self.sentences() if sentence.has_verdict)
         return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
 
+    @property
+    def body(self) -> list[Section]:
+        """Without what a refresh says has changed, which stands before the answer."""
+        return [section for section in self.sections if section.kind != "changes"]
+
     def answer(self) -> str:
-        return " ".join(sentence.text for sentence in self.sections[0].sentences()) if self.sections else ""
+        return " ".join(sentence.text for sentence in sentences_in(self.body[:1]))

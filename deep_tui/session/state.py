@@ -264,9 +264,9 @@ class Session:
         direction, run = self.direction, self.run
         rejected = (self.evidence.get(key) for key, rule in direction.quotes.items() if rule == "reject")
         quotes = frozenset(item.quote for item in rejected if item)
-        domains = tuple(direction.domains.items())
+        domains, gathering = tuple(direction.domains.items()), self.gathering
         return SourceRules(
-            domains, run.allowed_domains, run.blocked_domains, self.since, quotes, self.gathering.outdated
+            domains, run.allowed_domains, run.blocked_domains, self.since, quotes, gathering.outdated, gathering.gone
         )
 
     def allows_url(self, url: str) -> bool:
@@ -307,11 +307,12 @@ class Session:
         results = (self.gathering.tool_results.get(turn.call_id) for each in rounds for turn in each.turns)
         computed = [result.evidence.id for result in results if result and result.evidence]
         found = [each.found for each in rounds if each.found]
+        refreshed = self.gathering.refreshed_findings(topic_id)
         known = self._findings.get(topic_id)
-        if known is None or known[0] != (rules, found, computed):
-            findings = [finding for event in found for finding in event.findings]
+        if known is None or known[0] != (rules, found, computed, refreshed):
+            findings = [*(finding for event in found for finding in event.findings), *refreshed]
             findings += [Finding(evidence_id=key, score=1) for key in computed]
-            known = self._findings[topic_id] = (rules, found, computed), self._merged(findings, rules)
+            known = self._findings[topic_id] = (rules, found, computed, refreshed), self._merged(findings, rules)
         return known[1]
 
     def _merged(self, findings: list[Finding], rules: SourceRules) -> list[Finding]:

@@ -8,6 +8,7 @@ from deep_tui.research.work.step import Step
 from deep_tui.research.write.changes import changes_since
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
+from deep_tui.session.events.gathering import RefreshAsked
 from deep_tui.session.narration import money, place
 from deep_tui.session.report import sentences_in
 from deep_tui.session.report_edits import EditReport
@@ -73,6 +74,8 @@ def _effect_on_the_report(session: Session) -> str:
 def begin(event: ev.Event, session: Session) -> OpenReceipt | None:
     """Call before the event is applied. None if it is not a change of course."""
     match event:
+        case RefreshAsked():  # it is answered when it ends
+            return None
         case ev.Steered(operations=list(operations)):
             command_id, changes = event.id, _describe(operations, session)
         case ev.Interpreted():
