@@ -4,6 +4,7 @@ import asyncio
 import math
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from deep_tui.session.records import Hit
 from deep_tui.settings import Settings
 from deep_tui.sources.documents import Document, Found
 from deep_tui.sources.local.batches import ScanProgress, batches_of
+from deep_tui.sources.local.bibliography.files import read_bibliography
+from deep_tui.sources.local.bibliography.matching import Bibliography
 from deep_tui.sources.local.files import Outcome, forget, read_files, stamp_of
 from deep_tui.sources.local.index import IndexedText, MemoryIndex, TextIndex
 from deep_tui.strings import digest
@@ -49,6 +52,7 @@ class LocalDocuments:
         self._index = TextIndex(f"docs-{digest(*(root.as_uri() for root in self._roots))}")
         self._scanning = asyncio.Lock()
         self._scanned_at = -math.inf
+        self._bibliography: Bibliography | None = None
         self._left_out: dict[tuple[str, str], str] = {}
         """The cause, by URL and stamp, so that a file that timed out is not tried again at every scan.
 
@@ -75,7 +79,14 @@ class LocalDocuments:
         return [Found(Hit(url=hit.key, title=hit.title, snippet=hit.snippet)) for hit in hits]
 
     async def read(self, path: Path, notify: Notify) -> Document:
-        return await read_file(path, self._settings, notify)
+        """As a bibliography describes it: one among the documents, or for a file from elsewhere, one beside it."""
+        document = await read_file(path, self._settings, notify)
+        if not any(map(path.is_relative_to, self._roots)):
+            return await asyncio.to_thread(lambda: _sort_out({}, [path])[0].describe(path, document))
+        async with self._scanning:
+            if self._bibliography is None:
+                await asyncio.to_thread(self._list)
+        return await asyncio.to_thread((self._bibliography or Bibliography({})).describe, path, document)
 
     async def _scan_without_cache(self, error: CacheError, notify: Notify) -> Listing:
         notify(f"{error}. Your files are read without it, which takes longer.")
@@ -105,9 +116,15 @@ class LocalDocuments:
         unreadable |= {url: cause for url, cause in left_out.items() if cause}
         return Listing([url for url in stamps if url not in left_out], unreadable)
 
+    def _list(self) -> tuple[dict[str, Path], dict[str, str]]:
+        """The documents, and why other files and folders are of no use, by URL."""
+        files, unreadable = _walk(self._roots, self._settings.reading.max_files)
+        self._bibliography, documents, problems = _sort_out(files, self._roots)
+        return documents, unreadable | problems
+
     def _survey(self) -> tuple[dict[str, str], list[list[Path]], dict[str, str]]:
         """Every file's stamp, the files to index, and the folders that won't open. Deleted files are dropped."""
-        files, unreadable = _walk(self._roots, self._settings.reading.max_files)
+        files, unreadable = self._list()
         stamps = {url: stamp_of(path, self._settings.reading) for url, path in files.items()}
         indexed = self._index.stamps()
         self._index.remove(indexed.keys() - stamps.keys())
@@ -131,6 +148,30 @@ class LocalDocuments:
             else:
                 texts.append(IndexedText(url, stamps[url], outcome.title, outcome.text))
         self._index.put(texts)
+
+
+def _sort_out(files: dict[str, Path], roots: list[Path]) -> tuple[Bibliography, dict[str, Path], dict[str, str]]:
+    """What the bibliographies say, the files that are documents, and the bibliographies' faults."""
+    candidates = dict.fromkeys([*files.values(), *_beside(roots)])
+    parsed = {path: each for path in candidates if (each := read_bibliography(path))}
+    bibliography = Bibliography(parsed)
+    others = {*parsed, *bibliography.snapshots([path for path in files.values() if path not in roots])}
+    documents = {url: path for url, path in files.items() if path not in others}
+    if not documents:  # given alone, a bibliography is what the user wants read
+        return bibliography, files, {}
+    problems = {url: parsed[path].problem for url, path in files.items() if path in parsed and parsed[path].problem}
+    return bibliography, documents, problems
+
+
+def _beside(roots: list[Path]) -> list[Path]:
+    """Where a bibliography lies when only a paper is named, or only the "files" folder of Zotero's export."""
+    folders = {root.parent for root in roots if os.path.isfile(root)}  # noqa: PTH113
+    folders |= {each.parent for root in roots for each in [root, *root.parents][:3] if each.name == "files"}
+    neighbours: list[Path] = []
+    for folder in sorted(folders):
+        with suppress(OSError):
+            neighbours += sorted(folder.iterdir())
+    return neighbours
 
 
 def _absolute(path: Path) -> Path:

@@ -1,0 +1,1 @@
+"""The BibTeX, RIS and CSL-JSON files that a reference manager exports beside its papers."""
