@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain, count
 
 from deep_tui.export.citations import letters, link_to, moment, short_author, title_of, year_of
 from deep_tui.export.edition import Edition, Rendered
-from deep_tui.session.records import Source
+from deep_tui.session.records import Publication, Source
 from deep_tui.strings import one_line
 
 # BibTeX counts braces even when they are escaped, so they are spelled out.
@@ -21,24 +21,36 @@ _TEX = str.maketrans(
 _VERBATIM = str.maketrans({char: f"%{ord(char):02X}" for char in "\\{} "})
 
 _PART_READ = {"abstract_only": "Only the abstract was read", "snippet_only": "Only a search snippet was read"}
+_VENUE_FIELDS = {
+    "article": "journal", "inproceedings": "booktitle", "incollection": "booktitle", "book": "publisher",
+    "phdthesis": "school", "mastersthesis": "school", "thesis": "institution", "techreport": "institution",
+    "report": "institution",
+}  # fmt: skip
 _ORGANISATION = re.compile(
     r"\b(?:and|of|for|organi[sz]ation|association|society|institute|agency|group|team|consortium|committee)\b", re.I
 )
 
 
 def to_bibtex(edition: Edition) -> Rendered:
-    return Rendered(f"% Made by deep-tui\n\n{_entries(edition.citations.sources)}".encode())
-
-
-def _entries(sources: Iterable[Source]) -> str:
+    sources = edition.citations.sources
     entries: dict[str, str] = {}
+    for source, key in zip(sources, citation_keys(sources), strict=True):
+        publication = source.publication
+        kind = publication.entry_type or ("article" if publication.venue and source.kind == "paper" else "misc")
+        fields = "".join(f"  {name} = {{{value}}},\n" for name, value in _fields(source, kind).items() if value)
+        entries.setdefault(key, f"@{kind}{{{key},\n{fields}}}\n")
+    return Rendered("\n".join(["% Made by deep-tui\n", *entries.values()]).encode())
+
+
+def citation_keys(sources: Sequence[Source]) -> list[str]:
+    """The user's own, which a paper shares with its supplement, or else one made of author, year and title."""
+    keys, taken = [], {source.publication.citation_key for source in sources}
     for source in sources:
         stem = _key(source)
-        key = next(key for key in chain([stem], (stem + letters(index) for index in count(1))) if key not in entries)
-        kind = "article" if source.publication.venue and source.kind == "paper" else "misc"
-        fields = "".join(f"  {name} = {{{value}}},\n" for name, value in _fields(source, kind).items() if value)
-        entries[key] = f"@{kind}{{{key},\n{fields}}}\n"
-    return "\n".join(entries.values())
+        free = (key for key in chain([stem], (stem + letters(index) for index in count(1))) if key not in taken)
+        keys.append(source.publication.citation_key or next(free))
+        taken.add(keys[-1])
+    return keys
 
 
 def _key(source: Source) -> str:
@@ -52,9 +64,9 @@ def _key(source: Source) -> str:
 def _fields(source: Source, kind: str) -> dict[str, str]:
     publication = source.publication
     return {
-        "author": " and ".join(map(_author, publication.authors)),
+        "author": " and ".join(_authors(publication)),
         "title": f"{{{_tex(title_of(source))}}}",  # the inner braces keep its capitals
-        "journal" if kind == "article" else "howpublished": _tex(publication.venue or source.site),
+        _VENUE_FIELDS.get(kind, "howpublished"): _tex(publication.venue or source.site),
         "year": year_of(source),
         "version": _tex(publication.version),
         "doi": one_line(publication.doi).translate(_VERBATIM),
@@ -62,6 +74,15 @@ def _fields(source: Source, kind: str) -> dict[str, str]:
         "urldate": f"{moment(source.saved_at):%Y-%m-%d}" if source.saved_at else "",
         "note": _PART_READ.get(source.part_read, ""),
     }
+
+
+def _authors(publication: Publication) -> list[str]:
+    if not publication.surnames:
+        return list(map(_author, publication.authors))
+    return [
+        ", ".join(map(_tex, filter(None, [surname, suffix, given]))) if given else f"{{{_tex(surname)}}}"
+        for surname, given, suffix in publication.name_parts()
+    ]
 
 
 def _author(name: str) -> str:

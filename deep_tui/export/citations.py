@@ -44,7 +44,10 @@ class Citations:
     ) -> None:
         self._session = session
         self._language = language
-        self.style = style or report.citation_style
+        wanted: str = style or report.citation_style
+        self.for_pandoc = wanted == "pandoc"
+        self.style = "author-year" if self.for_pandoc else wanted
+        """Only Markdown can leave its citations to Pandoc."""
         self.numbers = report.citation_numbers()
         """By evidence id."""
         self.sources = list({source.id: source for source in map(self.source_of, self.numbers)}.values())

@@ -41,6 +41,21 @@ class Publication(Record):
             return self.surnames
         return [name.split(",")[0] if "," in name else name.split()[-1] for name in map(one_line, self.authors) if name]
 
+    def name_parts(self) -> list[tuple[str, str, str]]:
+        """Each author's surname, given names and suffix. An organisation has only the first."""
+        parts = []
+        for name, surname in zip(filter(None, map(one_line, self.authors)), self.cited_names(), strict=False):
+            before, _, after = name.rpartition(surname)
+            parts.append((surname, before.strip(), after.strip(" ,")) if before else (surname, after.strip(" ,"), ""))
+        return parts
+
+    def inverted_names(self) -> list[str]:
+        """As BibTeX has them: "Lee, Ann", "King, Jr., Martin" and "{World Health Organization}"."""
+        return [
+            ", ".join(filter(None, [surname, suffix, given])) if given else f"{{{surname}}}"
+            for surname, given, suffix in self.name_parts()
+        ]
+
 
 class Hit(Record):
     url: str

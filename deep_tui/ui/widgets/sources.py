@@ -23,6 +23,7 @@ class ListedSource(NamedTuple):
 
 
 class SourcesPane(Pane, Findable):
+    FEATURED = ("source.correct",)
     HELP = "Every source that was used, read in vain or passed over, with the reason. The cursor drives Evidence."
 
     def pieces(self) -> Iterator[Piece]:
@@ -81,7 +82,7 @@ class SourcesPane(Pane, Findable):
 
 
 def site_name(source: Source) -> str:
-    return source.site or (place(source.url).rpartition("/")[2] if source.kind == "file" else source.kind)
+    return source.site or (place(source.url).rpartition("/")[2] if source.url.startswith("file:") else source.kind)
 
 
 def _listed(source: Source, symbol: str, remark: str) -> Piece:

@@ -44,11 +44,10 @@ def parse(text: str) -> Parsed:
 
 def _entry(block: Block) -> Entry:
     fields = {each.key.lower(): str(each.value) for each in block.fields}
-    names = split_multiple_persons_names(fields.get("author") or fields.get("editor", ""))
     month = fields.get("month", "").strip("{}").lower()
     month = str(_MONTHS.index(month[:3]) + 1) if month[:3] in _MONTHS else month
     publication = Publication(
-        **authorship(_name(name) for name in names if name != "others"),
+        **authorship(names_in(fields.get("author") or fields.get("editor", ""))),
         published=numeric_date(fields.get("date") or f"{fields.get('year', '').strip('{}')}-{month}"),
         venue=_plain(next(filter(None, map(fields.get, _VENUES)), "")),
         version=_plain(fields.get("version", "")),
@@ -60,6 +59,10 @@ def _entry(block: Block) -> Entry:
     return Entry(
         title, publication, _paths(fields.get("file", "")), f"{fields.get('url', '')} {fields.get('eprint', '')}"
     )
+
+
+def names_in(field: str) -> list[Name]:
+    return [_name(name) for name in split_multiple_persons_names(field) if name != "others"]
 
 
 def _name(text: str) -> Name:
