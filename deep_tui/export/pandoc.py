@@ -36,6 +36,11 @@ class PandocCitations:
         return lines and f"---\nreferences:\n{lines}---"
 
 
+def without_citations(markdown: str) -> str:
+    """Pandoc would take the @property of a page about Python for one."""
+    return re.sub(r"(?<![^\W_])@", r"\\@", markdown)
+
+
 def _cite(key: str, pages: list[int]) -> str:
     locator = f", {'pp.' if pages[1:] else 'p.'} {', '.join(map(str, pages))}" if pages else ""
     return (f"@{key}" if _BARE_KEY.fullmatch(key) else f"@{{{key}}}") + locator

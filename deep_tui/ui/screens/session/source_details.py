@@ -18,7 +18,7 @@ from deep_tui.ui.widgets.dialogs import Dialog
 from deep_tui.ui.widgets.form import FormRow
 from deep_tui.ui.widgets.key_bar import KeyBar
 
-KEYS = declare(
+SOURCE_KEYS = declare(
     "source",
     Action("correct", "I", "Correct details", "Change this source's title, authors, date, DOI or citation key."),
     priority=True,
