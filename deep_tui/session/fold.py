@@ -33,6 +33,7 @@ def apply(session: Session, event: ev.Event) -> None:
     if isinstance(event, ev.Citing):
         _keep(session, event.evidence)
     _change(event, session)
+    session.table.apply(event)
     if isinstance(event, ev.UserAct):
         session.dialogue.command_ids.add(event.id)
     session.events.append(event)

@@ -14,6 +14,7 @@ from deep_tui.session.outcomes import Outcomes
 from deep_tui.session.records import Evidence, Finding, Source, source_id
 from deep_tui.session.report import Report
 from deep_tui.session.rules import SourceRules
+from deep_tui.session.table import ResearchTable
 from deep_tui.session.usage import Usage
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.settings.research import Budget, CitationStyle, Limits
@@ -42,6 +43,7 @@ class Session:
     dialogue: Dialogue = field(default_factory=Dialogue)
     direction: Direction = field(default_factory=Direction)
     gathering: Gathering = field(default_factory=Gathering)
+    table: ResearchTable = field(default_factory=ResearchTable)
     sources: dict[str, Source] = field(default_factory=dict)
     """Every version of each, by id."""
     evidence: dict[str, Evidence] = field(default_factory=dict)
@@ -170,8 +172,9 @@ class Session:
     @property
     def held(self) -> bool:
         """Whether searching must wait for the user's review of the plan."""
-        wanted = self.run.interactive and self.run.research.hold_plan
-        return wanted and not (self.direction.released or self.direction.cut or self.gathering.rounds)
+        wanted = self.run.interactive and (self.run.research.hold_plan or self.table.request is not None)
+        begun = self.gathering.rounds or self.table.passes
+        return wanted and not (self.direction.released or self.direction.cut or begun)
 
     @property
     def status(self) -> Status:
@@ -179,7 +182,8 @@ class Session:
             return self.ending.status
         if self.direction.paused:
             return "paused"
-        return "waiting" if self.open_questions or (self.held and self.gathering.planned) else "running"
+        planned = self.gathering.planned or self.table.laid_out
+        return "waiting" if self.open_questions or (self.held and planned) else "running"
 
     @property
     def cut(self) -> Literal["wrap", "stop"] | None:

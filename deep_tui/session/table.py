@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from deep_tui.session import events as ev
+from deep_tui.session.events.gathering import Refreshed
 from deep_tui.session.events.table import RowFilled, RowOpened, RowPagesChosen, TableLaidOut, TableRequested
 from deep_tui.session.table_layout import TableLayout
 from deep_tui.session.table_records import REVIEW_COLUMNS, AddColumns, AddRows, Column, Row, TableChange
@@ -118,7 +119,7 @@ class ResearchTable:
             case ev.PageRead() if event.source.url not in self._read:
                 self._read.add(event.source.url)
                 self._touch(document_row(event.source.url).id)
-            case ev.PageRead() | ev.UserAct() | ev.RunStarted() | ev.RunEnded() | ev.BudgetReached() | ev.StepFailed():
+            case ev.PageRead() | Refreshed() | ev.UserAct() | ev.RunStarted() | ev.RunEnded() | ev.BudgetReached():
                 self._touch()
 
     def _change(self, operations: Iterable[object], steer_id: str = "") -> None:

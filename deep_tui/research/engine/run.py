@@ -45,8 +45,13 @@ class Run:
         self._follower = asyncio.create_task(self._follow())
 
     @classmethod
-    async def create(cls, question: str, settings: Settings, *, interactive: bool = True) -> "Run":
-        """Start researching. Listeners that subscribe before the next await miss only the first two events."""
+    async def create(
+        cls, question: str, settings: Settings, *, interactive: bool = True, request: ev.Event | None = None
+    ) -> "Run":
+        """Start researching. Listeners that subscribe before the next await miss only the events that start it.
+
+        `request` is recorded with the question, and says that something other than a report is wanted.
+        """
         question = commands.user_text(question, "question")
         settings = await asyncio.to_thread(run_settings.located, settings)
         await _load_engine()
@@ -55,6 +60,8 @@ class Run:
         run = cls(store, Session(store.id), settings, {}, interactive)
         try:
             run._emit(ev.SessionCreated(question=question))
+            if request:
+                run._emit(request)
             run._start(resumed=False)
         except SessionError:
             await run.close()
