@@ -6,6 +6,7 @@ from itertools import groupby
 
 from deep_tui.export.citations import Reference
 from deep_tui.export.edition import Edition, Marks, Note, Rendered, choose_report
+from deep_tui.export.pandoc import PandocCitations, without_citations
 from deep_tui.export.quotations import QuotePart, pieces
 from deep_tui.own_exports import sign
 from deep_tui.session.layout import Inline, code_span
@@ -41,6 +42,7 @@ def _written(edition: Edition) -> str:
 class _Document(MarkdownWriter):
     def __init__(self, edition: Edition) -> None:
         self._edition = edition
+        self._pandoc = PandocCitations(edition) if edition.citations.for_pandoc else None
 
     def parts(self) -> Iterator[str]:
         edition = self._edition
@@ -55,7 +57,9 @@ class _Document(MarkdownWriter):
         for section in edition.report.sections:
             yield self.heading(2, edition.heading(section))
             yield self.blocks(section.blocks)
-        if edition.notes:
+        if edition.notes and self._pandoc:  # it lists the sources itself, in that division
+            yield from (self.heading(2, edition.label("sources")), "::: {#refs}\n:::", self._pandoc.metadata())
+        elif edition.notes:
             yield from self._sources()
         if edition.about:
             yield self.heading(2, edition.label("about"))
@@ -118,12 +122,18 @@ class _Document(MarkdownWriter):
         """An address is set as code, since viewers would make a link of it."""
         if part.kind != "text":
             return super().inline(part)
-        return "".join(code_span(each) if n % 2 else escape(each) for n, each in enumerate(_ADDRESS.split(part.text)))
+        parts = enumerate(_ADDRESS.split(part.text))
+        return "".join(code_span(each) if n % 2 else self._uncited(escape(each)) for n, each in parts)
+
+    def _uncited(self, markdown: str) -> str:
+        return without_citations(markdown) if self._pandoc else markdown
 
     def marks(self, sentence: Sentence) -> str:
         citations, cited = self._edition.citations, sentence.evidence_ids
         text = ""
-        if cited and citations.style != "footnotes":
+        if cited and self._pandoc:
+            text += f" {self._pandoc.label(*cited)}"
+        elif cited and citations.style != "footnotes":
             label = citations.label(*cited)
             text += f" {label if citations.style == 'numbered' else escape(label)}"
         if citations.style != "numbered":
@@ -161,7 +171,7 @@ class _Document(MarkdownWriter):
         return (text + (marks.lstrip() if text.endswith("\n") else marks)).lstrip()
 
     def _note(self, note: Note) -> str:
-        return " — ".join(filter(None, [self._words(note.quote), _origin(note)]))
+        return " — ".join(filter(None, [self._words(note.quote), self._uncited(_origin(note))]))
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -23,6 +23,7 @@ from deep_tui.ui.screens.session.panes import PANE_KEYS
 from deep_tui.ui.screens.session.quotes import QuoteActions
 from deep_tui.ui.screens.session.replay import ReplayActions
 from deep_tui.ui.screens.session.search_match import SearchMatch
+from deep_tui.ui.screens.session.source_details import SOURCE_KEYS, SourceDetailsActions
 from deep_tui.ui.screens.session.steering import SteeringActions
 from deep_tui.ui.screens.session.whole_session import SessionActions
 from deep_tui.ui.view import View
@@ -47,6 +48,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         *actions.RUN,
         *actions.DIALOGUE,
         *actions.QUOTE,
+        *SOURCE_KEYS,
         *actions.SESSION,
         *PANE_KEYS,
         *actions.NAVIGATION,
@@ -65,7 +67,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         self.navigation: Navigation = Navigation(self, view, steer_box, "report" if finished else "dialogue")
         shared = self, view, self.navigation, queue
         self._steering, self._attention = SteeringActions(*shared), Attention(*shared)
-        others = QuoteActions(*shared), ReplayActions(*shared), SessionActions(*shared)
+        others = QuoteActions(*shared), ReplayActions(*shared), SessionActions(*shared), SourceDetailsActions(*shared)
         for controller in (self.navigation, self._steering, *others):
             lend_actions(controller, self)
         self._show_match = partial(SearchMatch(*shared).show, match) if match else None
