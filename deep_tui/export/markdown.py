@@ -131,13 +131,13 @@ class _Document(MarkdownWriter):
     def marks(self, sentence: Sentence) -> str:
         citations, cited = self._edition.citations, sentence.evidence_ids
         text = ""
-        if cited and self._pandoc:
-            text += f" {self._pandoc.label(*cited)}"
-        elif cited and citations.style != "footnotes":
+        if cited and citations.style != "footnotes" and not self._pandoc:
             label = citations.label(*cited)
             text += f" {label if citations.style == 'numbered' else escape(label)}"
         if citations.style != "numbered":
             text += "".join(f"[^{number}]" for number in citations.numbers_of(cited))
+        if cited and self._pandoc:  # before a footnote's brackets, it would be read as a link
+            text += f" {self._pandoc.label(*cited)}"
         if signal := self._edition.signal(sentence):
             is_set_apart = sentence.kind == "code" or citations.style != "numbered"
             text = f" {signal}{text}" if is_set_apart else f" ({signal}{text})"
