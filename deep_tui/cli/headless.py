@@ -42,7 +42,7 @@ async def research(question: str, invocation: Invocation) -> int:
     run = await Run.create(question, invocation.settings, interactive=False)
     if invocation.verbosity:
         say(f"Session {run.session.id}")
-    return await _see_through(run, invocation, 0)
+    return await see_through(run, invocation, 0)
 
 
 async def resume(session_id: str, invocation: Invocation) -> int:
@@ -50,7 +50,7 @@ async def resume(session_id: str, invocation: Invocation) -> int:
     run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
     since = len(run.session.events)
     await run.resume()
-    return await _see_through(run, invocation, since)
+    return await see_through(run, invocation, since)
 
 
 async def steer(session_id: str, text: str, scope: str | None, invocation: Invocation) -> int:
@@ -71,7 +71,7 @@ async def steer(session_id: str, text: str, scope: str | None, invocation: Invoc
         if response and not invocation.events:
             click.echo(response, err=not invocation.prints_answer)
         if (run.is_writer and session.status != "paused") or session.status == "failed" or invocation.files:
-            return await _see_through(run, invocation, len(session.events), answers=False)
+            return await see_through(run, invocation, len(session.events), answers=False)
         if run.error:
             raise run.error
     finally:
@@ -79,7 +79,7 @@ async def steer(session_id: str, text: str, scope: str | None, invocation: Invoc
     return 0
 
 
-async def _see_through(run: Run, invocation: Invocation, since: int, answers: bool = True) -> int:
+async def see_through(run: Run, invocation: Invocation, since: int, answers: bool = True) -> int:
     """Unless it `answers`, only what the flags ask for is printed or written."""
     waiting = asyncio.create_task(run.wait())
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):

@@ -141,7 +141,7 @@ def _budget(request: CommandInput) -> list[op.Operation]:
 def _style(request: CommandInput) -> list[op.Operation]:
     styles = [style for style in get_args(CitationStyle) if style.startswith(request.argument.lower())]
     if not styles:
-        raise UsageError("The citation styles are numbered, footnotes and author-year.")
+        raise UsageError("The citation styles are numbered, footnotes, author-year and pandoc.")
     return [op.Adjust(citation_style=styles[0])]
 
 
@@ -199,7 +199,7 @@ COMMANDS = {
             "Write the report in this language",
             lambda r: [op.Adjust(language=one_line(r.argument, 40))],
         ),
-        CommandSpec("/style", "STYLE", "Cite as numbered, footnotes or author-year", _style),
+        CommandSpec("/style", "STYLE", "Cite as numbered, footnotes, author-year or pandoc", _style),
         CommandSpec("/since", "YEAR", "Leave out sources dated earlier, or say any", _since),
         CommandSpec(
             "/model", "NAME", "Go on with another model, or none", lambda r: [op.Adjust(model=one_line(r.argument))]
