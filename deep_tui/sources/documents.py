@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from deep_tui.notices import Notify
+from deep_tui.session.events.gathering import Validators
 from deep_tui.session.records import Hit, Link, Publication, SourceKind
 
 
@@ -27,6 +28,7 @@ class Document:
     """The pages, from 1, whose text was recognised from their image, and so may have wrong characters."""
     unread_pages: list[int] = field(default_factory=list)
     """The pages, from 1, that show something but gave no text."""
+    validators: Validators | None = None
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 from deep_tui.errors import UsageError
 from deep_tui.notices import Notify
+from deep_tui.session.events.gathering import Validators
 from deep_tui.settings import Settings
 from deep_tui.settings.web import SEARCH_SERVICES
 from deep_tui.sources.documents import Document, Found, SearchProvider
@@ -36,9 +37,10 @@ class Web:
         language: str = "",
         snippet: str = "",
         question: str = "",
+        validators: Validators | None = None,
     ) -> Document:
         """Raises SourceError. `allows_url` is asked about every redirect too. PageRequest explains the rest."""
-        request = PageRequest(allows_url, notify, language, snippet, question)
+        request = PageRequest(allows_url, notify, language, snippet, question, validators)
         return await (await self._chain.get()).read(url, request)
 
     def provider(self, name: str, *, language: str = "", adapter: "Adapter | None" = None) -> SearchProvider:

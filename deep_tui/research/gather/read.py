@@ -2,22 +2,28 @@
 
 import asyncio
 import time
+from functools import partial
 
 from deep_tui.errors import SourceError
 from deep_tui.research.gather.rounds import topic_of
 from deep_tui.research.gather.snippets import keep_snippets, was_read
+from deep_tui.research.gather.versions import changed_passages
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.session.events import PageRead, RunStarted
+from deep_tui.session.events.gathering import PassageChange
 from deep_tui.session.gathering import Round
 from deep_tui.session.narration import place
-from deep_tui.session.records import Hit, Publication, Source
+from deep_tui.session.records import Evidence, Hit, Publication, Source
 from deep_tui.session.state import Session
+from deep_tui.session.store import Store
 from deep_tui.sources.documents import Document
 from deep_tui.sources.fetching.policy import ClosedPageError
 from deep_tui.strings import count_words, one_line
 from deep_tui.text.words import language_of
+
+NOT_GIVEN = "This file was not given on this machine. Name it with --docs or /read."
 
 
 def read_steps(session: Session, urls: list[str], node_id: str = "") -> list[Step]:
@@ -55,23 +61,34 @@ def unread(session: Session) -> dict[str, str]:
 async def read(context: Context) -> None:
     session, (url, *again) = context.session, context.step.subject
     hit = session.gathering.hits.get(url) or Hit(url=url)
-    named = any(url in topic.links for topic in (session.first_look, *session.direction.walk()))
     try:
-        document, read_at = await _obtain(context, hit, afresh=bool(again) or named)
+        document, read_at = await obtain(context, hit, afresh=bool(again) or is_named(session, url))
     except ClosedPageError:
         await keep_snippets(context, url)
         raise
+    source = await saved_version(context, hit, document, read_at)
+    changes = await changes_in(session, context.store, source, document.text)
+    outdated = [change.evidence_id for change in changes]
+    context.emit(PageRead(source=source, outdated=outdated, validators=document.validators))
+
+
+def is_named(session: Session, url: str) -> bool:
+    """By the user, in the question or a steer."""
+    return any(url in topic.links for topic in (session.first_look, *session.direction.walk()))
+
+
+async def saved_version(context: Context, hit: Hit, document: Document, read_at: float = 0) -> Source:
     text_hash, words = await context.finish(
         lambda: (context.store.save_text(document.text), count_words(document.text))
     )
     # A catalogue knows a paper's details better than its PDF does; a page knows its own better than a search engine.
     catalogued = hit.abstract_only or bool(hit.pdf_url or hit.publication.doi)
     details = (document.publication, hit.publication) if catalogued else (hit.publication, document.publication)
-    source = Source(
-        id=session.version_id(url, text_hash),
-        url=url,
-        final_url="" if document.final_url == url else document.final_url,
-        title=one_line((catalogued and hit.title) or document.title or hit.title or place(url), 200),
+    return Source(
+        id=context.session.version_id(hit.url, text_hash),
+        url=hit.url,
+        final_url="" if document.final_url == hit.url else document.final_url,
+        title=one_line((catalogued and hit.title) or document.title or hit.title or place(hit.url), 200),
         kind="paper" if catalogued else document.kind,
         text_hash=text_hash,
         words=words,
@@ -83,20 +100,26 @@ async def read(context: Context) -> None:
         unread_pages=document.unread_pages,
         links=document.links,
     )
-    earlier = session.evidence.values() if session.source_at(url) else ()
-    outdated = [e.id for e in earlier if session.sources[e.source_id].url == url and e.quote not in document.text]
-    context.emit(PageRead(source=source, outdated=outdated))
 
 
-async def _obtain(context: Context, hit: Hit, afresh: bool) -> tuple[Document, float]:
+async def changes_in(session: Session, store: Store, version: Source, text: str) -> list[PassageChange]:
+    """What became of the evidence from earlier versions of a source, where this text no longer has it."""
+    earlier: dict[str, list[Evidence]] = {}
+    for item in session.evidence.values() if session.source_at(version.url) else ():
+        if (source := session.sources[item.source_id]).url == version.url and source.text_hash != version.text_hash:
+            earlier.setdefault(source.text_hash, []).append(item)
+    versions = [(await store.text(text_hash), evidence) for text_hash, evidence in earlier.items()]
+    return await asyncio.to_thread(changed_passages, versions, version, text) if versions else []
+
+
+async def obtain(context: Context, hit: Hit, afresh: bool) -> tuple[Document, float]:
     """The document, and when it was really read if that was earlier."""
     from deep_tui.sources.local.files import path_of
-    from deep_tui.sources.local.folders import read_file
 
     web, allows_url = context.services.web, context.session.allows_url
     is_file = hit.url.startswith("file:")
     if is_file and context.services.may_read(path_of(hit.url)):
-        return await read_file(path_of(hit.url), context.settings, context.notify), 0
+        return await context.services.documents.read(path_of(hit.url), context.notify), 0
     if hit.pdf_url and allows_url(hit.pdf_url):
         try:
             return await web.read(hit.pdf_url, allows_url=allows_url, notify=context.notify), 0
@@ -106,8 +129,8 @@ async def _obtain(context: Context, hit: Hit, afresh: bool) -> tuple[Document, f
         text = await context.store.text(hit.text_hash)
         return Document(hit.title, text, abstract_only=hit.abstract_only), hit.saved_at
     if is_file:
-        raise SourceError("This file was not given on this machine. Name it with --docs or /read.", temporary=True)
+        raise SourceError(NOT_GIVEN, temporary=True)
     # The user gets the very edition that they name.
     language = "" if afresh else await asyncio.to_thread(language_of, context.session.question)
-    known = {"language": language, "snippet": hit.snippet, "question": context.session.goal}
-    return await web.read(hit.url, allows_url=allows_url, notify=context.notify, **known), 0
+    fetch = partial(web.read, allows_url=allows_url, notify=context.notify, question=context.session.goal)
+    return await fetch(hit.url, language=language, snippet=hit.snippet), 0

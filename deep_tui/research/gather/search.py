@@ -1,6 +1,7 @@
 """One query to one provider."""
 
 import asyncio
+from contextlib import AbstractAsyncContextManager
 
 from deep_tui.errors import BudgetError, SourceError
 from deep_tui.research.gather.rounds import searches_of
@@ -56,8 +57,12 @@ def lost_searches(session: Session) -> list[Remarked]:
 @step_type(on_failure="go_on")
 async def search(context: Context) -> None:
     name, query = context.step.subject
+    context.emit(Searched(provider=name, query=query, hits=await hits_for(context, name, query, rehearsing(context))))
+
+
+async def hits_for(context: Context, name: str, query: str, meanwhile: AbstractAsyncContextManager[None]) -> list[Hit]:
     try:
-        async with rehearsing(context):
+        async with meanwhile:
             found = await _ask(context, name, query)
     except SearchGoneError as error:
         await _report_loss(context, name, str(error))
@@ -75,8 +80,7 @@ async def search(context: Context) -> None:
         text = document_from_text(result.hit.title, result.text).text
         return result.hit.model_copy(update={"text_hash": context.store.save_text(text)})
 
-    hits = await context.finish(lambda: [keep(result) for result in found])
-    context.emit(Searched(provider=name, query=query, hits=hits))
+    return await context.finish(lambda: [keep(result) for result in found])
 
 
 async def _ask(context: Context, name: str, query: str) -> list[Found]:

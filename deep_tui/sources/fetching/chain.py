@@ -7,7 +7,7 @@ from deep_tui.sources.documents import Document
 from deep_tui.sources.fetching import firecrawl, jina
 from deep_tui.sources.fetching.direct import DirectReader
 from deep_tui.sources.fetching.europepmc import FullTextReader
-from deep_tui.sources.fetching.policy import ClosedPageError, OffLimitsError, PageRequest, allowed_url
+from deep_tui.sources.fetching.policy import ClosedPageError, GoneError, OffLimitsError, PageRequest, allowed_url
 from deep_tui.sources.fetching.remote import RemoteReader
 
 ADAPTERS = {"firecrawl": firecrawl.render, "jina": jina.render}
@@ -41,6 +41,8 @@ class ReaderChain:
         causes = " ".join(dict.fromkeys(map(str, failures)))
         refused = any(isinstance(failure, ClosedPageError) for failure in failures)
         kind = ClosedPageError if refused and not isinstance(failures[-1], OffLimitsError) else SourceError
+        if isinstance(failures[-1], GoneError):
+            kind = GoneError
         raise kind(causes, temporary=any(failure.temporary for failure in failures))
 
     async def aclose(self) -> None:

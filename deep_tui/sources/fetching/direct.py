@@ -72,7 +72,8 @@ class DirectReader:
 
     async def _parse(self, page: Download, request: PageRequest) -> Document:
         limits, notify = self._settings.reading, request.notify
-        return await read_bytes(page.body, url=page.url, settings=limits, content_type=page.content_type, notify=notify)
+        read = await read_bytes(page.body, url=page.url, settings=limits, content_type=page.content_type, notify=notify)
+        return replace(read, validators=page.validators)
 
     async def _best_edition(self, page: _Page, request: PageRequest) -> _Page:
         """In the reader's language, else in English. One that can't be read leaves the page as it is."""

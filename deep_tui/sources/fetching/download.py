@@ -10,12 +10,20 @@ import httpx
 from deep_tui.errors import SourceError
 from deep_tui.failures import Cause, Endpoint
 from deep_tui.retry import RetryPolicy, with_retries
+from deep_tui.session.events.gathering import Validators
 from deep_tui.session.records import site_of
 from deep_tui.settings import Settings
 from deep_tui.settings.web_service import Rate
 from deep_tui.sources.fetching import wikimedia
 from deep_tui.sources.fetching.body import read_body
-from deep_tui.sources.fetching.policy import ClosedPageError, OffLimitsError, PageRequest, allowed_url
+from deep_tui.sources.fetching.policy import (
+    ClosedPageError,
+    GoneError,
+    NotModifiedError,
+    OffLimitsError,
+    PageRequest,
+    allowed_url,
+)
 from deep_tui.sources.fetching.robots import Robots
 from deep_tui.sources.fetching.throttle import Throttle, Throttles
 from deep_tui.sources.fetching.transport import GuardedTransport, own_headers
@@ -32,6 +40,7 @@ class Download:
     url: str
     body: bytes
     content_type: str
+    validators: Validators | None
 
 
 @dataclass(frozen=True)
@@ -76,17 +85,20 @@ class Downloader:
                 raise OffLimitsError(
                     f"The robots.txt of {site.name} closes it to programs. Save it yourself and use --docs."
                 )
+            conditions = _conditions(url, request.validators)
             async with self._throttle(url).turn(request.notify):
                 started = time.monotonic()
                 with site.connecting():
                     async with (
                         asyncio.timeout(seconds_left),
-                        self._client.stream("GET", target, headers=headers) as reply,
+                        self._client.stream("GET", target, headers=headers | conditions) as reply,
                     ):
+                        if conditions and reply.status_code == httpx.codes.NOT_MODIFIED:
+                            raise NotModifiedError
                         if reply.next_request is None:
                             self._check_status(site, url, reply)
                             body = await read_body(reply, limits.megabytes)
-                            return Download(url, body, reply.headers.get("Content-Type", ""))
+                            return Download(url, body, reply.headers.get("Content-Type", ""), _validators(url, reply))
                 seconds_left -= time.monotonic() - started
             target = str(reply.next_request.url)
         raise SourceError(f"It redirects more than {MAX_REDIRECTS} times. Check it in a browser.")
@@ -108,7 +120,7 @@ class Downloader:
             raise site.refusal(status, headers=reply.headers)
         answer = f"{site.name} answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status in (404, 410):
-            raise OffLimitsError(f"{answer}: the page is gone, or its address is wrong.")
+            raise GoneError(f"{answer}: the page is gone, or its address is wrong.")
         if status == 407:
             raise SourceError("The proxy wants a user and a password. Put them in HTTP_PROXY.", temporary=True)
         if status == 403 and wikimedia.hosts(url, self._settings) and not self._settings.search.contact_email:
@@ -116,6 +128,22 @@ class Downloader:
         if not reply.is_success:
             kind = ClosedPageError if status in (401, 402, 403) else SourceError
             raise kind(f"{answer}. If a browser can open the page, save it and use --docs.")
+
+
+def _validators(url: str, reply: httpx.Response) -> Validators | None:
+    """A page that was modified in the very second of the reply may change again under the same date."""
+    etag, modified = (reply.headers.get(name, "") for name in ("ETag", "Last-Modified"))
+    etag, modified = (value if value.isascii() and value.isprintable() else "" for value in (etag, modified))
+    modified = "" if modified == reply.headers.get("Date") else modified
+    return Validators(url=url, etag=etag, last_modified=modified) if etag or modified else None
+
+
+def _conditions(url: str, known: Validators | None) -> dict[str, str]:
+    """Only the address that gave the validators is sent them: a redirect may lead elsewhere by now."""
+    if known is None or known.url != url:
+        return {}
+    conditions = {"If-None-Match": known.etag, "If-Modified-Since": known.last_modified}
+    return {name: value for name, value in conditions.items() if value}
 
 
 def _accepted(language: str) -> str:

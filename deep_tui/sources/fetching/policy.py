@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from deep_tui.errors import SourceError
 from deep_tui.failures import quoted
 from deep_tui.notices import Notify
+from deep_tui.session.events.gathering import Validators
 from deep_tui.session.records import site_of
 from deep_tui.urls import normalise_url, without_passwords
 
@@ -22,10 +23,20 @@ class PageRequest:
     """What a search showed of the page."""
     question: str = ""
     """What is being researched. To one who asks about cookies, a page about them is no wall."""
+    validators: Validators | None = None
+    """Of the copy at hand. If the site says that this is still the page, NotModifiedError is raised."""
+
+
+class NotModifiedError(Exception):
+    """The copy at hand is current. This is no SourceError, so no retry, edition or other reader takes over."""
 
 
 class OffLimitsError(SourceError):
     """The page is gone or must not be read, so no other reader is asked for it."""
+
+
+class GoneError(OffLimitsError):
+    """Its site says that there is no such page, which is more than failing to send it."""
 
 
 class ClosedPageError(SourceError):
