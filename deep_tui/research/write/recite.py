@@ -1,6 +1,7 @@
 """After a refresh, a sentence cites the passage that took its quote's place, and is checked against that."""
 
 from deep_tui.research.work.context import Context
+from deep_tui.research.work.method import Method
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.session.drafts import Draft
@@ -13,7 +14,8 @@ from deep_tui.strings import digest
 _CAUSE = "refresh"
 
 
-def recite_steps(session: Session, draft: Draft | None) -> list[Step]:
+def recite_steps(session: Session, method: Method) -> list[Step]:
+    draft = method.draft(session) if session.gathering.refreshes else None
     if draft is None or not (recited := _recited(session, draft)):
         return []
     subject = digest([each.evidence_ids for each in recited])
