@@ -109,9 +109,9 @@ class Version:
         passage = self.passage_at(position)
         return NUMBERED_CAPTION.sub("", passage.table_header) if passage else ""
 
-    def adds_to(self, other: "Version", start: int, end: int) -> bool:
-        """Whether this stretch of the text has a sentence that the other lacks."""
-        return not all(other.has(self.wording(span)) for _, span in self.sentences(start, end))
+    def says(self, text: str) -> bool:
+        """Whether it has every sentence of another text."""
+        return all(self.has(wording(text[start:end])) for start, end in sentence_spans(text))
 
 
 def changed_passages(earlier: Sequence[tuple[str, list[Evidence]]], source: Source, text: str) -> list[PassageChange]:

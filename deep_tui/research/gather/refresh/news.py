@@ -9,10 +9,10 @@ from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.gather.versions import Version
 from deep_tui.research.work.context import Context
 from deep_tui.session.direction import Node
-from deep_tui.session.records import Evidence, Hit, Source
+from deep_tui.session.records import Evidence, Hit
 from deep_tui.session.refresh import Refresh
 from deep_tui.session.state import Session
-from deep_tui.text.duplicates import says_the_same
+from deep_tui.text.duplicates import overlap, says_the_same
 
 _AMONG_THE_BEST = 8
 """A new passage counts if it ranks this high for a topic, against all that the session holds."""
@@ -51,36 +51,35 @@ async def new_quotes(context: Context, refresh: Refresh) -> dict[str, list[Quote
     fresh = await context.documents(page.source for page in refresh.pages.values() if page.source)
     if not fresh:
         return {}
-    known, versions = await asyncio.to_thread(_versions, held, fresh)
+    known = await asyncio.to_thread(Version, "\n\n".join(text for _, text in held))
+    fresh_ids = {source.id for source, _ in fresh}
     replaced = {page.url for page in refresh.pages.values() if page.source or page.outcome == "gone"}
     documents = [*(each for each in held if each[0].url not in replaced), *fresh]
     successors = (change.successor for change in refresh.changes.values() if change.successor)
     taken, rules = [*session.standing_evidence(), *successors], session.rules
 
-    def is_new(item: Evidence) -> bool:
-        version = versions.get(item.source_id)
-        if not (version and version.adds_to(known, item.start, item.end) and rules.allows_words(item)):
+    def is_new(item: Evidence, subject: str) -> bool:
+        if item.source_id not in fresh_ids or not rules.allows_words(item):
             return False
-        return not any(
-            says_the_same(item.quote, other.quote) and len(other.quote) >= len(item.quote) for other in taken
-        )
+        paragraphs = item.quote.split("\n\n")
+        # A dateline or a counter that stands beside an old paragraph is no news.
+        telling = (each for each in paragraphs if len(paragraphs) == 1 or overlap(each, subject))
+        as_full = (other.quote for other in taken if len(other.quote) >= len(item.quote))
+        return not all(map(known.says, telling)) and not any(says_the_same(item.quote, each) for each in as_full)
 
     def best_for(topic: Node) -> list[Quote]:
+        queries = [f"{topic.title} {topic.intent}".strip(), *topic.queries, session.goal]
         ranked = context.services.ranker.rank(
-            [f"{topic.title} {topic.intent}".strip(), *topic.queries, session.goal],
+            queries,
             documents,
             limit=_AMONG_THE_BEST,
             trusted=session.trusted_domains,
             since=session.since,
             question=session.goal,
         )
-        quotes = [quote for quote in ranked if is_new(quote.evidence)][:_FOR_A_TOPIC]
+        quotes = [quote for quote in ranked if is_new(quote.evidence, " ".join(queries))][:_FOR_A_TOPIC]
         taken.extend(quote.evidence for quote in quotes)
         return quotes
 
     topics = [topic for topic in session.topics() if topic.queries or topic.links or topic.by_user]
     return {topic.id: await in_turn(partial(best_for, topic)) for topic in topics}
-
-
-def _versions(held: list[tuple[Source, str]], fresh: list[tuple[Source, str]]) -> tuple[Version, dict[str, Version]]:
-    return Version("\n\n".join(text for _, text in held)), {source.id: Version(text) for source, text in fresh}

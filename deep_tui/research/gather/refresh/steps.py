@@ -177,11 +177,8 @@ def _summary(session: Session, refresh: Refresh, new: int) -> str:
     ]
     skipped = {session.sources[session.evidence[key].source_id].url for key in cited}.difference(urls)
     said = [standing(pages, len(skipped))]
-    found = f"Found {counted(new, 'new passage')}" if new else "Found nothing new"
     if refresh.searches or new:
-        said.append(
-            f"{found} in {counted(len(refresh.searches), 'search', 'searches')}." if refresh.searches else f"{found}."
-        )
+        said.append(f"Found {counted(new, 'new passage')}." if new else "Found nothing new.")
     wanted = _searches(session, refresh)
     if failed := sum(search not in refresh.searches for search in wanted):
         said.append(f"{counted(failed, 'search', 'searches')} failed or didn't run.")
