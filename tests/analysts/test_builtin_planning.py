@@ -56,6 +56,8 @@ async def test_a_later_part_is_searched_with_its_subject():
         ("Briefly, why do tides lag the moon? Could you put it in a table?", ["Why do tides lag the moon?"]),
         ("Explain how a water table forms. No waffle.", ["How a water table forms"]),
         ("Should a 12-person team keep Sage or move to Xero?", ["Should a 12-person team keep Sage or move to Xero?"]),
+        ("Hello! Our water table is high. How is it lowered?", ["Our water table is high: how is it lowered?"]),
+        ("In the Stern report, what is assumed?", ["In the Stern report, what is assumed?"]),
         ("Hoe lang leeft een geit? Houd het kort.", ["Hoe lang leeft een geit?"]),
         (
             "Wir halten Ziegen. Was fressen sie, und wie alt werden sie? Bitte als Tabelle.",
@@ -77,6 +79,8 @@ def test_the_embedding_finds_the_subject_in_a_situation(local_models):
         "Box blight: can it be cured?",
     ]
     assert queries_of(chapters) == ["spread box blight", "cured box blight"]
+    chapters = plan(asked("This is for my coursework. What is box blight? Can it be cured?"), ranking=RankingSettings())
+    assert [chapter.title for chapter in chapters] == ["What is box blight?", "Box blight: can it be cured?"]
 
 
 def test_only_what_is_asked_of_each_thing_is_split_by_thing():

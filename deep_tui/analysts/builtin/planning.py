@@ -8,7 +8,7 @@ from deep_tui.analysts.builtin.phrases import phrases_for
 from deep_tui.analysts.builtin.question import Reading, read_question
 from deep_tui.analysts.builtin.series import Series
 from deep_tui.analysts.builtin.subject import key_phrase, standing_alone
-from deep_tui.analysts.builtin.wording import keywords, query_of, title_of, unasked
+from deep_tui.analysts.builtin.wording import heading_of, keywords, query_of, title_of, unasked
 from deep_tui.analysts.protocol import Assignment, Topic
 from deep_tui.ranking.quotes import Quote
 from deep_tui.settings.ranking import RankingSettings
@@ -33,7 +33,7 @@ def plan(assignment: Assignment, glimpses: Sequence[Quote] = (), ranking: Rankin
     chapters = [chapter for chapter in chapters if chapter.title.casefold() not in dropped]
     if len(chapters) > limits.max_chapters:
         kept, rest = chapters[: limits.max_chapters - 1], chapters[limits.max_chapters - 1 :]
-        title = title_of(" · ".join([rest[0].title, *(chapter.title.split(": ", 1)[-1] for chapter in rest[1:])]))
+        title = heading_of(" · ".join([rest[0].title, *(chapter.title.split(": ", 1)[-1] for chapter in rest[1:])]))
         topics = [replace(_joined(chapter.topics), title=chapter.title) for chapter in rest]
         chapters = [*kept, Topic(title, topics=tuple(topics))]
     scholarly = assignment.scholarly_search and (assignment.review or bool(_SCHOLARLY.search(assignment.question)))
@@ -82,7 +82,7 @@ def _chapters(reading: Reading, phrase: str, focus: str) -> Iterator[Topic]:
         words = keywords(clause.replace(series.text, " "), language)
         for item in series.items:
             own = clause.replace(series.text, item) if series.text in clause else f"{item}: {clause}"
-            short = query_of(item, *(gist or words).split()[:3])
+            short = query_of(item, *query_of(context, words).split()[:3])
             yield topic(title_of(item), own, query_of(item, words, context), short)
 
     for index, part in enumerate(reading.parts):

@@ -36,12 +36,13 @@ _REQUEST = re.compile(
     re.IGNORECASE,
 )
 _FORM = re.compile(
-    r"\b(?:tables?|bullets?|words|paragraphs?|pages?|summary|timeline|reports?|answer|response|format|tone|style|brief"
-    r"|briefly|short|(?:simple|plain) \w+|citations?|sources|references|examples|disclaimers?|you are|your)\b"
-    rf"|^{_VERB} (?:it |this )?(?:in|as|like)\b|字数|\d+\s*字|格式|表格|回答",
+    r"\b(?:tables?|bullet\w*(?: points)?|(?:\d+ )?(?:words|paragraphs?|pages?)|summary|timeline|reports?|answer"
+    r"|response|format|tone|style|brief|briefly|short|(?:simple|plain) \w+|citations?|sources"
+    r"|references|examples|your)\b"
+    rf"|^you are .*|^{_VERB} (?:it |this )?(?:in|as|like)\b.*|字数|\d+\s*字|格式|表格|回答",
     re.IGNORECASE,
 )
-_FORM_ASIDE = re.compile(r"(?:^|, |\()((?:(?:in|as|using) [^,:()?.]{1,30}|briefly))(?:[,:)]|(?=[.?]?$))", re.I)
+_ASIDE = re.compile(r"(?:^|, |\()((?:(?:in|as|using) [^,:()?.]{1,30}|briefly))(?:[,:)]|(?=[.?]?$))", re.I)
 _POLITE = re.compile(r"(?:can|could|would) you\b", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我")
 _EXPLAINING = re.compile(
@@ -57,6 +58,7 @@ _OF_EACH = re.compile(
     re.IGNORECASE,
 )
 _CLAIM = re.compile(r"\s*is it true that (.*\w.*?)\??\s*", re.IGNORECASE | re.DOTALL)
+_GREETING = re.compile(r"\w+(?: \w+)?!")
 _FEW_WORDS = 4
 _LONGEST_FACT = 60
 
@@ -101,14 +103,17 @@ def read_question(question: str) -> Reading:
         part = Part(question.strip(), keywords(claim, language) or claim, (), False)
         subject, names = keywords(claim, language, most=7), " ".join(names_in(claim))
         return Reading(language, (part,), "", claim, None, subject, names, _wants_fact(question), claim)
-    sentences = _sentences(question)
+    sentences = _sentences(question, language)
     asking, telling = _sorted_out(sentences, language)
     clauses: list[str] = []
     situation = []
     for sentence in sentences:
-        lead_in, own = _clauses(sentence) if sentence in asking else (sentence * (sentence in telling), [])
-        situation.append(lead_in)
-        clauses += [clause for clause in own if terms(keywords(clause, language), language)]
+        if sentence in asking:
+            lead_in, own = _clauses(sentence)
+            situation.append(lead_in)
+            clauses += [clause for clause in own if terms(keywords(clause, language), language)]
+        elif sentence in telling:
+            situation.append(sentence)
     clauses = list(dict.fromkeys(clauses)) or [trim(question) or question.strip()]
     parts = tuple(
         Part(text, keywords(text, language) or text, series_in(text, language), bool(_OF_EACH.search(text)))
@@ -122,20 +127,22 @@ def read_question(question: str) -> Reading:
     names = " ".join(name for name in names_in(opening) if name.lower() not in FRAME_WORDS)
     wants_fact = len(parts) == 1 and language in ("en", "zh") and _wants_fact(asked)
     told = " ".join(filter(None, situation))
-    is_yes_or_no = len(parts) == 1 and not things and re.match(_AUXILIARY, opening, re.IGNORECASE)
+    is_yes_or_no = (
+        len(parts) == 1 and not things and " or " not in opening and re.match(_AUXILIARY, opening, re.IGNORECASE)
+    )
     subject, claim = keywords(opening, language, most=7), opening if is_yes_or_no else ""
     return Reading(language, parts, told, asked, things, subject, names, wants_fact, claim)
 
 
-def is_about_form(sentence: str, language: str) -> bool:
-    """It speaks of the report, and of little else."""
-    request = without_courtesy(sentence)
+def is_about_form(text: str, language: str, other_words: int = _FEW_WORDS) -> bool:
+    """It speaks of the report, and has at most so many key words besides."""
+    request = without_courtesy(text)
     if not _FORM.search(request) or re.search(rf"\b{_QUESTION_WORD}", request, re.IGNORECASE):
         return False
-    return count_words(keywords(_FORM.sub(" ", request), language)) <= _FEW_WORDS
+    return count_words(keywords(_FORM.sub(" ", request), language)) <= other_words
 
 
-def _sentences(question: str) -> list[str]:
+def _sentences(question: str, language: str) -> list[str]:
     """A line of a list stands alone. Other lines may have been wrapped, so they are joined."""
     blocks: list[str] = []
     for line in question.splitlines():
@@ -144,7 +151,7 @@ def _sentences(question: str) -> list[str]:
         else:
             blocks[-1] += f"\n{line}"
     found = (" ".join(block[start:end].split()) for block in blocks for start, end in sentence_spans(block))
-    return [_FORM_ASIDE.sub(lambda aside: "" if _FORM.search(aside[1]) else aside[0], each).strip() for each in found]
+    return [_ASIDE.sub(lambda it: "" if is_about_form(it[1], language, 0) else it[0], each).strip() for each in found]
 
 
 def _sorted_out(sentences: list[str], language: str) -> tuple[list[str], list[str]]:
@@ -152,11 +159,18 @@ def _sorted_out(sentences: list[str], language: str) -> tuple[list[str], list[st
 
     Order decides what no wording does, in any language: people tell their situation first and their wishes last.
     """
-    topical = [each for each in sentences if _is_question(each) or not is_about_form(each, language)] or sentences
+
+    def is_topical(sentence: str) -> bool:
+        """A water table or a doctor's report is a subject, so what may tell or ask needs little to count."""
+        may_tell = sentence != sentences[-1] and (_FIRST_PERSON.search(sentence) or sentence.startswith("The "))
+        may_ask = re.match(_VERB, sentence, re.IGNORECASE) or _ITEM.match(sentence)
+        return _is_question(sentence) or not is_about_form(sentence, language, 1 if may_tell or may_ask else _FEW_WORDS)
+
+    topical = list(filter(is_topical, sentences)) or sentences
     impersonal = [each for each in topical if not _FIRST_PERSON.search(each)]
     asking = list(filter(_asks, topical)) or (impersonal or topical)[:1]
     last = max(map(topical.index, asking), default=0)
-    telling = [each for each in topical[:last] if each not in asking]
+    telling = [each for each in topical[:last] if each not in asking and not _GREETING.fullmatch(each)]
     asked = set(terms(" ".join(asking), language))
     for sentence in topical[last + 1 :]:
         is_long = count_words(keywords(sentence, language)) > _FEW_WORDS + 1
