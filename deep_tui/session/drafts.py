@@ -51,7 +51,15 @@ class Draft:
     @property
     def lineage(self) -> list["Draft"]:
         """It, and those before it back to the first draft."""
-        return [self, *(self.base.lineage if self.base else ())]
+        drafts = [self]
+        while base := drafts[-1].base:
+            drafts.append(base)
+        return drafts
+
+    @property
+    def unedited(self) -> "Draft":
+        """The last in its lineage that has none of the user's edits."""
+        return next(draft for draft in self.lineage if not draft.edits)
 
     def sentences(self) -> list[Sentence]:
         return sentences_in(self.sections)

@@ -12,6 +12,8 @@ from deep_tui.session.report import Block, Cell, Section, Sentence, TableRow
 from deep_tui.strings import digest
 
 ReportPart = Section | Block | TableRow | Cell | Sentence
+WHOLE_REPORT = "report"
+"""The target of the user's patch that gives all the sections, each part already bearing its author."""
 
 
 class Patch(Record):
@@ -51,13 +53,15 @@ def apply_patches(sections: list[Section], patches: Iterable[Patch]) -> list[Sec
 
 def apply_patch(sections: list[Section], patch: Patch) -> list[Section] | None:
     """None if its target is gone, what it brings has no place there, or a model would overwrite the user's words."""
+    if patch.target == WHOLE_REPORT and patch.by == "user":
+        return patch.sections
     path = path_to(sections, patch.target)
     if not path:
         return None
     patched: list[Section] | None
     match patch.action:
         case "delete":
-            patched = _without(sections, path)
+            patched = _without(sections, path) if patch.by == "user" else _without_a_models(sections, path)
         case "move":
             moved = _family(path)
             patched = _without(sections, path)
@@ -89,7 +93,7 @@ def carry_over(old: Sequence[ReportPart], new: Sequence[Any]) -> list[Any]:
             return twin.model_copy(update={"emphasis": part.emphasis})
         return part.model_copy(update={"id": twin.id, "by": twin.by})
 
-    return _mapped(new, carried)
+    return map_parts(new, carried)
 
 
 def walk(parts: Sequence[ReportPart]) -> Iterator[ReportPart]:
@@ -179,6 +183,20 @@ def _without(sections: list[Section], path: list[ReportPart]) -> list[Section]:
     return sections
 
 
+def _without_a_models(sections: list[Section], path: list[ReportPart]) -> list[Section] | None:
+    """The user's words stay, with as much of the part as holds them. None if there is nothing else."""
+    family = _family(path)
+    if not _users_words(family):
+        return _without(sections, path)
+    patched = sections
+    for part in family:
+        # A row says nothing without its name and its other cells' places.
+        for child in _children(part) if _users_words([part]) else [part]:
+            if not (isinstance(part, TableRow) and child is part.cells[0]) and (below := path_to(patched, child.id)):
+                patched = _without_a_models(patched, below) or patched
+    return None if patched == sections else patched
+
+
 def _family(path: list[Any]) -> list[Any]:
     """The part; and after a list's item, the blocks that it holds."""
     part = path[-1]
@@ -222,16 +240,16 @@ def _signed(patch: Patch) -> list[Any]:
         theirs = isinstance(part, Sentence | Block | Section) and part.by == "model"
         return part.model_copy(update={"by": patch.by}) if theirs else part
 
-    return _mapped(patch.parts, signed)
+    return map_parts(patch.parts, signed)
 
 
-def _users_words(sections: list[Section]) -> set[tuple[str, str]]:
+def _users_words(parts: Sequence[ReportPart]) -> set[tuple[str, str]]:
     def words(part: Sentence | Block | Section) -> str:
         if isinstance(part, Block):
             return part.text + "".join(part.header)
         return part.title if isinstance(part, Section) else part.text
 
-    authored = (part for part in walk(sections) if isinstance(part, Sentence | Block | Section))
+    authored = (part for part in walk(parts) if isinstance(part, Sentence | Block | Section))
     return {(part.id, words(part)) for part in authored if part.by == "user" and words(part)}
 
 
@@ -267,8 +285,9 @@ def _rewritten(parts: Sequence[Any], key: str, change: Callable[[Any], Sequence[
     return result
 
 
-def _mapped(parts: Sequence[Any], change: Callable[[ReportPart], ReportPart]) -> list[Any]:
-    return [change(_with_children(p, _mapped(_children(p), change)) if _children(p) else p) for p in parts]
+def map_parts(parts: Sequence[Any], change: Callable[[ReportPart], ReportPart]) -> list[Any]:
+    """With every part changed, at any depth, the innermost first."""
+    return [change(_with_children(p, map_parts(_children(p), change)) if _children(p) else p) for p in parts]
 
 
 def _children_field(part: ReportPart) -> str:

@@ -20,18 +20,18 @@ class EditReport(Record):
     before: list[Section]
     after: list[Section]
     """The sections that it changes, as the user saw them and as the user left them."""
-    order: list[str] = Field(default_factory=list)
-    """The ids of all the sections, if it adds or moves one."""
+    order: dict[str, str] = Field(default_factory=dict)
+    """The titles of all the sections by id, in order, if it adds or moves one."""
     evidence: list[Evidence] = Field(default_factory=list)
     """What it cites that may not be evidence yet."""
 
     @classmethod
     def between(cls, old: list[Section], new: list[Section], evidence: Iterable[Evidence] = ()) -> "EditReport":
-        order = [section.id for section in new]
+        order = {section.id: section.title for section in new}
         return cls(
             before=[section for section in old if section not in new],
             after=[section for section in new if section not in old],
-            order=[] if order == [section.id for section in old if section.id in order] else order,
+            order={} if list(order) == [section.id for section in old if section.id in order] else order,
             evidence=list(evidence),
         )
 

@@ -1,6 +1,7 @@
 """Which draft the report is made of, and what has changed since it was written."""
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from math import inf
 
 from deep_tui.research.gather.rounds import is_a_replacement
@@ -8,6 +9,7 @@ from deep_tui.session.basis import Basis
 from deep_tui.session.drafts import Draft
 from deep_tui.session.operations import Constrain
 from deep_tui.session.records import Finding
+from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.settings.research import Budget
 
@@ -47,13 +49,31 @@ def findings_to_write_from(session: Session) -> dict[str, list[Finding]]:
 
 def current_draft(session: Session) -> Draft | None:
     """The latest of those that follow the fewest undone steers. So an undo brings the earlier text back for free."""
-    usable = (draft for draft in reversed(session.drafts.values()) if _can_be_carried_on(session, draft))
+    usable = (draft for draft in standing_drafts(session) if _can_be_carried_on(session, draft))
     undone = session.dialogue.undone
     best = min(
         usable, key=lambda draft: len(undone.intersection(draft.basis.steers if draft.basis else ())), default=None
     )
-    # When patches have left nothing cited, there is no report to carry on.
-    return None if best and best.base and not best.cited() else best
+    return None if best and _is_patched_away(best) else best
+
+
+def edits_in_force(session: Session) -> dict[str, EditReport]:
+    """By id, oldest first."""
+    operations = (each for edit in session.dialogue.edits_in_force for each in edit.operations)
+    return {each.id: each for each in operations if isinstance(each, EditReport)}
+
+
+def standing_drafts(session: Session) -> list[Draft]:
+    """The latest first, without those that hold an edit that was undone."""
+    edits = edits_in_force(session)
+    return [draft for draft in reversed(session.drafts.values()) if draft.edits.issubset(edits)]
+
+
+def _is_patched_away(draft: Draft) -> bool:
+    """When patches have left nothing cited there is no report to carry on, unless the user made it so."""
+    uncited = list(takewhile(lambda each: not each.cited(), draft.lineage))
+    first = uncited[-1] if uncited else draft
+    return bool(uncited and draft.base) and not (first.base and first.edits != first.base.edits)
 
 
 def _can_be_carried_on(session: Session, draft: Draft) -> bool:

@@ -56,7 +56,7 @@ async def write(context: Context) -> None:
         Drafted(
             basis=basis,
             evidence=evidence_in(material.sections, cited_in(sections)),
-            sections=carry_over(last.sections, sections) if last else sections,
+            sections=carry_over(last.unedited.sections, sections) if last else sections,
             by=context.consulted,
             stand_in=context.stand_in,
         )
@@ -71,7 +71,8 @@ async def _material(context: Context, earlier: Draft | None) -> Material:
         found = {key: [*own, *(finding for finding in session.first_findings() if finding.evidence_id not in keys)]}
     # A brief of quotes is made anew after a steer, around the quotes that it had.
     unsteered = earlier and earlier.basis and earlier.basis.constraints == session.direction.constraints
-    kept = {each.evidence_ids[0] for each in earlier.sentences() if each.evidence_ids} if earlier and unsteered else ()
+    quoted = earlier.unedited.sentences() if earlier and unsteered else ()
+    kept = {each.evidence_ids[0] for each in quoted if each.evidence_ids}
     chapters = {
         key: [replace(quote, kept=quote.evidence.id in kept) for quote in await context.quotes(own)]
         for key, own in found.items()

@@ -9,6 +9,7 @@ from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.appraise import documents_section, reviewed_evidence
 from deep_tui.research.write.caveats import caveats
+from deep_tui.research.write.edits import edit_steps
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.records import Evidence
@@ -24,6 +25,8 @@ def publish_steps(session: Session, method: Method, draft: Draft | None) -> list
     """A new version is published only when something that the reader would see has changed."""
     if draft is None and not reviewed_evidence(session):
         return []
+    if editing := edit_steps(session, draft):
+        return editing
     appendices = digest(_notes(session, method, draft), method.stop_reason(session), reviewed_evidence(session))
     for last in session.events_of(ReportPublished)[-1:]:
         same_draft = last.draft_id == (draft.id if draft else last.draft_id if last.written_for else "")

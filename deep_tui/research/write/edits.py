@@ -1,0 +1,80 @@
+"""Keep the user's edits in whichever draft the report is made of. It calls no model."""
+
+from deep_tui.research.work.context import Context
+from deep_tui.research.work.step import Step
+from deep_tui.research.work.step_type import step_type
+from deep_tui.research.write.changes import edits_in_force
+from deep_tui.research.write.patch import copies_of
+from deep_tui.session.drafts import Draft
+from deep_tui.session.events import Patched
+from deep_tui.session.merging import merged
+from deep_tui.session.narration import place
+from deep_tui.session.patches import WHOLE_REPORT, Patch, apply_patches
+from deep_tui.session.records import Evidence
+from deep_tui.session.report import Sentence, Verdict, cited_in, sentences_in
+from deep_tui.session.state import Session
+from deep_tui.strings import digest, one_line
+
+_CAUSE = "edit"
+
+
+def edit_steps(session: Session, draft: Draft | None) -> list[Step]:
+    """Due while the draft lacks an edit, or a sentence of the user's cites what is no longer evidence."""
+    if draft is None:
+        return []
+    missing = [key for key in edits_in_force(session) if key not in draft.edits]
+    lost = _lost(session, [sentence for sentence in draft.sentences() if sentence.by == "user"])
+    step = put_in_edits.step(draft.id, digest(missing, lost), label="Putting in your edits", lane="user")
+    return [step] if missing or lost else []
+
+
+def _lost(session: Session, sentences: list[Sentence]) -> list[str]:
+    cited = dict.fromkeys(key for sentence in sentences for key in sentence.evidence_ids)
+    return [key for key in cited if key in session.evidence and not session.is_usable(key)]
+
+
+@step_type(on_failure="end_run")
+async def put_in_edits(context: Context) -> None:
+    session = context.session
+    draft, steers = session.drafts[context.step.subject[0]], session.dialogue.changes_of_course
+    missing = [edit for key, edit in edits_in_force(session).items() if key not in draft.edits]
+    sections, written = draft.sections, {sentence.id for sentence in draft.sentences()}
+    for edit in missing:
+        sections = merged(sections, edit)
+    brought = [each for each in sentences_in(sections) if each.by == "user" or each.id not in written]
+    lost = _lost(session, brought)
+    copies = await copies_of(context, lost)
+    mended = {each.id: _without(session, each, lost, copies) for each in brought}
+    sections = [section.map_sentences(lambda each: mended.get(each.id) or each) for section in sections]
+    sections = apply_patches(sections, [Patch(action="delete", target=key) for key in mended if not mended[key]])
+    basis, cited = draft.basis or session.basis, cited_in(sections)
+    if lost:  # so that undoing the steer that took the evidence away brings the citation back
+        basis = basis.model_copy(update={"steers": list(dict.fromkeys([*basis.steers, *steers]))})
+    evidence = [*copies.values(), *(item for edit in missing for item in edit.evidence)]
+    context.emit(
+        Patched(
+            base_id=draft.id,
+            basis=basis,
+            evidence=[item for item in evidence if item.id in cited],
+            patches=[Patch(action="replace", target=WHOLE_REPORT, sections=sections, by="user", cause=_CAUSE)],
+            edits=[edit.id for edit in missing],
+        )
+    )
+
+
+def _without(session: Session, sentence: Sentence, lost: list[str], copies: dict[str, Evidence]) -> Sentence | None:
+    """With no evidence left, the user's sentence is flagged, and anyone else's goes."""
+    gone = [key for key in sentence.evidence_ids if key in lost]
+    if not gone:
+        return sentence
+    keys = [copies[key].id if key in copies else key for key in sentence.evidence_ids if key in copies or key not in lost]
+    if keys:
+        claimed = sentence.verdict if sentence.verdict in (Verdict.QUOTED, Verdict.INFERENCE) else Verdict.UNCHECKED
+        return sentence.model_copy(update={"evidence_ids": list(dict.fromkeys(keys)), "verdict": claimed, "reason": ""})
+    if sentence.by != "user":
+        return None
+    item = session.evidence[gone[0]]
+    fate = "its source no longer says so" if item.id in session.gathering.outdated else "your steers rule that out"
+    reason = f"It cited “{one_line(item.quote, 160)}” ({place(session.sources[item.source_id].url)}), but {fate}."
+    kind = "code" if sentence.kind == "code" else "claim"
+    return sentence.model_copy(update={"evidence_ids": [], "kind": kind, "verdict": Verdict.UNCITED, "reason": reason})
