@@ -24,6 +24,10 @@ class EditReport(Record):
     """The titles of all the sections by id, in order, if it adds or moves one."""
     evidence: list[Evidence] = Field(default_factory=list)
     """What it cites that may not be evidence yet."""
+    checked: list[str] = Field(default_factory=list)
+    """The ids of the sentences that it brings with their verdicts."""
+    first_draft: str = ""
+    """If given, it holds only for that draft and those patched from it, and so ends with a whole rewrite."""
 
     @classmethod
     def between(cls, old: list[Section], new: list[Section], evidence: Iterable[Evidence] = ()) -> "EditReport":

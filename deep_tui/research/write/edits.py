@@ -1,17 +1,20 @@
 """Keep the user's edits in whichever draft the report is made of. It calls no model."""
 
+from functools import reduce
+
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.changes import edits_in_force
 from deep_tui.research.write.patch import copies_of
 from deep_tui.session.drafts import Draft
-from deep_tui.session.events import Patched
+from deep_tui.session.events import Judged, Patched
 from deep_tui.session.merging import merged
 from deep_tui.session.narration import place
 from deep_tui.session.patches import WHOLE_REPORT, Patch, apply_patches
 from deep_tui.session.records import Evidence
-from deep_tui.session.report import Sentence, Verdict, cited_in, sentences_in
+from deep_tui.session.report import Section, Sentence, Verdict, cited_in, sentences_in
+from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.strings import digest, one_line
 
@@ -22,10 +25,20 @@ def edit_steps(session: Session, draft: Draft | None) -> list[Step]:
     """Due while the draft lacks an edit, or a sentence of the user's cites what is no longer evidence."""
     if draft is None:
         return []
-    missing = [key for key in edits_in_force(session) if key not in draft.edits]
+    missing = [edit.id for edit in _missing(session, draft)]
     lost = _lost(session, [sentence for sentence in draft.sentences() if sentence.by == "user"])
     step = put_in_edits.step(draft.id, digest(missing, lost), label="Putting in your edits", lane="user")
     return [step] if missing or lost else []
+
+
+def edited_sections(session: Session, draft: Draft) -> list[Section]:
+    """The draft's text with the edits that are still to be put in, so that one more can build on them."""
+    return reduce(merged, _missing(session, draft), draft.sections)
+
+
+def _missing(session: Session, draft: Draft) -> list[EditReport]:
+    waiting = (edit for key, edit in edits_in_force(session).items() if key not in draft.edits)
+    return [edit for edit in waiting if edit.first_draft in ("", draft.lineage[-1].id)]
 
 
 def _lost(session: Session, sentences: list[Sentence]) -> list[str]:
@@ -37,11 +50,9 @@ def _lost(session: Session, sentences: list[Sentence]) -> list[str]:
 async def put_in_edits(context: Context) -> None:
     session = context.session
     draft, steers = session.drafts[context.step.subject[0]], session.dialogue.changes_of_course
-    missing = [edit for key, edit in edits_in_force(session).items() if key not in draft.edits]
-    sections, written = draft.sections, {sentence.id for sentence in draft.sentences()}
-    for edit in missing:
-        sections = merged(sections, edit)
-    brought = [each for each in sentences_in(sections) if each.by == "user" or each.id not in written]
+    missing, sections = _missing(session, draft), edited_sections(session, draft)
+    written = {sentence.id: sentence for sentence in draft.sentences()}
+    brought = [each for each in sentences_in(sections) if each.by == "user" or written.get(each.id) != each]
     lost = _lost(session, brought)
     copies = await copies_of(context, lost)
     mended = {each.id: _without(session, each, lost, copies) for each in brought}
@@ -51,15 +62,17 @@ async def put_in_edits(context: Context) -> None:
     if lost:  # so that undoing the steer that took the evidence away brings the citation back
         basis = basis.model_copy(update={"steers": list(dict.fromkeys([*basis.steers, *steers]))})
     evidence = [*copies.values(), *(item for edit in missing for item in edit.evidence)]
-    context.emit(
-        Patched(
-            base_id=draft.id,
-            basis=basis,
-            evidence=[item for item in evidence if item.id in cited],
-            patches=[Patch(action="replace", target=WHOLE_REPORT, sections=sections, by="user", cause=_CAUSE)],
-            edits=[edit.id for edit in missing],
-        )
+    patched = Patched(
+        base_id=draft.id,
+        basis=basis,
+        evidence=[item for item in evidence if item.id in cited],
+        patches=[Patch(action="replace", target=WHOLE_REPORT, sections=sections, by="user", cause=_CAUSE)],
+        edits=[edit.id for edit in missing],
     )
+    context.emit(patched)
+    checked = [each for edit in missing for each in sentences_in(edit.after) if each.id in edit.checked]
+    if judged := [each for each in sentences_in(sections) if each in checked]:
+        context.emit(Judged(draft_id=patched.id, sentences=judged))
 
 
 def _without(session: Session, sentence: Sentence, lost: list[str], copies: dict[str, Evidence]) -> Sentence | None:
@@ -67,7 +80,9 @@ def _without(session: Session, sentence: Sentence, lost: list[str], copies: dict
     gone = [key for key in sentence.evidence_ids if key in lost]
     if not gone:
         return sentence
-    keys = [copies[key].id if key in copies else key for key in sentence.evidence_ids if key in copies or key not in lost]
+    keys = [
+        copies[key].id if key in copies else key for key in sentence.evidence_ids if key in copies or key not in lost
+    ]
     if keys:
         claimed = sentence.verdict if sentence.verdict in (Verdict.QUOTED, Verdict.INFERENCE) else Verdict.UNCHECKED
         return sentence.model_copy(update={"evidence_ids": list(dict.fromkeys(keys)), "verdict": claimed, "reason": ""})
