@@ -50,12 +50,13 @@ def titled_section(heading: str, blocks: list[Block]) -> Section:
     return Section(kind=kind or "chapter", title=SECTION_MARK.sub("", heading).strip(), blocks=blocks)
 
 
-def read_blocks(markdown: str, citable: Citable) -> list[Block]:
+def read_blocks(markdown: str, citable: Citable, *, keep_repeats: bool = False) -> list[Block]:
     """A heading keeps its SECTION_MARK. A bibliography is left out, since code builds the real one."""
     tree = parse(markdown)
     reader = _BlockReader(citable, Habits.of(tree))
     reader.read(tree, [])
-    return _without_repeats(_with_lead_ins(reader.blocks))
+    blocks = _with_lead_ins(reader.blocks)
+    return list(blocks) if keep_repeats else _without_repeats(blocks)
 
 
 def without_empty(blocks: list[Block]) -> list[Block]:
