@@ -7,8 +7,8 @@ from typing import Any
 from deep_tui.session.patches import Patch, ReportPart, apply_patch, apply_patches, map_parts, path_to, walk
 from deep_tui.session.report import Block, Section, Sentence, TableRow, sentences_in
 from deep_tui.session.report_edits import EditReport
+from deep_tui.session.word_changes import REWORDED_FROM, likeness, word_list
 from deep_tui.strings import digest
-from deep_tui.text.changes import REWORDED_FROM, likeness, word_list
 
 
 def merged(sections: list[Section], edit: EditReport) -> list[Section]:
