@@ -235,9 +235,9 @@ def _counterparts(seen: list[Section], sections: list[Section]) -> dict[str, Sec
     for name in ("id", "chapter_id", "title", "kind"):
         for section in seen:
             value = getattr(section, name)
-            alike = (each for each in sections if getattr(each, name) == value and each not in found.values())
-            if section.id not in found and value and (name, value) != ("kind", "chapter"):
-                found |= {section.id: each for each in list(alike)[:1]}
+            alike = [each for each in sections if getattr(each, name) == value and each not in found.values()]
+            if alike and value and (name, value) != ("kind", "chapter"):
+                found.setdefault(section.id, alike[0])
     return found
 
 
