@@ -76,6 +76,8 @@ class CitationChecker:
 
         claim = claim_in_place(sentence.text, place)
         check = self._against(claim, cited, read)
+        if sentence.by == "user" and cited:  # what the user chose to cite stays
+            return self._conclude(sentence, check, place)
         if check.verdict.doubtful and sentence.kind != "reasoning" and (read or not cited):
             better = ((keys, self._against(claim, keys, read)) for keys in self._alternatives(claim, cited, check))
             cited, check = next((each for each in better if not each[1].verdict.doubtful), (cited, check))
@@ -86,6 +88,8 @@ class CitationChecker:
     def settle(self, checked: CheckedSentence, ruling: Sentence) -> Sentence:
         """As `after`. A judge that accepts a sentence may name other passages for it, if its figures are in them."""
         keys = [key for key in dict.fromkeys(ruling.evidence_ids) if key in self._cited]
+        if checked.sentence.by == "user" and checked.sentence.evidence_ids:
+            return checked.after(ruling)
         if checked.open_to_judge and not ruling.verdict.doubtful and keys and keys != checked.sentence.evidence_ids:
             kind = "reasoning" if checked.sentence.kind == "reasoning" else "claim"
             moved = checked.sentence.model_copy(update={"evidence_ids": keys, "kind": kind})

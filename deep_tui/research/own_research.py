@@ -17,6 +17,7 @@ from deep_tui.research.write.changes import changes_since, current_draft, findin
 from deep_tui.research.write.chase import chase_steps
 from deep_tui.research.write.check import check_steps
 from deep_tui.research.write.draft import draft_step
+from deep_tui.research.write.edits import edit_steps
 from deep_tui.research.write.patch import patch_steps
 from deep_tui.research.write.publish import publish_steps
 from deep_tui.session.direction import Node
@@ -45,6 +46,8 @@ class OwnResearch:
         if draft is None:
             writing = [draft_step(session)] if findings_to_write_from(session) else []
             return review_steps(session) or writing or publish_steps(session, self, None)
+        if editing := edit_steps(session, draft):
+            return editing
         changes = changes_since(session, draft, session.basis)
         if changes and not draft.by_a_model:
             return [draft_step(session)]

@@ -348,6 +348,7 @@ def _(event: ev.Patched, session: Session) -> None:
         chased=ids if event.chase else (ids & base.chased) - changed,
         checked=False,
         unjudged="",
+        edits=base.edits.union(event.edits),
     )
 
 

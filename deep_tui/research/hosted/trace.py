@@ -5,6 +5,7 @@ import asyncio
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
+from deep_tui.research.write.changes import standing_drafts
 from deep_tui.session import events as ev
 from deep_tui.session.drafts import Draft
 from deep_tui.session.gathering import Job
@@ -21,7 +22,7 @@ def cited_urls(job: Job) -> list[str]:
 
 def traced_draft(session: Session) -> Draft | None:
     """The last, unless the job, its pages or the user's rules have changed since."""
-    draft, job = next(reversed(session.drafts.values()), None), session.gathering.job
+    draft, job = next(iter(standing_drafts(session)), None), session.gathering.job
     if not (draft and draft.basis and job and job.ended) or session.events[draft.position].at < job.ended.at:
         return None
     reads = filter(None, map(session.gathering.last_read.get, cited_urls(job)))
@@ -57,5 +58,5 @@ async def trace(context: Context) -> None:
     context.emit(ev.PagesChosen(round_id=ev.HOSTED, urls=urls))
     context.emit(ev.EvidenceFound(round_id=ev.HOSTED, evidence=evidence, findings=findings))
     last = next(reversed(session.drafts.values()), None)
-    sections = carry_over(last.sections, sections) if last else sections
+    sections = carry_over(last.unedited.sections, sections) if last else sections
     context.emit(ev.Drafted(basis=session.basis, sections=sections, by=job.started.model))
