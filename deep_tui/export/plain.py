@@ -17,7 +17,7 @@ def answer_text(session: Session, section: Section | None = None) -> str:
         report = Report(version=0, title=session.title, sections=[section], language=session.language)
     if report is None or not report.sections:
         return ""
-    answer, language = report.sections[0], language_code(report)
+    answer, language = section or report.body[0], language_code(report)
     citations = Citations(session, report, "numbered", language)
 
     def said(sentence: Sentence) -> str:

@@ -1,5 +1,6 @@
 """How a run ends once nothing more is due."""
 
+from deep_tui.research.engine.due import research_steps
 from deep_tui.research.gather.search import lost_searches
 from deep_tui.research.methods import method_of
 from deep_tui.research.work.step_type import failures_that
@@ -23,7 +24,7 @@ def interrupted(session: Session) -> RunEnded:
 
 def conclude(session: Session) -> RunEnded:
     method = method_of(session)
-    needed = {step.key for step in method.steps(session)}
+    needed = {step.key for step in research_steps(session)}
     if failure := next((each for each in failures_that(session, "end_run") if each.step in needed), None):
         return failed(session, f"{failure.label} failed: {failure.message}")
     reason, losses = method.stop_reason(session), [each.text for each in lost_searches(session)]

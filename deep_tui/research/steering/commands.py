@@ -8,6 +8,7 @@ from typing import get_args
 
 from deep_tui import paths
 from deep_tui.errors import UsageError
+from deep_tui.research.gather.refresh.telling import asking
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
 from deep_tui.session.direction import Node
@@ -212,6 +213,7 @@ COMMANDS = {
         CommandSpec(
             "/stop", "", "Stop at once, with a report that costs nothing more", lambda _: [op.Control(action="stop")]
         ),
+        CommandSpec("/refresh", "", "Read and search again, and say what has changed", lambda r: asking(r.session)),
         CommandSpec("/undo", "", "Take back the last steer", _undo),
     )
 }

@@ -10,6 +10,7 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.appraise import documents_section, reviewed_evidence
 from deep_tui.research.write.caveats import caveats
 from deep_tui.research.write.edits import edit_steps
+from deep_tui.research.write.what_changed import what_changed
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.records import Evidence
@@ -58,7 +59,7 @@ async def publish(context: Context) -> None:
     report = Report(
         version=len(session.reports) + 1,
         title=session.title,
-        sections=[section for section in sections if section.blocks],
+        sections=[section for section in (*what_changed(session, sections), *sections) if section.blocks],
         stop_reason=context.method.stop_reason(session),
         written_by=draft.by if draft and _has_a_models_words(draft) else NO_MODEL,
         language=session.language,

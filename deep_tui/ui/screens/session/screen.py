@@ -21,6 +21,7 @@ from deep_tui.ui.screens.session.controller import WorkQueue
 from deep_tui.ui.screens.session.navigation import Navigation
 from deep_tui.ui.screens.session.panes import PANE_KEYS
 from deep_tui.ui.screens.session.quotes import QuoteActions
+from deep_tui.ui.screens.session.refreshing import REFRESH, RefreshActions
 from deep_tui.ui.screens.session.replay import ReplayActions
 from deep_tui.ui.screens.session.search_match import SearchMatch
 from deep_tui.ui.screens.session.source_details import SOURCE_KEYS, SourceDetailsActions
@@ -50,6 +51,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         *actions.QUOTE,
         *SOURCE_KEYS,
         *actions.SESSION,
+        *REFRESH,
         *PANE_KEYS,
         *actions.NAVIGATION,
     ]
@@ -68,7 +70,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         shared = self, view, self.navigation, queue
         self._steering, self._attention = SteeringActions(*shared), Attention(*shared)
         others = QuoteActions(*shared), ReplayActions(*shared), SessionActions(*shared), SourceDetailsActions(*shared)
-        for controller in (self.navigation, self._steering, *others):
+        for controller in (self.navigation, self._steering, RefreshActions(*shared), *others):
             lend_actions(controller, self)
         self._show_match = partial(SearchMatch(*shared).show, match) if match else None
         self._next_frame: asyncio.TimerHandle | None = None

@@ -1,0 +1,77 @@
+"""The command that keeps a report current."""
+
+from typing import Any
+
+import click
+
+from deep_tui.cli.options import Invocation, run_flags, session_argument
+from deep_tui.cli.streams import complain, say
+from deep_tui.errors import UsageError
+
+_CHANGED = 4
+
+
+@click.command()
+@session_argument
+@click.option("--check", is_flag=True, help="Only say whether a cited passage has changed or gone. Nothing is saved.")
+@run_flags
+def refresh(session_id: str, check: bool, **flags: Any) -> None:
+    """Read a report's sources and search again. If anything has changed, a new version opens with what.
+
+    Exit status: as for run, and 1 if no source was reached. With --check, 4 if a cited passage has changed or gone.
+    """
+    from deep_tui.cli import headless
+
+    invocation = Invocation.of(flags)
+    headless.run_and_exit((_check if check else _refresh)(session_id, invocation), invocation)
+
+
+async def _check(session_id: str, invocation: Invocation) -> int:
+    from deep_tui.cli.delivery import check_outputs, deliver
+    from deep_tui.research.engine.run import Run
+    from deep_tui.research.gather.refresh.check import check_sources
+
+    def notify(message: str) -> None:
+        if invocation.verbosity > 1:
+            say(message)
+
+    check_outputs(invocation)
+    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    await run.close()
+    found = await check_sources(run.session, run.store, run.settings, notify)
+    if found.failed:
+        complain(found.text)
+    elif found.changed or invocation.verbosity:
+        click.echo(found.text, err=not invocation.prints_answer)
+    delivered = await deliver(run.session, run.store, invocation, by_default=False)
+    return _CHANGED if found.changed else int(found.failed or not delivered)
+
+
+async def _refresh(session_id: str, invocation: Invocation) -> int:
+    from deep_tui.cli.delivery import check_outputs
+    from deep_tui.cli.headless import see_through
+    from deep_tui.export.plain import answer_text
+    from deep_tui.research.engine.run import Run
+    from deep_tui.research.gather.refresh.telling import asking, reached_nothing
+
+    check_outputs(invocation)
+    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    session, since, versions = run.session, len(run.session.events), len(run.session.reports)
+    try:
+        if run.is_live or session.direction.paused:
+            raise UsageError(f"Session {session.id} has not finished. Let it end first, or look with --check.")
+        refresh_id = await run.send(asking(session))
+    except BaseException:
+        await run.close()
+        raise
+    status = await see_through(run, invocation, since, answers=False)
+    done = session.gathering.refreshes.get(refresh_id)
+    if status or not (done and done.ended):
+        return status
+    if invocation.prints_answer:
+        opening = session.reports[-1].sections[0] if len(session.reports) > versions else None
+        click.echo(answer_text(session, opening) if opening and opening.kind == "changes" else done.ended.summary)
+    return int(reached_nothing(list(done.pages.values())))
+
+
+COMMANDS = [refresh]
