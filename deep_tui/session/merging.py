@@ -197,7 +197,7 @@ class _Merge:
         home = self._homes.get(left.id)
         if not self._insert(anchor, blocks=[block]) and not (home and self._insert(home.id, blocks=[block])):
             self._add_section(left.model_copy(update={"blocks": [block], "chapter_id": ""}))
-        return block.id
+        return str(block.id)
 
     def _insert(self, target: str, before: bool = False, **parts: Any) -> bool:
         parts = {name: self._with_free_ids(new) for name, new in parts.items()}
