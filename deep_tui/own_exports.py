@@ -21,6 +21,7 @@ _MARKS = re.compile(
     r"""\A\s*<!doctype\ html>.{0,1000}<meta\ name="generator"\ content="deep-tui">
     | \A\{\s*"format":\ \d+,\s*"id":\ "[^"]*",\s*"question":
     | \A%\ Made\ by\ deep-tui
+    | \A[^\n]*:\ verdict"?,[^\n]*:\ date"?,[^\n]*:\ source"?,[^\n]*:\ quote"?\n
     | \A%PDF.*/(Keywords|Creator|Author)\ ?\(deep-tui""",
     re.DOTALL | re.VERBOSE,
 )

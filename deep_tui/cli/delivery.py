@@ -13,6 +13,7 @@ from deep_tui import paths
 from deep_tui.cli.options import Invocation
 from deep_tui.cli.streams import DASH, complain, is_terminal, say
 from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.files import safe_path, write_file
 from deep_tui.export.formats import check_available, render
 from deep_tui.session.events import RunEnded, SessionCreated
@@ -32,8 +33,8 @@ def check_outputs(invocation: Invocation) -> None:
         if _same_place(path, other):
             place = "standard output" if path == DASH else path
             raise UsageError(f"--{first} and --{second} would both write to {place}. Give each its own path.")
-    for name in ("pdf", "docx"):
-        if targets.get(name) == DASH and is_terminal(sys.stdout):
+    for name, path in invocation.files.items():
+        if FORMATS[name].binary and path == DASH and is_terminal(sys.stdout):
             raise UsageError(f"--{name} - would write bytes to the terminal. Redirect it, or give a path.")
     if invocation.discord:
         from deep_tui.export.discord import check_ready

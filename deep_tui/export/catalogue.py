@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from deep_tui.export.edition import Edition, Rendered
+    from deep_tui.export.tables.sheet import Sheet
 
 Renderer = Callable[["Edition"], "Rendered"]
+SheetWriter = Callable[[list["Sheet"]], "Rendered"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,9 @@ class Format:
     """A module, and the extra that installs it."""
     shows_pages: bool = False
     """It is given the cited pages' text."""
+    load_for_tables: Callable[[], SheetWriter] | None = None
+    """In place of `load`, for a format that holds only tables."""
+    binary: bool = False
 
 
 def _markdown() -> Renderer:
@@ -53,6 +58,18 @@ def _bibtex() -> Renderer:
     return to_bibtex
 
 
+def _csv() -> SheetWriter:
+    from deep_tui.export.tables.csv_file import to_csv
+
+    return to_csv
+
+
+def _xlsx() -> SheetWriter:
+    from deep_tui.export.tables.xlsx_file import to_xlsx
+
+    return to_xlsx
+
+
 FORMATS = {
     "markdown": Format("Markdown", ".md", "Plain text, with the quotes behind each citation.", _markdown),
     "html": Format(
@@ -62,8 +79,21 @@ FORMATS = {
         _html,
         shows_pages=True,
     ),
-    "pdf": Format("PDF", ".pdf", "Typeset, with contents, charts and each source's address.", _pdf, ("typst", "pdf")),
-    "docx": Format("Word", ".docx", "For Word, with real footnotes.", _docx),
+    "pdf": Format(
+        "PDF", ".pdf", "Typeset, with contents, charts and each source's address.", _pdf, ("typst", "pdf"), binary=True
+    ),
+    "docx": Format("Word", ".docx", "For Word, with real footnotes.", _docx, binary=True),
     "json": Format("JSON", ".json", "Everything, for programs: sources with their text, evidence and verdicts.", None),
+    "csv": Format(
+        "CSV", ".csv", "The table's values, then their verdicts, sources and quotes.", None, load_for_tables=_csv
+    ),
+    "xlsx": Format(
+        "Excel",
+        ".xlsx",
+        "The table, with each cell's quote and source in a note.",
+        None,
+        load_for_tables=_xlsx,
+        binary=True,
+    ),
     "bibtex": Format("BibTeX", ".bib", "The cited sources, for a reference manager.", _bibtex),
 }

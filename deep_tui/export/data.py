@@ -9,10 +9,13 @@ from deep_tui.errors import SessionError
 from deep_tui.export.citations import is_read_by_ocr
 from deep_tui.export.edition import Marks, choose_report
 from deep_tui.export.markdown import to_markdown
+from deep_tui.export.tables.sheet import as_published, shown_rows
+from deep_tui.session.cells import CellContent, cells_of, row_name, table_evidence
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Report, Section, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
+from deep_tui.session.table_records import Row
 from deep_tui.session.usage import Tally
 from deep_tui.settings import redact
 from deep_tui.settings.research import CitationStyle
@@ -44,7 +47,8 @@ async def to_json(
             warnings.append(f"{error} It is left out, with its quotes.")
     texts = {source["id"]: source["text"] for source in sources}
     evidence = {}
-    for item in _wanted_evidence(session, report):
+    tabled = as_published(session, version)
+    for item in _wanted_evidence(session, report, table_evidence(tabled)):
         if item.source_id in texts and texts[item.source_id][item.start : item.end] == item.quote:
             evidence[item.id] = item
         elif item.source_id in texts:
@@ -82,11 +86,13 @@ async def to_json(
         "report": await asyncio.to_thread(_report, session, report, evidence, marks, citation_style)
         if report
         else None,
+        "table": _table(tabled, evidence) if session.table else None,
     }
 
 
-def _wanted_evidence(session: Session, report: Report | None) -> list[Evidence]:
+def _wanted_evidence(session: Session, report: Report | None, in_table: list[str]) -> list[Evidence]:
     keys = [*(item.id for item in session.standing_evidence()), *(report.citation_numbers() if report else ())]
+    keys += in_table
     keys += [key for cited in keys for key in session.sources[session.evidence[cited].source_id].inputs]
     return [session.evidence[key] for key in dict.fromkeys(keys) if session.is_usable(key)]
 
@@ -109,6 +115,38 @@ def _evidence(session: Session, item: Evidence, kept: dict[str, Evidence]) -> Js
     source = session.sources[item.source_id]
     inputs = {"inputs": [key for key in source.inputs if key in kept]} if source.kind == "calculation" else {}
     return item.model_dump() | {"ocr": is_read_by_ocr(item, source)} | inputs
+
+
+def _table(session: Session, kept: dict[str, Evidence]) -> Json:
+    """A row's cells are in the order of the columns."""
+    columns = [column.name for column in session.table.columns]
+
+    def cells(row: Row) -> list[Json]:
+        contents = cells_of(session, row).values()
+        return [{"column": name} | _cell(each, kept) for name, each in zip(columns, contents, strict=True)]
+
+    return {
+        "columns": columns,
+        "rows": [{"name": row_name(session, row), "cells": cells(row)} for row in shown_rows(session)],
+    }
+
+
+def _cell(content: CellContent, kept: dict[str, Evidence]) -> Json:
+    cited, verdict = [key for key in content.evidence_ids if key in kept], content.verdict
+    if cited != content.evidence_ids:
+        verdict = Verdict.UNCHECKED if cited else Verdict.UNCITED
+    return {
+        "value": content.text,
+        "evidence_ids": cited,
+        "verdict": verdict and verdict.value,
+        "state": content.state,
+        "note": content.note,
+        "values": [
+            value.model_dump(exclude={"sentence"})
+            | {"evidence_ids": [key for key in value.sentence.evidence_ids if key in kept]}
+            for value in content.values
+        ],
+    }
 
 
 def _plan(session: Session, parent: str | None) -> list[Json]:

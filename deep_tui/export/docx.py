@@ -1,32 +1,41 @@
 """A report as a Word document, with the quotes in real footnotes."""
 
 import io
+from itertools import chain, repeat
 
 import docx
+from docx.enum.section import WD_ORIENT
 from docx.enum.style import WD_STYLE_TYPE
-from docx.shared import Pt, RGBColor
+from docx.oxml import OxmlElement
+from docx.shared import Emu, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from deep_tui.export.citations import moment
-from deep_tui.export.edition import Edition, Rendered, Tone
+from deep_tui.export.edition import Edition, Note, Rendered, Tone
 from deep_tui.export.footnotes import Footnotes, add_link
+from deep_tui.export.tables.wide import bands, is_wide, shares
 from deep_tui.session.layout import Inset, ItemList, Node, column_names, inlines, nest
 from deep_tui.session.report import Block, Sentence
 from deep_tui.strings import clean, one_line
 
 _CODE_FONT = "Consolas"
 _LONGEST_PROPERTY = 255
+_NARROW_MARGIN = Pt(43)
 _INDENT = 18
 """In points, for each list or block quote that holds a paragraph."""
 _COLOURS = {"good": "22713F", "background": "5D646E", "doubt": "8A5A00", "bad": "B3261E"}
+_GREY = RGBColor.from_string(_COLOURS["background"])
 
 
 def to_docx(edition: Edition) -> Rendered:
     writer = _Writer(edition)
     writer.opening()
     for section in edition.report.sections:
+        writer.turn_page(bool(section.blocks) and is_wide(section.blocks[0]))
         writer.paragraph(edition.heading(section), "Heading 1")
         writer.nodes(nest(section.blocks))
+    if edition.references or edition.about:
+        writer.turn_page(sideways=False)
     writer.sources()
     writer.about()
     file = io.BytesIO()
@@ -39,9 +48,14 @@ class _Writer:
         self.document = docx.Document()
         self._edition = edition
         self._footnotes = Footnotes(self.document)
-        self._noted: set[int] = set()
+        self._noted: dict[int, int] = {}
+        """The footnote of each citation that has one."""
+        self._listed: set[int] = set()
+        """The citations of wide tables. As footnotes they would leave room for three rows a page."""
         code = self.document.styles.add_style("Code", WD_STYLE_TYPE.PARAGRAPH).font
         code.name, code.size = _CODE_FONT, Pt(9)
+        small = self.document.styles.add_style("Wide Table", WD_STYLE_TYPE.PARAGRAPH)
+        small.font.size, self._small = Pt(8.5), small.style_id
         properties = self.document.core_properties
         properties.title, properties.language = one_line(edition.title, _LONGEST_PROPERTY), edition.language
         properties.author, properties.comments = "deep-tui", ""
@@ -49,6 +63,16 @@ class _Writer:
 
     def paragraph(self, text: str = "", style: str | None = None) -> Paragraph:
         return _write(self.document.add_paragraph(style=style), text)
+
+    def turn_page(self, sideways: bool) -> None:
+        """What follows is on pages of that kind. A wide table needs them on their side."""
+        first, last = self.document.sections[0], self.document.sections[-1]
+        if sideways != (last.orientation == WD_ORIENT.LANDSCAPE):
+            width, height = last.page_height, last.page_width
+            page = self.document.add_section()
+            page.orientation = WD_ORIENT.LANDSCAPE if sideways else WD_ORIENT.PORTRAIT
+            page.page_width, page.page_height = width, height
+            page.left_margin = page.right_margin = _NARROW_MARGIN if sideways else first.left_margin
 
     def opening(self) -> None:
         edition = self._edition
@@ -65,6 +89,8 @@ class _Writer:
 
     def nodes(self, nodes: list[Node], depth: int = 0) -> None:
         for node in nodes:
+            if not depth:
+                self.turn_page(isinstance(node, Block) and is_wide(node))
             if isinstance(node, Inset):
                 self.nodes(node.children, depth + 1)
             elif isinstance(node, ItemList):
@@ -112,6 +138,10 @@ class _Writer:
             paragraph.add_run(reference.after)
             add_link(paragraph, reference.address, reference.link)
             paragraph.add_run(reference.remark)
+        if self._listed:
+            self.paragraph(self._edition.label("notes"), "Heading 1")
+        for number in sorted(self._listed):
+            _write_note(self.document.add_paragraph(f"[{number}] "), self._edition.notes[number - 1])
 
     def about(self) -> None:
         if self._edition.about:
@@ -132,18 +162,31 @@ class _Writer:
     def _grid(self, rows: int, columns: int) -> list[list[Paragraph]]:
         table = self.document.add_table(rows, columns, "Light Grid Accent 1")
         self.paragraph(style="No Spacing")
+        for row, kind in zip(table.rows, chain(["w:tblHeader"], repeat("w:cantSplit")), strict=False):
+            row._tr.get_or_add_trPr().append(OxmlElement(kind))  # the header is repeated, and a row stays on one page
         return [[cell.paragraphs[0] for cell in row.cells] for row in table.rows]
 
     def _table(self, block: Block) -> None:
-        header = column_names(block)
-        top, *lines = self._grid(len(block.rows) + 1, len(header))
-        for paragraph, name in zip(top, header, strict=True):
-            _write(paragraph, name)
-        for line, row in zip(lines, block.rows, strict=True):
-            for paragraph, cell in zip(line, row.cells, strict=False):
-                self._sentences(paragraph, cell.sentences)
-                if not cell.sentences and not cell.blank:
-                    paragraph.add_run(self._edition.label("not_found"), "Subtle Emphasis")
+        header, wide, widths = column_names(block), is_wide(block), shares(block)
+        for band in bands(block):
+            top, *lines = grid = self._grid(len(block.rows) + 1, len(band))
+            if wide:
+                self._spread(grid, [widths[column] for column in band])
+            for paragraph, column in zip(top, band, strict=True):
+                _write(paragraph, header[column])
+            for line, row in zip(lines, block.rows, strict=True):
+                for paragraph, cell in zip(line, (row.cells[x] for x in band if x < len(row.cells)), strict=False):
+                    self._sentences(paragraph, cell.sentences, footnotes=not wide)
+                    if not cell.sentences and not cell.blank:
+                        paragraph.add_run(self._edition.label("not_found"), "Subtle Emphasis")
+
+    def _spread(self, grid: list[list[Paragraph]], widths: list[int]) -> None:
+        table = self.document.tables[-1]
+        table.autofit, whole = False, sum(column.width or 0 for column in table.columns)
+        for x, column in enumerate(table.columns):
+            column.width = Emu(whole * widths[x] // sum(widths))
+            for line in grid:
+                line[x]._p.style, line[x]._p.getparent().width = self._small, column.width
 
     def _quotation(self, sentence: Sentence) -> None:
         for piece in self._edition.quoted(sentence):
@@ -158,32 +201,32 @@ class _Writer:
                 last = _write(self.paragraph(style="Quote"), text, maths=False)
         self._marks(last, sentence)
 
-    def _sentences(self, paragraph: Paragraph, sentences: list[Sentence]) -> None:
+    def _sentences(self, paragraph: Paragraph, sentences: list[Sentence], footnotes: bool = True) -> None:
         for index, sentence in enumerate(sentences):
             if index:
                 paragraph.add_run(" ")
             if lead_in := self._edition.lead_in(sentence):
                 paragraph.add_run(f"{lead_in} ", "Subtle Emphasis")
-            self._marks(_write(paragraph, sentence), sentence)
+            self._marks(_write(paragraph, sentence), sentence, footnotes)
 
-    def _marks(self, paragraph: Paragraph, sentence: Sentence) -> None:
+    def _marks(self, paragraph: Paragraph, sentence: Sentence, footnotes: bool = True) -> None:
         citations = self._edition.citations
         if signal := self._edition.signal(sentence):
             paragraph.add_run(f" {signal}")
         if citations.style == "author-year" and sentence.evidence_ids:
             paragraph.add_run(f" {citations.label(*sentence.evidence_ids)}")
-        for index, number in enumerate(citations.numbers_of(sentence.evidence_ids)):
+        numbers = citations.numbers_of(sentence.evidence_ids)
+        if numbers and not footnotes:
+            self._listed.update(numbers)
+            paragraph.add_run(f" [{', '.join(map(str, numbers))}]").font.color.rgb = _GREY
+        for index, number in enumerate(numbers if footnotes else ()):
             if index:
                 paragraph.add_run(",").font.superscript = True
             if number in self._noted:
-                self._footnotes.refer(paragraph, number)
+                self._footnotes.refer(paragraph, self._noted[number])
                 continue
-            self._noted.add(number)
-            note = self._edition.notes[number - 1]
-            footnote = _write(self._footnotes.add(paragraph, number), note.quote, maths=False)
-            footnote.add_run(note.quote and " — ")
-            add_link(footnote, note.title, note.link)
-            footnote.add_run(note.details)
+            self._noted[number] = len(self._noted) + 1
+            _write_note(self._footnotes.add(paragraph, self._noted[number]), self._edition.notes[number - 1])
         if mark := self._edition.mark(sentence):
             text = mark.text
             _add_verdict(paragraph, f"\N{NO-BREAK SPACE}{text}", mark.tone)
@@ -197,6 +240,12 @@ def _write(paragraph: Paragraph, text: str | Sentence, *, maths: bool = True) ->
         if part.kind != "text":
             font.name = _CODE_FONT
     return paragraph
+
+
+def _write_note(paragraph: Paragraph, note: Note) -> None:
+    _write(paragraph, note.quote, maths=False).add_run(note.quote and " — ")
+    add_link(paragraph, note.title, note.link)
+    paragraph.add_run(note.details)
 
 
 def _add_verdict(paragraph: Paragraph, text: str, tone: Tone) -> None:

@@ -10,6 +10,7 @@ from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.data import to_json
 from deep_tui.export.edition import Edition, Marks, Rendered, choose_report
 from deep_tui.export.files import write_file
+from deep_tui.export.tables.sheet import sheets_of
 from deep_tui.export.verify import verify
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
@@ -36,7 +37,7 @@ async def export(
     marks: Marks = "doubts",
     citation_style: CitationStyle | None = None,
 ) -> list[str]:
-    """Write a version of the report, by default the latest, and return warnings. Only JSON needs no report."""
+    """Write a version of the report, by default the latest, and return warnings. JSON and tables need none."""
     rendered = await render(session, store, format, version, marks=marks, citation_style=citation_style)
     await asyncio.to_thread(write_file, Path(path), rendered.content)
     return rendered.warnings
@@ -52,6 +53,12 @@ async def render(
     citation_style: CitationStyle | None = None,
 ) -> Rendered:
     check_available(format)
+    if version is not None:
+        choose_report(session, version)  # it raises if there is none
+    if load_for_tables := FORMATS[format].load_for_tables:
+        sheets = sheets_of(session, version)
+        rendered = await asyncio.to_thread(lambda: load_for_tables()(sheets))
+        return Rendered(rendered.content, (await verify(session, store))[:_MOST_WARNINGS] + rendered.warnings)
     if (load := FORMATS[format].load) is None:
         data = await to_json(session, store, version, marks=marks, citation_style=citation_style)
         text = await asyncio.to_thread(json.dumps, data, ensure_ascii=False, indent=2)

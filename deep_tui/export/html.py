@@ -11,6 +11,7 @@ from deep_tui.export.charts import charts_of
 from deep_tui.export.edition import Edition, Note, Rendered
 from deep_tui.export.links import link_to_quote
 from deep_tui.export.maths import parse_formula
+from deep_tui.export.tables.wide import is_wide
 from deep_tui.session.layout import Inset, ItemList, column_names, inlines, nest
 
 _CONTEXT = 450
@@ -30,6 +31,7 @@ def to_html(edition: Edition) -> Rendered:
         column_names=column_names,
         parse_formula=parse_formula,
         charts_of=charts_of,
+        is_wide=is_wide,
         deep_link=_deep_link,
     )
     environment.tests.update(

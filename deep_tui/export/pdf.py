@@ -13,6 +13,7 @@ from deep_tui.errors import DeepTuiError
 from deep_tui.export.charts import charts_of
 from deep_tui.export.edition import Edition, Rendered
 from deep_tui.export.maths import parse_formula
+from deep_tui.export.tables.wide import bands, is_wide, shares
 from deep_tui.session.layout import Inset, ItemList, Node, column_names, inlines, nest
 from deep_tui.session.report import Sentence
 from deep_tui.strings import clean, one_line
@@ -131,6 +132,7 @@ def _node(edition: Edition, node: Node, met: set[int]) -> dict[str, Any]:
             [list(map(said, cell.sentences)) if cell.sentences or cell.blank else None for cell in row.cells]
             for row in node.rows
         ]
+        data |= {"wide": is_wide(node), "bands": bands(node), "shares": shares(node)}
         charts = charts_of(node, edition.language)
         data["charts"] = [{"title": chart.title, "svg": chart.svg(), **cited(chart.evidence_ids)} for chart in charts]
     return data

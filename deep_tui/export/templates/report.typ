@@ -91,14 +91,14 @@
   if sentence.mark == none { return }
   let (tone, colour) = (sentence.mark.tone, tones.at(sentence.mark.tone))
   let mark = text(fill: colour, size: if tone == "good" { 10pt } else { 8.5pt }, sentence.mark.text)
-  sym.space.nobreak
+  if tone in ("good", "background") { sym.space.nobreak } else { " " }
   if tone == "good" { mark } else { box(stroke: 0.5pt + colour, radius: 5pt, inset: (x: 3.5pt), outset: (y: 2.5pt), mark) }
 }
 
 #let lead-in(sentence) = if sentence.lead_in != "" { text(fill: muted, emph(sentence.lead_in + " ")) }
 #let said(sentences) = sentences.map(sentence => lead-in(sentence) + words(sentence.spans) + marks(sentence)).join(" ")
-#let grid-of(header, rows) = table(
-  columns: header.len(),
+#let grid-of(header, rows, columns: none) = table(
+  columns: if columns == none { header.len() } else { columns },
   table.header(..header.map(name => strong(words(name)))),
   ..rows.map(row => row + ([],) * (header.len() - row.len())).flatten(),
 )
@@ -133,10 +133,14 @@
   } else if each.kind == "table" {
     let cell(sentences) = if sentences == none { emph(text(fill: muted, report.labels.not_found)) } else [#said(sentences)]
     let sides = each.align.map(side => (center: center, right: end).at(side, default: start))
-    set table(align: (x, _) => sides.at(x, default: start))
-    show table.cell.where(x: 0): strong
-    grid-of(each.header, each.rows.map(row => row.map(cell)))
-    each.charts.map(chart).join()
+    for band in each.bands {
+      set table(align: (x, _) => sides.at(band.at(x), default: start), inset: if each.wide { 4.5pt } else { 6pt })
+      show table.cell.where(x: 0): strong
+      show table.cell: set text(size: 8.5pt, hyphenate: true) if each.wide
+      let rows = each.rows.map(row => band.map(x => cell(row.at(x, default: ()))))
+      grid-of(band.map(x => each.header.at(x)), rows, columns: if each.wide { band.map(x => each.shares.at(x) * 1fr) })
+    }
+    if not each.wide { each.charts.map(chart).join() }
   } else if each.kind == "quote" {
     block(stroke: (left: 2pt + rule), inset: (left: 10pt, y: 3pt), each.sentences.map(quotation).join())
   } else { par([#said(each.sentences)]) }
@@ -157,8 +161,16 @@
 #text(size: 10pt, outline(title: report.labels.contents, depth: 1))
 
 #for section in report.sections {
-  heading(level: 1, [#words(section.title)])
-  for each in section.nodes { shown(each) }
+  // A wide table lies on pages of its own, which its heading shares if nothing comes between.
+  let is-wide(each) = each.at("wide", default: false)
+  let title = heading(level: 1, [#words(section.title)])
+  if section.nodes == () or not is-wide(section.nodes.first()) { title }
+  for (index, each) in section.nodes.enumerate() {
+    if is-wide(each) {
+      page(flipped: true, margin: (x: 1.5cm, y: 1.8cm), if index == 0 { title } + shown(each))
+      each.charts.map(chart).join()
+    } else { shown(each) }
+  }
 }
 
 #if report.notes.len() > 0 {

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from textual import work
 from textual.app import ComposeResult
@@ -15,6 +15,8 @@ from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.edition import Marks
 from deep_tui.export.files import safe_path, suggested_name
 from deep_tui.export.formats import check_available, export
+from deep_tui.session.state import Session
+from deep_tui.settings.research import CitationStyle
 from deep_tui.strings import one_line
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.dialogs import Confirm, Dialog
@@ -26,6 +28,7 @@ if TYPE_CHECKING:
 
 _FORMAT_OF = {format.suffix: name for name, format in FORMATS.items()}
 _MARKS: dict[str, Marks] = {"only doubts": "doubts", "every verdict": "all"}
+_STYLES: dict[str, CitationStyle] = {style: style for style in get_args(CitationStyle)}
 
 
 class ExportScreen(Dialog[str]):
@@ -51,7 +54,9 @@ class ExportScreen(Dialog[str]):
         self._run = run
         versions = [str(report.version) for report in run.session.reports]
         self._version = Selector(versions, str(version) if version else versions[-1]) if len(versions) > 1 else None
-        self._format = Selector(list(FORMATS), "markdown" if run.session.report else "json", id="format")
+        self._offered, likeliest = _formats_for(run.session)
+        self._format = Selector(self._offered, likeliest, id="format")
+        self._style = Selector(list(_STYLES), run.session.citation_style, id="style")
         self._marks = Selector(list(_MARKS), next(iter(_MARKS)), id="marks")
         name = suggested_name(run.session, self._format.value)
         self._path = Input(name, suggester=PathSuggester(), compact=True)
@@ -63,7 +68,8 @@ class ExportScreen(Dialog[str]):
             yield FormRow("Format", self._format)
             if self._version:
                 yield FormRow("Version", self._version)
-            yield FormRow("Marks", self._marks)
+            yield FormRow("Cite as", self._style, classes="of-report")
+            yield FormRow("Marks", self._marks, classes="of-report")
             yield FormRow("File", self._path)
             yield self._status
         yield KeyBar()
@@ -78,17 +84,21 @@ class ExportScreen(Dialog[str]):
         self._describe()
 
     def on_input_changed(self) -> None:
-        self._format.value = _FORMAT_OF.get(typed_path(self._path.value).suffix.lower(), self._format.value)
+        if (named := _FORMAT_OF.get(typed_path(self._path.value).suffix.lower())) in self._offered:
+            self._format.value = str(named)
         self._describe()
 
     def _describe(self) -> None:
         self._written = ""
+        self.query(".of-report").set(display=not FORMATS[self._format.value].load_for_tables)
         try:
             check_available(self._format.value)
         except UsageError as error:
             self._say((str(error), "$text-warning"))
             return
-        lacking = "" if self._run.session.report else "There is no report yet, so only JSON can be written.\n"
+        session = self._run.session
+        possible = "JSON and the table" if session.table else "JSON"
+        lacking = "" if session.report else f"There is no report yet, so only {possible} can be written.\n"
         self._say((lacking, "$text-warning"), (FORMATS[self._format.value].about, "$text-muted"))
 
     def _say(self, *parts: tuple[str, str]) -> None:
@@ -110,7 +120,8 @@ class ExportScreen(Dialog[str]):
         self._say(("Writing…", "$text-muted"))
         try:
             version = int(self._version.value) if self._version else None
-            warnings = await export(run.session, run.store, format, path, version, marks=_MARKS[self._marks.value])
+            marks, style = _MARKS[self._marks.value], _STYLES[self._style.value]
+            warnings = await export(run.session, run.store, format, path, version, marks=marks, citation_style=style)
         except DeepTuiError as error:
             self._say((str(error), "$text-error"))
             return
@@ -134,6 +145,14 @@ class ExportScreen(Dialog[str]):
         else:
             self.app.tell(outcome)
             self.dismiss(self._written or None)
+
+
+def _formats_for(session: Session) -> tuple[list[str], str]:
+    """Those on offer, and the likeliest. A spreadsheet needs a table."""
+    blocks = (block for report in session.reports for section in report.sections for block in section.blocks)
+    has_table = bool(session.table) or any(block.kind == "table" for block in blocks)
+    offered = [name for name, format in FORMATS.items() if has_table or not format.load_for_tables]
+    return offered, "xlsx" if session.table.request else "markdown" if session.report else "json"
 
 
 def _import_sender() -> Callable[..., Awaitable[object]]:
