@@ -84,7 +84,8 @@ class SessionScreen(BaseScreen[None], GuardedActions):
     def on_mount(self) -> None:
         self._unsubscribe = self.view.run.subscribe(self._hear)
         self.set_interval(1, self.redraw)
-        self._go("steer" if self.view.is_live else self.navigation.current)
+        is_steered_by_keys = self.view.session.table.request or not self.view.is_live
+        self._go(self.navigation.current if is_steered_by_keys else "steer")
         if self._show_match:
             self.call_after_refresh(self.run_worker, self._show_match)
 
