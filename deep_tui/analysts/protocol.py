@@ -53,6 +53,8 @@ class Assignment:
     """Whether a scholarly provider is on."""
     tools: str = ""
     """The user's notes on their tools, if any are on."""
+    settled: tuple[str, ...] = ()
+    """For the checker: sentences of the report that have passed, from which new reasoning may follow."""
 
     @property
     def situation(self) -> str:

@@ -4,8 +4,8 @@ import asyncio
 import os
 import signal
 import sys
-from collections.abc import Coroutine
-from contextlib import suppress
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager, suppress
 from typing import NoReturn
 
 import click
@@ -17,6 +17,7 @@ from deep_tui.cli.streams import complain, say
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export.plain import answer_text, response_to
 from deep_tui.research.engine.run import Run
+from deep_tui.research.steering.commands import user_text
 
 _EXIT_STATUS = {"completed": 0, "stopped": 0, "no_evidence": 3, "interrupted": 130}
 _POLL_SECONDS = 0.02
@@ -55,27 +56,66 @@ async def resume(session_id: str, invocation: Invocation) -> int:
 
 async def steer(session_id: str, text: str, scope: str | None, invocation: Invocation) -> int:
     """A running session takes the steer itself. A saved one is carried on here, to a new version of its report."""
+    async with _steerable(session_id, invocation) as run:
+        _, response = await _say(run, text, scope, invocation)
+        if response and not invocation.events:
+            click.echo(response, err=not invocation.prints_answer)
+        return await _finish(run, invocation)
+
+
+async def ask(session_id: str, question: str, then: list[str], invocation: Invocation) -> int:
+    """`then` are commands to give once there is an answer."""
+    async with _steerable(session_id, invocation) as run:
+        asked_id, response = await _say(run, f"/ask {user_text(question, 'question')}", None, invocation)
+        reply = run.session.dialogue.replies.get(asked_id)
+        if not (reply and reply.section):
+            if response:
+                complain(response)
+            return await _finish(run, invocation) or (_EXIT_STATUS["no_evidence"] if reply else 1)
+        if not invocation.events:
+            click.echo(response, err=not invocation.prints_answer)
+        if reply.stand_in:
+            complain(reply.stand_in)
+        for command in then:
+            _, receipt = await _say(run, command, None, invocation)
+            if receipt and invocation.verbosity:
+                say(receipt)
+        return await _finish(run, invocation)
+
+
+@asynccontextmanager
+async def _steerable(session_id: str, invocation: Invocation) -> AsyncIterator[Run]:
     check_outputs(invocation)
     run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
-    session, since = run.session, len(run.session.events)
     try:
         if run.is_live and (invocation.overrides or invocation.files or invocation.discord):
             raise UsageError("A running session takes no flags. Steer it with /model or /budget, and export it later.")
-        with showing(run, 0, invocation.events, since):
-            command_id = await run.steer(text, scope)
-            while not (response := response_to(command_id, session, since)) and not run.error:
-                if command_id in session.dialogue.command_ids and not run.is_live:
-                    response = f"The steer is saved, but the run ended before it acted: deep-tui resume {session.id}"
-                    break
-                await asyncio.sleep(_POLL_SECONDS)
-        if response and not invocation.events:
-            click.echo(response, err=not invocation.prints_answer)
-        if (run.is_writer and session.status != "paused") or session.status == "failed" or invocation.files:
-            return await see_through(run, invocation, len(session.events), answers=False)
-        if run.error:
-            raise run.error
+        yield run
     finally:
         await run.close()
+
+
+async def _say(run: Run, text: str, scope: str | None, invocation: Invocation) -> tuple[str, str | None]:
+    """The command's id, and what it was answered with."""
+    session, since = run.session, len(run.session.events)
+    with showing(run, 0, invocation.events, since):
+        command_id = await run.steer(text, scope)
+        while not (response := response_to(command_id, session, since)) and not run.error:
+            if command_id in session.dialogue.command_ids and not run.is_live:
+                return (
+                    command_id,
+                    f"The steer is saved, but the run ended before it acted: deep-tui resume {session.id}",
+                )
+            await asyncio.sleep(_POLL_SECONDS)
+    return command_id, response
+
+
+async def _finish(run: Run, invocation: Invocation) -> int:
+    session = run.session
+    if (run.is_writer and session.status != "paused") or session.status == "failed" or invocation.files:
+        return await see_through(run, invocation, len(session.events), answers=False)
+    if run.error:
+        raise run.error
     return 0
 
 

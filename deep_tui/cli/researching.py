@@ -117,14 +117,35 @@ def resume(session_id: str, **flags: Any) -> None:
 @click.command()
 @session_argument
 @click.argument("text", nargs=-1, required=True)
-@click.option("--scope", metavar="TITLE", help="Steer only this chapter or topic.")
+@click.option("--scope", metavar="TITLE", help="Steer only this chapter, topic or section of the report.")
 @run_flags
 def steer(session_id: str, text: tuple[str, ...], scope: str | None, **flags: Any) -> None:
-    """Send a command or free text to a running session, or carry a saved one on with it."""
+    """Send a command or free text to a running session, or carry a saved one on with it.
+
+    Free text can also revise the report, as in "shorten the first section". /undo takes it back.
+    """
     from deep_tui.cli import headless
 
     words, invocation = _text(text, flags), Invocation.of(flags)
     headless.run_and_exit(headless.steer(session_id, words, scope, invocation), invocation)
 
 
-COMMANDS = [new, open_session, demo, run, resume, steer]
+@click.command()
+@session_argument
+@click.argument("question", nargs=-1, required=True)
+@click.option("--include", is_flag=True, help="Add the answer to the report.")
+@click.option("--keep", is_flag=True, help="Keep the answer, so that it is exported beside the report.")
+@run_flags
+def ask(session_id: str, question: tuple[str, ...], include: bool, keep: bool, **flags: Any) -> None:
+    """Ask about a session's report, or for a summary or a memo: the answer on stdout. - reads it from stdin.
+
+    Exit status: 0 an answer, 1 a failure, 2 bad usage or settings, 3 no answer found, 130 interrupted.
+    """
+    from deep_tui.cli import headless
+
+    text, invocation = _text(question, flags), Invocation.of(flags)
+    then = [command for command, wanted in (("/include", include), ("/keep", keep)) if wanted]
+    headless.run_and_exit(headless.ask(session_id, text, then, invocation), invocation)
+
+
+COMMANDS = [new, open_session, demo, run, resume, steer, ask]

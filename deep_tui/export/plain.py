@@ -7,6 +7,7 @@ from deep_tui.session.layout import Inset, ItemList, Node, column_names, nest
 from deep_tui.session.markdown import prefixed
 from deep_tui.session.report import Cell, Report, Section, Sentence, Verdict
 from deep_tui.session.state import Session
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import clean, one_line
 
 
@@ -62,13 +63,25 @@ def answer_text(session: Session, section: Section | None = None) -> str:
 
 def response_to(command_id: str, session: Session, since: int) -> str | None:
     """What a command was answered with, in the events from position `since` on."""
+    parts = []
     for event in session.events[since:]:
         match event:
             case ev.Receipt() if event.command_id == command_id:
-                return event.text
+                parts.append(event.text)
             case ev.Answered() if event.id == command_id:
-                return f"Answered: {session.dialogue.questions[event.question_id].text}"
+                parts.append(f"Answered: {session.dialogue.questions[event.question_id].text}")
             case ev.Replied() if event.asked_id == command_id:
-                unanswered = "The saved pages don't hold the answer. To research it: /add QUESTION"
-                return answer_text(session, event.section) if event.section else unanswered
-    return None
+                unanswered = f"{why_unanswered(event)} To research it: /add QUESTION"
+                parts.append(answer_text(session, event.section) if event.section else unanswered)
+            case ev.StepFailed(kind="interpret" | "reply") if event.subject == [command_id]:
+                return "\n\n".join([*parts, f"{event.label} failed: {event.message}"])
+    # Free text may both steer and ask.
+    is_open = command_id in session.dialogue.asked and command_id not in session.dialogue.replies
+    return "\n\n".join(parts) if parts and not is_open else None
+
+
+def why_unanswered(reply: ev.Replied) -> str:
+    if reply.by != NO_MODEL:
+        return "The saved pages don't hold the answer."
+    why = reply.stand_in or "Without a model, an answer can only quote them."
+    return f"The saved pages don't hold the answer. {why}"

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from deep_tui.session import events as ev
 from deep_tui.session.direction import Edit
-from deep_tui.session.operations import Control, Question, steers_the_research
+from deep_tui.session.operations import Control, KeepAnswer, Question, steers_the_research
+from deep_tui.session.report_edits import EditReport
 
 
 @dataclass
@@ -28,7 +29,34 @@ class Dialogue:
 
     @property
     def last_steer(self) -> ev.Steered | None:
-        return next((steer for steer in reversed(self.steers.values()) if steer.id not in self.undone), None)
+        spent = self.undone | self.idle
+        return next((steer for steer in reversed(self.steers.values()) if steer.id not in spent), None)
+
+    @property
+    def idle(self) -> set[str]:
+        """The ids of free text that was only a question, or that could not be carried out."""
+        return {edit.cause for edit in self.edits if edit.by_user and not edit.operations} & self.interpreted
+
+    @property
+    def last_answer(self) -> ev.Replied | None:
+        return next((reply for reply in reversed(self.replies.values()) if reply.section), None)
+
+    @property
+    def revisions(self) -> list[str]:
+        """What the user asked of a model for the text, worded for a writer who starts again and doesn't see it."""
+        return [
+            f"Asked of an earlier version’s “{'”, “'.join(section.title for section in each.before[:3])}”, "
+            f"and to be honoured where it still applies: {self.steers[edit.cause].text}"
+            for edit in self.edits_in_force
+            for each in edit.operations
+            if isinstance(each, EditReport) and each.first_draft
+        ]
+
+    @property
+    def kept(self) -> dict[str, str]:
+        """The titles of the answers that the user has kept, by their questions' ids."""
+        operations = (each for edit in self.edits_in_force for each in edit.operations)
+        return {each.asked_id: each.title for each in operations if isinstance(each, KeepAnswer)}
 
     @property
     def edits_in_force(self) -> list[Edit]:

@@ -19,7 +19,7 @@ def section(session, title):
 
 def rewording_everything(prompt):
     labels = re.findall(r"\{(S\d+)\}", prompt)
-    edits = [{"label": label, "action": "replace", "text": "Put another way [reasoning]."} for label in labels]
+    edits = [{"label": label, "action": "replace", "text": "Put another way [1][reasoning]."} for label in labels]
     return {"edits": [*revise(prompt)["edits"], *edits]}
 
 

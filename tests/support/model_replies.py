@@ -143,7 +143,7 @@ def appraise(prompt: str) -> dict:
 
 
 def interpret(prompt: str) -> dict:
-    """Understands "skip X", "drop X" and "add X"."""
+    """Understands "skip X", "drop X", "add X" and "shorten the first section"."""
     message = field(prompt, "Message")
     verb, _, rest = message.partition(" ")
     outline = {title.lower(): label for label, title in re.findall(r"^ *(\d[\d.]*) (.*)", prompt, re.MULTILINE)}
@@ -152,12 +152,23 @@ def interpret(prompt: str) -> dict:
         wish = {"action": "drop", "target": outline[rest.lower()], "value": ""}
     elif verb.lower() == "add":
         wish = {"action": "add", "target": "all", "value": rest}
+    elif verb.lower() == "shorten" and "\nC1 " in prompt:
+        wish = {"action": "revise", "parts": [] if "<- SELECTED" in prompt else ["C1"]}
     return {"wishes": [wish], "contradicts": []}
+
+
+def reword(prompt: str) -> dict:
+    """Whatever is asked, it shortens: the last sentence shown goes."""
+    return {"edits": [{"label": re.findall(r"\{(S\d+)\}", prompt)[-1], "action": "delete"}]}
+
+
+def converse(prompt: str) -> str:
+    return draft(prompt) if items(prompt) else "[none]"
 
 
 REPLIES = {
     **{reply.__name__: reply for reply in (scope, plan, review, write, revise, pick, draft, synthesise)},
-    **{reply.__name__: reply for reply in (judge, appraise, interpret)},
+    **{reply.__name__: reply for reply in (judge, appraise, interpret, reword, converse)},
     "answer": draft,
     "compress": lambda prompt: {"keep": list(items(prompt))[::2]},
 }

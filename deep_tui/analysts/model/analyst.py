@@ -1,7 +1,17 @@
 """A model's side of the protocol. Each role is a module."""
 
-from deep_tui.analysts import protocol
-from deep_tui.analysts.model import extractor, interpreter, judge, planner, reviewer, reviser, writer
+from deep_tui.analysts import conversation, protocol
+from deep_tui.analysts.model import (
+    answering,
+    extractor,
+    interpreter,
+    judge,
+    planner,
+    reviewer,
+    reviser,
+    rewording,
+    writer,
+)
 from deep_tui.analysts.model.caller import Caller
 from deep_tui.analysts.protocol import Assignment, Topic
 from deep_tui.llm.client import ModelClient
@@ -44,4 +54,20 @@ class ModelAnalyst:
         return await extractor.appraise(self.caller, assignment, quotes)
 
     async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
-        return await interpreter.interpret(self.caller, assignment, text, scope)
+        return (await self.understand(assignment, conversation.Message(text, scope))).operations
+
+    async def understand(self, assignment: Assignment, message: conversation.Message) -> conversation.Understanding:
+        return await interpreter.understand(self.caller, assignment, message)
+
+    async def reword(
+        self,
+        assignment: Assignment,
+        wish: conversation.Wish,
+        sections: list[Section],
+        material: list[protocol.QuotedSection],
+        turns: list[conversation.Turn],
+    ) -> list[Patch]:
+        return await rewording.reword(self.caller, assignment, wish, sections, material, turns)
+
+    async def converse(self, assignment: Assignment, follow_up: conversation.FollowUp) -> conversation.Response:
+        return await answering.converse(self.caller, assignment, follow_up)

@@ -1,16 +1,19 @@
 """The checker: a reader's verdict on each sentence."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
 from deep_tui.analysts.model.caller import Caller
 from deep_tui.analysts.model.material import Item, quoted
+from deep_tui.analysts.model.report_map import closest
 from deep_tui.analysts.protocol import Assignment, Claim
 from deep_tui.llm.prompts import Prompt
 from deep_tui.llm.replies import Line, Number, Reply, at_most
 from deep_tui.ranking.quotes import Quote
+from deep_tui.ranking.sections import in_turns
 from deep_tui.session.report import Sentence, Verdict
 from deep_tui.strings import one_line
 
@@ -19,6 +22,7 @@ _FEWEST_CLAIMS = 3
 _MOST_CLAIMS = 180
 _WINDOW_PER_CLAIM = 160
 _REPLY_PER_CLAIM = 36
+_GROUNDS_A_CLAIM, _MOST_GROUNDS = 3, 18
 _LABEL = re.compile(r"\bQ\d+\b")
 """It means something only in the prompt, and the reason is shown to the reader."""
 _KINDS = {"gap": "gap", "no_claim": "note"}
@@ -45,7 +49,7 @@ async def judge(caller: Caller, assignment: Assignment, claims: list[Claim]) -> 
         Item(number, claim.sentence.text, remarks=claim.sentence.reason, quotes=tuple(map(_in_place, claim.quotes)))
         for number, claim in enumerate(claims, 1)
     ]
-    values = {"situation": one_line(assignment.situation)}
+    values = {"situation": one_line(assignment.situation), "settled": _grounds(assignment.settled, claims)}
     prompt = Prompt(
         "judge", "checker", values, items, least=_FEWEST_CLAIMS, reply_tokens=300 + _REPLY_PER_CLAIM * len(items)
     )
@@ -59,6 +63,13 @@ async def judge(caller: Caller, assignment: Assignment, claims: list[Claim]) -> 
         _ruled(claim.sentence, rulings[number], evidence_ids) if number in rulings else claim.sentence
         for number, claim in enumerate(claims[:shown], 1)
     ]
+
+
+def _grounds(settled: Sequence[str], claims: list[Claim]) -> list[str]:
+    """Reasoning that cites nothing rests on other sentences. When only a few are checked, these stand for the rest."""
+    uncited = (claim.sentence.text for claim in claims if not claim.quotes)
+    nearest = in_turns(closest(settled, text, _GROUNDS_A_CLAIM) for text in uncited) if settled else []
+    return [one_line(settled[place], 400) for place in dict.fromkeys(nearest)][:_MOST_GROUNDS]
 
 
 def _ruled(sentence: Sentence, ruling: Ruling, evidence_ids: dict[int, str]) -> Sentence:

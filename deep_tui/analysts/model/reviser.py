@@ -17,7 +17,7 @@ from deep_tui.session.patches import Patch, path_to, walk
 from deep_tui.session.report import Section, Sentence, cited_in
 from deep_tui.strings import clean
 
-_REPORT_SHARE = 0.55
+REPORT_SHARE = 0.55
 """Of the prompt. A longer report is revised a few sections at a time."""
 _WORDS_AN_EDIT = 45
 
@@ -37,8 +37,8 @@ async def revise(caller: Caller, assignment: Assignment, revision: Revision) -> 
     sections = revision.sections if revision.may_touch_anything else _around(revision.sections, listed)
     free_words = assignment.limits.length // 2 if revision.may_touch_anything else 0
     reply_tokens = tokens_for_words(_WORDS_AN_EDIT * len(listed) + free_words)
-    room = (await caller.client.capacity("writer", reply_tokens, Allowance())).prompt_tokens * _REPORT_SHARE
-    groups = _groups(sections, room)
+    room = (await caller.client.capacity("writer", reply_tokens, Allowance())).prompt_tokens * REPORT_SHARE
+    groups = in_groups(sections, room)
     patches: list[Patch] = []
     for group in groups:
         # A new chapter is written once, after the last of the others.
@@ -88,7 +88,7 @@ def _around(sections: list[Section], listed: set[str]) -> list[Section]:
     return [section for section in kept if section.blocks]
 
 
-def _groups(sections: list[Section], room: float) -> list[list[Section]]:
+def in_groups(sections: list[Section], room: float) -> list[list[Section]]:
     groups: list[list[Section]] = []
     for section in sections:
         if groups and estimate_tokens(LabelledReport([*groups[-1], section], {}).markdown) <= room:

@@ -9,9 +9,14 @@ from typing import get_args
 from deep_tui import paths
 from deep_tui.errors import UsageError
 from deep_tui.research.gather.refresh.telling import asking
+from deep_tui.research.methods import method_of
+from deep_tui.research.write.edits import edited_sections
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
 from deep_tui.session.direction import Node
+from deep_tui.session.patches import path_to, walk
+from deep_tui.session.report import Section
+from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.settings.research import Budget, CitationStyle
 from deep_tui.strings import clean, one_line
@@ -80,6 +85,16 @@ def _target(request: CommandInput) -> str | None:
     nearest = get_close_matches(request.argument, [node.title for node in request.session.direction.walk()], n=1)
     advice = f"Did you mean “{nearest[0]}”?" if nearest else "Use a title from the plan."
     raise UsageError(f"No chapter or topic is called “{request.argument}”. {advice}")
+
+
+def _part_of_report(name: str, session: Session) -> str:
+    """By its id, or a section by its title if the plan has no such name."""
+    draft = method_of(session).draft(session)
+    sections = [*(draft.sections if draft else ()), *(session.report.sections if session.report else ())]
+    if path_to(sections, name):
+        return name
+    titled = {each.id for each in sections if name.casefold() in each.title.casefold()}
+    return titled.pop() if len(titled) == 1 and not _matches(name, session) else ""
 
 
 def _drop(request: CommandInput) -> list[op.Operation]:
@@ -164,6 +179,34 @@ def _ask(request: CommandInput) -> ev.Command:
     return ev.Asked(question=request.argument)
 
 
+def _last_answer(session: Session) -> tuple[str, Section]:
+    if (reply := session.dialogue.last_answer) and reply.section:
+        return reply.asked_id, reply.section
+    raise UsageError("There is no answer yet. Ask a question first.")
+
+
+def _include(request: CommandInput) -> list[op.Operation]:
+    return [answer_added(request.session, _last_answer(request.session)[1], request.argument)]
+
+
+def answer_added(session: Session, answer: Section, title: str = "") -> EditReport:
+    """As a section of its own, before what the report says of its limits."""
+    if (draft := method_of(session).draft(session)) is None:
+        raise UsageError("There is no report to add it to yet. Let the research finish first.")
+    sections = edited_sections(session, draft)
+    if any(path_to(sections, part.id) for part in walk([answer])):
+        raise UsageError("That answer is in the report already.")
+    added = answer.model_copy(update={"kind": "chapter", "title": one_line(title, 120) or answer.title})
+    body = len([each for each in sections if each.kind not in ("disagreements", "limits")])
+    edit = EditReport.between(sections, [*sections[:body], added, *sections[body:]])
+    return edit.model_copy(update={"checked": [each.id for each in added.sentences()]})
+
+
+def _keep(request: CommandInput) -> list[op.Operation]:
+    asked_id, answer = _last_answer(request.session)
+    return [op.KeepAnswer(asked_id=asked_id, title=one_line(request.argument, 120) or answer.title)]
+
+
 def _rule(request: CommandInput, rule: str) -> list[op.Operation]:
     names = request.argument.replace(",", " ").split() or [request.argument]
     return [op.RuleOnDomain.model_validate({"domain": parse_domain(name), "rule": rule}) for name in names]
@@ -206,7 +249,9 @@ COMMANDS = {
             "/model", "NAME", "Go on with another model, or none", lambda r: [op.Adjust(model=one_line(r.argument))]
         ),
         CommandSpec("/budget", "AMOUNT", "Set a limit: $0.50, 200k tokens, 10 min, or none", _budget),
-        CommandSpec("/ask", "QUESTION", "Ask the saved pages a follow-up question", _ask),
+        CommandSpec("/ask", "QUESTION", "Ask about the report, or for a summary or a memo", _ask),
+        CommandSpec("/include", "[TITLE]", "Add the last answer to the report", _include),
+        CommandSpec("/keep", "[TITLE]", "Keep the last answer, to export beside the report", _keep),
         CommandSpec("/pause", "", "Start nothing new", lambda _: [op.Control(action="pause")]),
         CommandSpec("/resume", "", "Go on, or approve a held plan", lambda _: [op.Control(action="resume")]),
         CommandSpec("/wrap", "", "Write now from what there is", lambda _: [op.Control(action="wrap")]),
@@ -219,13 +264,20 @@ COMMANDS = {
 }
 
 
-def parse(text: str, scope: str | None, session: Session) -> ev.Command:
-    """Raises UsageError: a mistyped command is never taken as free text."""
+def parse(text: str, scope: str | None, session: Session, cursor: str = "") -> ev.Command:
+    """Raises UsageError: a mistyped command is never taken as free text.
+
+    The scope is in the plan or, for free text, in the report. `cursor` is the id of the part that "this" would mean.
+    """
     text = user_text(text, "steer")
+    if scope and not text.startswith("/") and (part := _part_of_report(scope, session)):
+        return ev.Steered(text=text, selection=part, confined=True)
     if scope is not None and not session.direction.is_live(scope):
         scope = _target(CommandInput(scope, None, session))
     if not text.startswith("/"):
-        return _answer(text, session) if session.open_questions else ev.Steered(text=text, scope=scope)
+        return (
+            _answer(text, session) if session.open_questions else ev.Steered(text=text, scope=scope, selection=cursor)
+        )
     name, argument = [*text.split(maxsplit=1), ""][:2]
     spec = COMMANDS.get(name.lower())
     if spec is None:

@@ -81,6 +81,8 @@ def begin(event: ev.Event, session: Session) -> OpenReceipt | None:
         case ev.Interpreted():
             operations = event.operations
             command_id, changes = event.steer_id, [event.remark, *_describe(operations, session)]
+            if any(isinstance(each, EditReport) for each in operations):
+                changes = [*changes[1:], event.remark]
         case ev.Undone() if event.steer_id in session.dialogue.steers:
             edits = (edit for edit in session.dialogue.edits if edit.cause == event.steer_id)
             operations = [each for edit in edits for each in edit.operations]

@@ -1,52 +1,117 @@
-"""Answer a follow-up question from the pages that the session has saved."""
+"""Answer a follow-up from the report, the earlier turns and the saved pages, after a search if the model needs one."""
 
 import asyncio
 from dataclasses import replace
 
+from deep_tui.analysts.conversation import Conversant, FollowUp, Response
 from deep_tui.analysts.protocol import Analyst, QuotedSection
-from deep_tui.research.gather.material import SectionPool, evidence_in
+from deep_tui.ranking.quotes import Quote
+from deep_tui.ranking.sections import in_turns
+from deep_tui.research.gather.material import SectionPool
+from deep_tui.research.steering.lookup import lookup_of, lookup_steps
+from deep_tui.research.steering.turns import turns_before
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.check import check_sections
-from deep_tui.session.events import Replied
-from deep_tui.session.report import Block, Section
+from deep_tui.research.write.edits import edited_sections
+from deep_tui.session.events.dialogue import Asked, LookupBegun, Replied
+from deep_tui.session.report import Block, Section, Verdict, cited_in
 from deep_tui.session.state import Session
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.strings import one_line
 
 _SHORTLIST = 12
 _WORDS = 150
-_TOKENS = 6000
+_TOKENS = 4000
+_FOR_A_QUERY = 6
+_LONGEST_QUERY = 200
+_QUOTED_INSTEAD = "Most of the model's answer failed its check, so the nearest passages are quoted instead."
 
 
 def reply_steps(session: Session) -> list[Step]:
+    """One question at a time, since the next may build on its answer."""
     unanswered = (key for key in session.dialogue.asked if key not in session.dialogue.replies)
-    return list(map(reply_step, unanswered))
+    waiting = [key for key in unanswered if not session.outcomes.failure(reply_step(key).key)]
+    return (lookup_steps(session, waiting[0]) or [reply_step(waiting[0])]) if waiting else []
 
 
 def reply_step(asked_id: str) -> Step:
-    return reply.step(asked_id, label="Answering from the saved pages", lane="user")
+    return reply.step(asked_id, label="Answering your question", lane="user")
 
 
 @step_type(on_failure="go_on", budget_share=1)
 async def reply(context: Context) -> None:
-    session, assignment, rules = context.session, context.assignment(), context.session.rules
+    session, assignment = context.session, context.assignment()
     asked = session.dialogue.asked[context.step.subject[0]]
-    documents = await context.documents()
+    lookup = lookup_of(session, asked.id)
+    queries = [asked.question, *(lookup.queries if lookup else ())]
+    nearest = await _nearest(context, queries)
+    shown = {quote.evidence.id: quote for quote in nearest}
+
+    async def quoted() -> Section:
+        blocks = (
+            await context.services.builtin.answer(assignment, asked.question, [(q,) for q in nearest], _WORDS)
+            if nearest
+            else []
+        )
+        return Section(kind="answer", title=asked.question, blocks=blocks)
+
+    async def answer(analyst: Analyst) -> Response:
+        if not isinstance(analyst, Conversant):
+            return Response(await quoted())
+        follow_up = await _follow_up(context, asked, queries, nearest)
+        shown.update({quote.evidence.id: quote for section in follow_up.material for quote in section})
+        return await analyst.converse(assignment, follow_up)
+
+    async def checked(section: Section) -> Section:
+        earlier = [await context.quote(session.evidence[key]) for key in section.cited() if key not in shown]
+        return (await check_sections(context, [section], [*shown.values(), *earlier]))[0]
+
+    response = await context.consult(answer, offline_too=True)
+    by = context.consulted
+    if response.queries:
+        searches = [one_line(query)[:_LONGEST_QUERY] for query in response.queries]
+        return context.emit(LookupBegun(asked_id=asked.id, queries=searches))
+    section = await checked(response.section) if response.section else None
+    if section and _mostly_fails(section) and (quotes := await checked(await quoted())).blocks:
+        section = quotes.model_copy(update={"blocks": [Block(kind="note", text=_QUOTED_INSTEAD), *quotes.blocks]})
+        by = NO_MODEL
+    section = section if section and section.sentences() else None
+    cited = [
+        shown[key].evidence if key in shown else session.evidence[key] for key in cited_in([section] if section else [])
+    ]
+    return context.emit(Replied(asked_id=asked.id, evidence=cited, section=section, by=by, stand_in=context.stand_in))
+
+
+async def _nearest(context: Context, queries: list[str]) -> list[Quote]:
+    rules, trusted, documents = context.session.rules, context.session.trusted_domains, await context.documents()
     ranked = await asyncio.to_thread(
-        context.services.ranker.rank, [asked.question], documents, limit=_SHORTLIST, trusted=session.trusted_domains
+        context.services.ranker.rank, queries, documents, limit=_SHORTLIST, trusted=trusted
     )
-    quotes = [replace(await context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
-    shown: list[QuotedSection] = []
+    return [replace(await context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
 
-    async def answer(analyst: Analyst) -> list[Block]:
-        shown[:] = [(quote,) for quote in quotes]
-        if analyst is not context.services.builtin:
-            pool = await SectionPool.of(context)
-            shown[:] = await asyncio.to_thread(lambda: pool.quoted(pool.holding(q.evidence for q in quotes), _TOKENS))
-        return await analyst.answer(assignment, asked.question, shown, _WORDS)
 
-    blocks = await context.consult(answer, offline_too=True) if quotes else []
-    section = Section(kind="answer", title=asked.question, blocks=blocks)
-    [section] = await check_sections(context, [section], [quote for each in shown for quote in each])
-    cited = evidence_in(shown, section.cited())
-    context.emit(Replied(asked_id=asked.id, evidence=cited, section=section if cited else None))
+async def _follow_up(context: Context, asked: Asked, queries: list[str], nearest: list[Quote]) -> FollowUp:
+    session = context.session
+    draft, turns = context.method.draft(session), turns_before(session, asked.id)
+    report = edited_sections(session, draft) if draft else session.report.sections if session.report else []
+    cited = list(filter(session.is_usable, cited_in([*report, *(turn.answer for turn in turns if turn.answer)])))
+    # "And what does it cost?" names its subject only together with the question before it.
+    searches = [*queries[1:], *(f"{turn.said} {asked.question}" for turn in turns[-1:] if turn.answer)]
+    pool = await SectionPool.of(context)
+
+    def choose() -> list[QuotedSection]:
+        matches = (pool.matching(query, limit=_FOR_A_QUERY) for query in searches)
+        return pool.quoted(in_turns([pool.holding(quote.evidence for quote in nearest), *matches]), _TOKENS)
+
+    may_search = bool(session.run.providers) and lookup_of(session, asked.id) is None
+    return FollowUp(asked.question, report, turns, cited, await asyncio.to_thread(choose), may_search)
+
+
+def _mostly_fails(section: Section) -> bool:
+    judged = [each for each in section.sentences() if each.has_verdict]
+    failing = [
+        each for each in judged if each.kind == "claim" and each.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)
+    ]
+    return len(failing) > len(judged) / 2

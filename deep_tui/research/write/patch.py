@@ -14,10 +14,11 @@ from deep_tui.research.write.changes import Changes, changes_since, evidence_und
 from deep_tui.research.write.chase import chase_steps
 from deep_tui.research.write.check import check_steps
 from deep_tui.research.write.quoting import quote_block, quoted_chapter
+from deep_tui.research.write.reach import within_scope
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Patched
 from deep_tui.session.operations import Constrain
-from deep_tui.session.patches import Patch, ReportPart, apply_patches, walk
+from deep_tui.session.patches import Patch, apply_patches
 from deep_tui.session.records import Evidence, Source, evidence_id
 from deep_tui.session.report import Section, Sentence, Verdict, cited_in, sentences_in
 from deep_tui.session.state import Session
@@ -54,7 +55,7 @@ async def patch(context: Context) -> None:
         edits = await context.consult(lambda analyst: analyst.revise(assignment, revision))
         if not session.uses_model:
             context.stand_in = _NO_MODEL_CHOSEN  # so that a model which is chosen later makes this change properly
-        patches += _within_scope(session, changes, revision, edits)
+        patches += within_scope(session, changes, revision, edits)
         patches += await _unwritten_chapters(context, changes, revision, apply_patches(draft.sections, patches))
     patches += await _floor(context, changes, apply_patches(draft.sections, patches), lost)
     cited = cited_in(apply_patches(draft.sections, patches))
@@ -146,29 +147,6 @@ def _revision(
         withdrawn=list(map(worded, changes.withdrawn)),
         has_new_evidence=has_new_evidence,
     )
-
-
-def _within_scope(session: Session, changes: Changes, revision: Revision, edits: list[Patch]) -> list[Patch]:
-    """An added chapter, or an instruction for one chapter, leaves the other chapters word for word."""
-    chapters = [section for section in revision.sections if section.kind == "chapter"]
-    scopes = {each.scope and session.chapter_of(each.scope) for each in (*changes.instructions, *changes.withdrawn)}
-    # An instruction for the whole run, or for a chapter with no section of its own, may bear on any of them.
-    if revision.has_new_evidence or revision.dropped or not scopes.issubset(each.chapter_id for each in chapters):
-        return edits
-    # A section that spans several chapters has no chapter id, and may hold part of an instruction's chapter.
-    others = [each for each in chapters if each.chapter_id not in scopes and (each.chapter_id or not scopes)]
-    closed = {part.id for part in walk(others)}
-    closed -= {part.id for part in walk(revision.sections) if _holds_only(part, revision.lost)}
-    return [each for each in edits if closed.isdisjoint([each.target, each.to]) or _adds_sections(each)]
-
-
-def _adds_sections(edit: Patch) -> bool:
-    return edit.action == "insert" and bool(edit.sections)
-
-
-def _holds_only(part: ReportPart, sentences: list[Sentence]) -> bool:
-    held = [each for each in walk([part]) if isinstance(each, Sentence) and each.kind != "note"]
-    return bool(held) and all(each in sentences for each in held)
 
 
 async def _material(context: Context, changes: Changes, lost: list[Sentence]) -> list[QuotedSection]:

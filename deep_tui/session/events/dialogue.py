@@ -13,6 +13,10 @@ class Steered(UserAct):
     scope: str | None = None
     operations: list[Operation] | None = None
     """None for free text, which the analyst interprets."""
+    selection: str = ""
+    """The id of the part of the report that "this" means."""
+    confined: bool = False
+    """Nothing outside the selection's section may change."""
 
 
 class Undone(UserAct):
@@ -28,7 +32,7 @@ class Answered(UserAct):
 
 
 class Asked(UserAct):
-    """A follow-up question, to be answered from the saved pages."""
+    """A follow-up question. One that came as free text has its steer's id."""
 
     type: Literal["asked"] = "asked"
     question: str
@@ -52,11 +56,27 @@ class Receipt(Stamped):
     text: str
 
 
+class LookupBegun(Stamped):
+    """A follow-up needs more than the session holds."""
+
+    type: Literal["lookup_begun"] = "lookup_begun"
+    asked_id: str
+    queries: list[str]
+
+    @property
+    def activity(self) -> str:
+        return f"Looking further for your question: {'; '.join(self.queries)}"
+
+
 class Replied(Citing):
     type: Literal["replied"] = "replied"
     asked_id: str
     section: Section | None
     """None when the saved pages hold no answer."""
+    by: str = ""
+    """The model that wrote it."""
+    stand_in: str = ""
+    """Why the model didn't answer it, or didn't check the answer."""
 
 
 class ConsentSought(Stamped):

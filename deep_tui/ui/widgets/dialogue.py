@@ -5,11 +5,15 @@ from typing import Any, ClassVar, NamedTuple
 
 from textual.binding import BindingType
 
+from deep_tui.export.plain import why_unanswered
 from deep_tui.notices import Progress
+from deep_tui.research.steering.lookup import lookup_of
 from deep_tui.research.steering.reply import reply_step
+from deep_tui.research.work.step import step_key
 from deep_tui.session import events as ev
 from deep_tui.session.narration import narrate
 from deep_tui.session.operations import AddNode, Brief, Question
+from deep_tui.session.patches import path_to
 from deep_tui.strings import counted, one_line
 from deep_tui.ui import actions
 from deep_tui.ui.typeset import BLANK, FAINT, KEY, MUTED, Paragraph, Piece, Span, heading, offer, plain
@@ -69,22 +73,21 @@ class DialoguePane(Prose):
             case ev.Steered():
                 node = session.direction.nodes.get(event.scope or "")
                 remarks = [
-                    f"  in {node.title}" if node else "",
+                    f"  in {node.title}" if node else "  on the selection" if event.confined else "",
                     "  undone" if event.id in session.dialogue.undone else "",
                 ]
-                yield from (BLANK, _said(event.text, "".join(remarks)))
-                if event.id in session.dialogue.uninterpreted and self.view.is_live:
-                    yield plain("Working out what to change…", MUTED, "◐ ", "$primary")
+                yield from (BLANK, _said(event.text, "".join(remarks)), *self._unread(event))
             case ev.ConsentSought():
                 yield from self._settled(event.question)
             case ev.Undone():
                 yield from (BLANK, _said("/undo"))
+            case ev.Receipt() if event.command_id not in session.dialogue.idle:
+                yield plain(event.text, "", "✓ ", "$success")
             case ev.Receipt() | ev.Remarked():
-                yield plain(
-                    event.text, "", *(("✓ ", "$success") if isinstance(event, ev.Receipt) else ("! ", "$warning"))
-                )
+                yield plain(event.text, "", "! ", "$warning")
             case ev.Asked():
-                yield from (BLANK, _said(event.question), *self._reply(event))
+                yield from () if event.id in session.dialogue.steers else (BLANK, _said(event.question))
+                yield from self._reply(event)
             case ev.ReportPublished():
                 title = (
                     f"The report is ready (version {event.report.version})"
@@ -103,6 +106,15 @@ class DialoguePane(Prose):
             case ev.PlanChanged() | ev.DocumentsListed() | ev.BudgetReached() | ev.JobStarted() | ev.JobEnded():
                 yield from self._aside(event)
 
+    def _unread(self, steer: ev.Steered) -> Iterator[Piece]:
+        session = self.view.session
+        if steer.id not in session.dialogue.uninterpreted:
+            return
+        if failure := session.outcomes.failure(step_key("interpret", (steer.id,))):
+            yield plain(failure.message, "$error", "✗ ")
+        elif self.view.is_live:
+            yield plain("Working out what you want…", MUTED, "◐ ", "$primary")
+
     def _aside(self, event: ev.Event) -> Iterator[Piece]:
         if line := narrate(event, self.view.session):
             yield plain(line.text, MUTED, "· ")
@@ -120,16 +132,22 @@ class DialoguePane(Prose):
     def _reply(self, asked: ev.Asked) -> Iterator[Piece]:
         session, step = self.view.session, reply_step(asked.id).key
         reply = session.dialogue.replies.get(asked.id)
+        if lookup := lookup_of(session, asked.id):
+            yield plain(f"Searched for {'; '.join(f'“{query}”' for query in lookup.queries)}", MUTED, "· ")
         if reply and reply.section:
+            if reply.stand_in:
+                yield plain(reply.stand_in, "", "! ", "$warning")
             letters = {key: f"[{chr(ord('a') + n % 26)}]" for n, key in enumerate(reply.section.cited())}
             yield from (BLANK, *list(self.set_blocks(reply.section.blocks, letters))[:-1])
         elif reply:
-            yield plain("The saved pages don't hold the answer.", "", "∅ ", "$warning")
+            yield plain(why_unanswered(reply), "", "∅ ", "$warning")
         elif failure := session.outcomes.failure(step):
             yield plain(failure.message, "$error", "✗ ")
         elif self.view.is_live:
             stream = self.view.streams.get(step)
-            yield plain(stream.text.strip() + "▌" if stream else "Looking in the saved pages…", MUTED, "◐ ", "$primary")
+            yield plain(
+                stream.text.strip("# \n") + "▌" if stream else "Looking for the answer…", MUTED, "◐ ", "$primary"
+            )
 
     def _now(self) -> Iterator[Piece]:
         view, session = self.view, self.view.session
@@ -154,9 +172,28 @@ class DialoguePane(Prose):
         if offers := [(self.key(action_id), text) for action_id, text, applies in self._next_steps() if applies]:
             yield from (BLANK, *offer(*offers))
 
+    def uses_of_last_answer(self) -> list[str]:
+        """The commands that it is still open to."""
+        session, report = self.view.session, self.view.report
+        reply = session.dialogue.last_answer
+        if not (reply and reply.section and report) or self.view.past:
+            return []
+        used = {
+            "/include": path_to(report.sections, reply.section.id),
+            "/keep": reply.asked_id in session.dialogue.kept,
+        }
+        return [command for command, done in used.items() if not done]
+
     def _next_steps(self) -> list[tuple[str, str, object]]:
         view, session = self.view, self.view.session
         finished = view.past is None and session.status in ("completed", "stopped") and session.report
+        last = next((each for each in reversed(session.events) if isinstance(each, ev.Replied | ev.Steered)), None)
+        if finished and isinstance(last, ev.Replied) and last.section:  # few lines, so that the answer stays in sight
+            uses = self.uses_of_last_answer()
+            return [
+                ("dialogue.include", "Add this answer to the report.", "/include" in uses),
+                ("dialogue.keep", "Keep it, to export beside the report.", "/keep" in uses),
+            ]
         return [
             ("dialogue.approve", "Start the research.", view.awaits_approval),
             ("view.plan", "Edit the plan: add, rename, drop, reorder.", view.awaits_approval),

@@ -8,6 +8,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from deep_tui.research.steering.commands import COMMANDS, complete
+from deep_tui.session.report import Section, Sentence
 from deep_tui.strings import one_line
 from deep_tui.ui import actions
 from deep_tui.ui.keys import GuardedActions, key_for
@@ -19,7 +20,7 @@ _ROWS = 8
 
 
 class SteerBox(TextBox, GuardedActions):
-    HELP = "Say what to change in your own words, or give a command. Each steer acts at once and can be undone.\n\n" + (
+    HELP = "Ask a question, say what to change, or give a command. Each steer acts at once and can be undone.\n\n" + (
         "\n".join(f"{spec.name + ' ' + spec.argument:<20}{spec.help}" for spec in COMMANDS.values())
     )
     BINDINGS: ClassVar[list[BindingType]] = actions.STEER
@@ -27,6 +28,8 @@ class SteerBox(TextBox, GuardedActions):
     def __init__(self, view: View, hints: Static, **options: Any) -> None:
         super().__init__("steers", **options)
         self.view, self._hints = view, hints
+        self.revising: Section | Sentence | None = None
+        """The part of the report that is to be revised, until the box is left."""
         self._picked: int | None = None
         """The completion that the arrow keys have moved to."""
         self._refusal = ("", "")
@@ -38,10 +41,18 @@ class SteerBox(TextBox, GuardedActions):
         answering = view.is_live and bool(session.open_questions)
         finished = session.status in ("completed", "stopped")
         node = session.direction.nodes.get(view.scope or "")
-        if (shown := (answering, node and node.title, finished, view.typing)) == self._shown:
+        if not view.typing:
+            self.revising = None
+        if (shown := (answering, node and node.title, finished, view.typing, self.revising)) == self._shown:
             return
         self._shown, back = shown, key_for(self, "view.back")
-        if answering:
+        if part := self.revising:
+            words = one_line(part.title if isinstance(part, Section) else part.text, 36)
+            scope = Content.assemble(
+                (f"revise “{words}”", "bold $accent"), (f" ({back} clears)", "not bold $text-muted")
+            )
+            hint = "Say how it should change: “shorten this section”, “make this a table”"
+        elif answering:
             scope, hint = Content.styled("your answer", "$warning"), "A number, your own answer, or 0 to skip"
         elif node:
             clear = f" ({back} clears)"
@@ -52,7 +63,7 @@ class SteerBox(TextBox, GuardedActions):
         else:
             scope = Content.styled("whole run", "not bold $text-muted")
             hint = "Say what to change, or / for commands"
-            hint = f"Steer, /ask a follow-up, or press {back} to read and check the citations" if finished else hint
+            hint = f"Ask a question, say what to change, or press {back} to read the report" if finished else hint
         self.border_title = Content.assemble("Steer", (" · ", "not bold $text-muted"), scope)
         self.placeholder = hint if view.typing else f"Press {key_for(self, 'run.steer')} to type here"
         self._show_hints()

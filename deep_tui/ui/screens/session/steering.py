@@ -4,11 +4,23 @@ from functools import partial
 from typing import Literal
 
 from deep_tui.errors import DeepTuiError
-from deep_tui.research.steering.commands import add_node, go_deep
+from deep_tui.research.steering.commands import add_node, go_deep, parse
 from deep_tui.session.operations import Adjust, Brief, Control, Replan
+from deep_tui.session.patches import path_to
+from deep_tui.session.report import Section, Sentence
+from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.screens.brief import BriefEditor
 from deep_tui.ui.screens.session.controller import Controller
 from deep_tui.ui.widgets.dialogue import DialoguePane
+from deep_tui.ui.widgets.report import ReportPane
+
+CONVERSATION = declare(
+    "dialogue",
+    Action("revise", "w", "Revise", "Say how the selected sentence, or its section, should change.", show=True),
+    Action("include", "a", "Add to report", "Add the last answer to the report.", True, "use_answer('/include')"),
+    Action("keep", "K", "Keep", "Keep the last answer, to export beside the report.", True, "use_answer('/keep')"),
+    priority=True,
+)
 
 
 class SteeringActions(Controller):
@@ -18,14 +30,16 @@ class SteeringActions(Controller):
         async def send() -> None:
             skipping = text == "0" and self.run.session.open_questions
             try:
-                await self.run.steer("skip" if skipping else text, scope)
+                await self.run.send(parse("skip" if skipping else text, scope, self.run.session, cursor))
             except DeepTuiError as error:
                 self.screen.call_later(self.navigation.steer_box.refuse, text, str(error))
             else:
-                self.view.scope = None
+                self.view.scope = box.revising = None
                 self.screen.call_later(self.navigation.pane(DialoguePane).follow)
 
-        scope = self.view.scope
+        box, pane = self.navigation.steer_box, self.navigation.pane(ReportPane)
+        scope = box.revising.id if box.revising and not text.startswith("/") else self.view.scope
+        cursor = pane.selection or ""
         self.navigation.show_tab("dialogue")
         self.queue.add(send)
 
@@ -49,6 +63,27 @@ class SteeringActions(Controller):
 
     def action_ask(self) -> None:
         self.action_command("/ask ")
+
+    def can_revise(self) -> bool:
+        in_report = self.navigation.current == "report" and not self.view.version
+        return self.can_steer() and in_report and self._selected() is not None
+
+    def action_revise(self) -> None:
+        self.navigation.steer_box.revising = self._selected()
+        self.navigation.action_go("steer")
+
+    def _selected(self) -> Section | Sentence | None:
+        report, key = self.view.report, self.navigation.pane(ReportPane).selection
+        path = path_to(report.sections, key) if report and key else []
+        return path[-1] if path and isinstance(path[-1], Section | Sentence) else None
+
+    def can_use_answer(self, command: str) -> bool:
+        in_dialogue = self.can_steer() and self.navigation.current == "dialogue"
+        return in_dialogue and command in self.navigation.pane(DialoguePane).uses_of_last_answer()
+
+    def action_use_answer(self, command: str) -> None:
+        self.queue.add(partial(self.run.steer, command))
+        self.navigation.pane(DialoguePane).follow()
 
     def can_answer(self, number: int) -> bool:
         waiting = self.run.session.open_questions if self.view.is_live else []

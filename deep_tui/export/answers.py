@@ -1,0 +1,75 @@
+"""The answers that the user kept, such as a memo, each written as a file beside the report."""
+
+import asyncio
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from deep_tui import paths
+from deep_tui.errors import SessionError
+from deep_tui.export.catalogue import FORMATS
+from deep_tui.export.edition import Edition, Marks
+from deep_tui.export.files import safe_path, write_file
+from deep_tui.own_exports import is_own_export
+from deep_tui.session.report import Report
+from deep_tui.session.state import Session
+from deep_tui.session.store import Store
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.settings.research import CitationStyle
+
+_NAME_LENGTH = 30
+
+
+def kept_answers(session: Session) -> list[Report]:
+    """Each as a small report, so that every format can set it."""
+    replies = ((session.dialogue.replies.get(key), title) for key, title in session.dialogue.kept.items())
+    return [
+        Report(
+            version=1,
+            title=title,
+            sections=[reply.section.model_copy(update={"title": "Answer"})],
+            written_by=reply.by or NO_MODEL,
+            language=session.language,
+            citation_style=session.citation_style,
+            written_at=reply.at,
+        )
+        for reply, title in replies
+        if reply and reply.section
+    ]
+
+
+async def export_kept(
+    session: Session,
+    store: Store,
+    format: str,
+    beside: Path,
+    *,
+    marks: Marks = "doubts",
+    citation_style: CitationStyle | None = None,
+) -> list[Path]:
+    """Beside report.md, "Memo to the board" is report-memo-to-the-board.md. Returns the files."""
+    written: list[Path] = []
+    load = FORMATS[format].load
+    if load is None or FORMATS[format].suffix not in (".md", ".html", ".pdf", ".docx"):
+        return written
+    if not await asyncio.to_thread(paths.expand(beside).is_file):  # a pipe or a device has no neighbours
+        return written
+
+    def write(answer: Report, pages: dict[str, str]) -> None:
+        name = "-".join(re.findall(r"\w+", answer.title.lower()))[:_NAME_LENGTH].strip("-") or "answer"
+        path = beside.with_stem(f"{beside.stem}-{name}")
+        path = path.with_stem(f"{path.stem}-{len(written) + 1}") if path in written else path
+        # Only Markdown shows whether the user has edited our earlier export of it.
+        replaceable = format != "markdown" and is_own_export(paths.expand(path))
+        path, _ = safe_path(path, session, named=replaceable)
+        write_file(path, load()(Edition(session, answer, marks, citation_style, pages)).content)
+        written.append(path)
+
+    for answer in kept_answers(session):
+        pages = {}
+        for key in answer.citation_numbers() if FORMATS[format].shows_pages else ():
+            source = session.sources[session.evidence[key].source_id]
+            with suppress(SessionError):  # the report's export has warned of it
+                pages[source.id] = await store.text(source.text_hash)
+        await asyncio.to_thread(write, answer, pages)
+    return written

@@ -1,0 +1,128 @@
+"""Carry out a wish for the report's text. Code holds the model to the wish's parts, and checks before it changes."""
+
+import asyncio
+import re
+
+from deep_tui.analysts.conversation import Conversant, Turn, Wish
+from deep_tui.analysts.protocol import Analyst, QuotedSection
+from deep_tui.ranking.sections import in_turns
+from deep_tui.research.gather.material import SectionPool, evidence_in
+from deep_tui.research.steering.literal import UnmetWishError
+from deep_tui.research.steering.turns import wishes_met_in
+from deep_tui.research.work.context import Context
+from deep_tui.research.write.check import check_sections
+from deep_tui.session.patches import Patch, apply_patch, path_to, walk
+from deep_tui.session.report import Section, Sentence, Verdict, cited_in, sentences_in
+from deep_tui.session.report_edits import EditReport
+from deep_tui.strings import counted, one_line
+
+_SECTION_CHARACTERS = 1000
+_MATERIAL_TOKENS = 1500
+_FOR_A_QUERY = 6
+_USERS_WORDS = "No model may change your own words: edit them by hand."
+
+
+async def revised(
+    context: Context, wish: Wish, sections: list[Section], last_turn: Turn | None
+) -> tuple[EditReport, str]:
+    """The edit, and what the user should know of it. Raises UnmetWishError with the reason why nothing is changed."""
+    if not wish.parts:
+        raise UnmetWishError("The model could not tell which part you mean. Select it, or quote a few of its words.")
+    session, assignment = context.session, context.whole_assignment()
+    inside = {part.id for key in wish.parts for part in walk(path_to(sections, key)[-1:])}
+    material = await _material(context, wish.facts) if wish.facts else []
+    turns = [*wishes_met_in(session, inside), *([last_turn] if wish.facts and last_turn and last_turn.answer else [])]
+
+    async def reword(analyst: Analyst) -> list[Patch]:
+        if not isinstance(analyst, Conversant):
+            raise UnmetWishError(context.stand_in)
+        return await analyst.reword(assignment, wish, sections, material, turns)
+
+    proposed = await context.consult(reword, offline_too=True)
+    patches = [_with_its_marks(each, sections) for each in proposed if each.target in inside]
+    edited, spared = _applied(sections, patches)
+    if edited == sections:
+        lacking = " If the saved pages lack it, ask it as a question, which searches." * bool(wish.facts)
+        raise UnmetWishError(_USERS_WORDS if spared else f"The model made no change there.{lacking}")
+    if cited_in(sections) and not cited_in(edited):
+        raise UnmetWishError("The model's version left nothing cited.")
+    if not wish.removes and len(edited) < len(sections) and not _written(sections, edited):
+        raise UnmetWishError("The model would have removed a whole section. To have that, ask for it outright.")
+
+    shown = {quote.evidence.id: quote for section in material for quote in section}
+    new = _written(sections, edited)
+    keys = dict.fromkeys(key for each in new for key in each.evidence_ids)
+    quotes = [shown.get(key) or await context.quote(session.evidence[key]) for key in keys]
+    edited = _no_worse(sections, await check_sections(context, edited, quotes, {each.id for each in new}), wish.text)
+    doubts = sum(each.doubtful for each in _written(sections, edited))
+    remarks = [
+        f"The check doubts {counted(doubts, 'new sentence')}." * bool(doubts),
+        "Your own words stay as they are." * spared,
+        "Changes that strayed elsewhere were left out." * (len(patches) < len(proposed)),
+    ]
+    edit = EditReport.between(sections, edited, evidence_in(material, cited_in(edited)))
+    return edit.model_copy(update={"checked": [each.id for each in new]}), " ".join(filter(None, remarks))
+
+
+async def _material(context: Context, facts: str) -> list[QuotedSection]:
+    pool = await SectionPool.of(context, _SECTION_CHARACTERS)
+    rankings = (pool.matching(query, limit=_FOR_A_QUERY) for query in facts.split(";"))
+    return await asyncio.to_thread(lambda: pool.quoted(in_turns(rankings), _MATERIAL_TOKENS))
+
+
+def _with_its_marks(patch: Patch, sections: list[Section]) -> Patch:
+    """A weak model forgets the marks of a sentence that it rewords. The check shows whether they still hold."""
+    old = path_to(sections, patch.target)[-1]
+    if patch.action != "replace" or not isinstance(old, Sentence):
+        return patch
+    verdict = {"reasoning": Verdict.INFERENCE, "background": Verdict.UNCITED}.get(old.kind, Verdict.UNCHECKED)
+    marks = {"evidence_ids": old.evidence_ids, "kind": old.kind, "verdict": verdict}
+    sentences = [
+        each.model_copy(update=marks) if each.kind in ("claim", "background") and not each.evidence_ids else each
+        for each in patch.sentences
+    ]
+    return patch.model_copy(update={"sentences": sentences})
+
+
+def _applied(sections: list[Section], patches: list[Patch]) -> tuple[list[Section], bool]:
+    """With whether a sentence of the user's was spared. Half a change could delete what the other half was to hold."""
+    spared = False
+    for patch in patches:
+        held = list(walk(path_to(sections, patch.target)[-1:]))
+        is_users = [getattr(part, "by", "") == "user" for part in held]
+        if (patched := apply_patch(sections, patch)) is not None:
+            sections = patched
+        elif is_users == [True] or (any(is_users) and patch.action == "delete"):
+            spared = True
+        elif held:
+            raise UnmetWishError(_USERS_WORDS if any(is_users) else "The model's change did not fit the report.")
+    return sections, spared
+
+
+def _written(before: list[Section], after: list[Section]) -> list[Sentence]:
+    known = {each.id: each for each in sentences_in(before)}
+    return [each for each in sentences_in(after) if known.get(each.id) != each]
+
+
+def _no_worse(before: list[Section], after: list[Section], wish: str) -> list[Section]:
+    """What the user dictated stays as theirs, with its flag. A model's own text must mostly pass its check."""
+    new, old = _written(before, after), _written(after, before)
+    had, asked = _words(*(each.text for each in old)), _words(wish)
+    failing = [each for each in new if _is_unfounded(each)]
+    dictated = {each.id for each in new if each.doubtful and set() < _words(each.text) - had <= asked}
+    failing = [each for each in failing if each.id not in dictated]
+    if len(failing) > max(sum(each.has_verdict for each in new) / 2, sum(map(_is_unfounded, old))):
+        example = f"“{one_line(failing[0].text, 160)}” {failing[0].reason}".strip()
+        raise UnmetWishError(f"The model's version failed its check: {example}")
+    return [
+        section.map_sentences(lambda each: each.model_copy(update={"by": "user"}) if each.id in dictated else each)
+        for section in after
+    ]
+
+
+def _is_unfounded(sentence: Sentence) -> bool:
+    return sentence.kind == "claim" and sentence.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)
+
+
+def _words(*texts: str) -> set[str]:
+    return set(re.findall(r"\w+", " ".join(texts).casefold()))
