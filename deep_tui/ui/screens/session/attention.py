@@ -14,6 +14,8 @@ class Attention(Controller):
     def draw_to(self, event: ev.Event | ev.Signal) -> None:
         session, navigation, later = self.run.session, self.navigation, self.screen.call_later
         match event:
+            case ev.Token() | ev.ReportPublished() if session.table.request:
+                pass  # the grid is the result
             case ev.Token(into="report") if not (session.reports or self._writing_was_shown):
                 self._writing_was_shown = True
                 later(navigation.show_tab, "report")  # the steer box keeps the keys while the research runs
