@@ -1,6 +1,6 @@
 """Give each new or changed sentence a verdict against what it cites."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
@@ -26,7 +26,8 @@ async def check(context: Context) -> None:
     def show(sentences: list[Sentence]) -> None:
         context.emit(Judged(draft_id=draft.id, sentences=sentences))
 
-    sections = await check_sections(context, draft.sections, quotes, draft.unchecked, show)
+    settled = [each for each in draft.sentences() if each.id not in draft.unchecked]
+    sections = await check_sections(context, draft.sections, quotes, draft.unchecked, show, settled)
     if context.method.mends_its_drafts:
         sections = await held_up(context, draft, sections)
     context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))
@@ -38,8 +39,12 @@ async def check_sections(
     quotes: list[Quote],
     only: Collection[str] | None = None,
     show: Callable[[list[Sentence]], None] = lambda _: None,
+    settled: Iterable[Sentence] = (),
 ) -> list[Section]:
-    """The sections with their verdicts, or with those of the sentences whose ids are given. They cite these quotes."""
+    """The sections with their verdicts, or with those of the sentences whose ids are given. They cite these quotes.
+
+    Their reasoning may follow from those of the `settled` sentences that passed their own check.
+    """
     from deep_tui.checking.places import placed_claims
     from deep_tui.research.write.verdicts import Verdicts
 
@@ -47,7 +52,8 @@ async def check_sections(
     placed = [(each, place) for each, place in placed if (only is None or each.id in only) and not _is_explained(each)]
     has_code = any(each.kind == "code" or "`" in each.text for each, _ in placed)
     texts = [text for _, text in await context.documents()] if has_code else []
-    checked = await Verdicts(context, quotes, texts, show).of(placed)
+    passed = [each.text for each in settled if each.has_verdict and not each.verdict.doubtful]
+    checked = await Verdicts(context, quotes, texts, show, passed).of(placed)
     return [section.map_sentences(lambda sentence: checked.get(sentence.id, sentence)) for section in sections]
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from deep_tui.analysts.protocol import Claim
 from deep_tui.checking import Checker
@@ -37,11 +38,18 @@ def local_checker(context: Context) -> Checker:
 class Verdicts:
     """The entailment model takes only what the checker model didn't judge, so it adds no time to a run that has one."""
 
-    def __init__(self, context: Context, quotes: Sequence[Quote], source_texts: Sequence[str], show: Show) -> None:
+    def __init__(
+        self,
+        context: Context,
+        quotes: Sequence[Quote],
+        source_texts: Sequence[str],
+        show: Show,
+        settled: Sequence[str] = (),
+    ) -> None:
         """`show` is given the verdicts that are ready while others are still to come."""
         self._context, self._show = context, show
         self._quotes = {quote.evidence.id: quote for quote in quotes}
-        self._assignment = context.assignment()
+        self._assignment = replace(context.assignment(), settled=tuple(settled))
         self._checker = local_checker(context)
         evidence = [(quote.evidence, quote.source) for quote in quotes]
         addresses = _addresses(context.session)

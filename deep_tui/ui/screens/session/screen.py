@@ -25,7 +25,7 @@ from deep_tui.ui.screens.session.refreshing import REFRESH, RefreshActions
 from deep_tui.ui.screens.session.replay import ReplayActions
 from deep_tui.ui.screens.session.search_match import SearchMatch
 from deep_tui.ui.screens.session.source_details import SOURCE_KEYS, SourceDetailsActions
-from deep_tui.ui.screens.session.steering import SteeringActions
+from deep_tui.ui.screens.session.steering import CONVERSATION, SteeringActions
 from deep_tui.ui.screens.session.whole_session import SessionActions
 from deep_tui.ui.view import View
 from deep_tui.ui.widgets.key_bar import KeyBar
@@ -46,6 +46,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
     # Where two actions share a key, the first that applies has it. The footer keeps this order too.
     BINDINGS: ClassVar[list[BindingType]] = [
         *actions.REPLAY,
+        *CONVERSATION,
         *actions.RUN,
         *actions.DIALOGUE,
         *actions.QUOTE,
