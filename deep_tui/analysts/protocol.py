@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.operations import Brief, Operation, Question
 from deep_tui.session.patches import Patch
-from deep_tui.session.records import Evidence, Hit, Link, Source
+from deep_tui.session.records import Evidence, Hit, Link
 from deep_tui.session.report import Block, Section, Sentence
 from deep_tui.settings.research import Limits, UserSettings
 
@@ -195,16 +196,6 @@ class Claim:
     quotes: tuple[Quote, ...]
 
 
-@dataclass(frozen=True)
-class Appraisal:
-    """One document in a literature review."""
-
-    cells: tuple[tuple[Sentence, ...], ...] = ()
-    """Method, sample, finding and limits, citing the candidates' evidence ids."""
-    unused: str = ""
-    """Why the document is left out, if it is."""
-
-
 class Analyst(Protocol):
     """A model's methods raise UnusableReplyError, BudgetError or ModelUnavailableError; the built-in one's never do."""
 
@@ -229,7 +220,11 @@ class Analyst(Protocol):
     async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         """The first claims' sentences, as many as one call holds, with verdicts. A skipped one comes back as it was."""
 
-    async def appraise(self, assignment: Assignment, source: Source, candidates: list[Quote]) -> Appraisal: ...
+    async def lay_out(self, assignment: Assignment, task: LayoutTask) -> ProposedLayout: ...
+
+    async def fill_row(self, assignment: Assignment, task: RowTask) -> FilledRow: ...
+
+    async def sum_up(self, assignment: Assignment, table: TableContents) -> list[Block]: ...
 
     async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
         """Turn a free-text steer into operations. `scope` is a node's id. AddNode ids need only differ in the list."""

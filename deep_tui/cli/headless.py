@@ -18,6 +18,7 @@ from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export.plain import answer_text, response_to
 from deep_tui.research.engine.run import Run
 from deep_tui.research.steering.commands import user_text
+from deep_tui.session.events import Event
 
 _EXIT_STATUS = {"completed": 0, "stopped": 0, "no_evidence": 3, "interrupted": 130}
 _POLL_SECONDS = 0.02
@@ -36,11 +37,11 @@ def run_and_exit(work: Coroutine[None, None, int], invocation: Invocation, quest
     sys.exit(status)
 
 
-async def research(question: str, invocation: Invocation) -> int:
+async def research(question: str, invocation: Invocation, request: Event | None = None) -> int:
     check_outputs(invocation)
     if invocation.settings.model.name is None and invocation.verbosity:
         say("No model is set, so the built-in analyst will write a brief of quotes. See --model.")
-    run = await Run.create(question, invocation.settings, interactive=False)
+    run = await Run.create(question, invocation.settings, interactive=False, request=request)
     if invocation.verbosity:
         say(f"Session {run.session.id}")
     return await see_through(run, invocation, 0)

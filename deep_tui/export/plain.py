@@ -19,6 +19,9 @@ def answer_text(session: Session, section: Section | None = None) -> str:
     if report is None or not report.sections:
         return ""
     answer, language = section or report.body[0], language_code(report)
+    if session.table.request and not section:
+        tables = (block for each in report.body if each.kind == "documents" for block in each.blocks)
+        answer = answer.model_copy(update={"blocks": [*answer.blocks, *tables]})
     citations = Citations(session, report, "numbered", language)
 
     def said(sentence: Sentence) -> str:

@@ -14,6 +14,7 @@ REMEDY = "Mend it, or delete it to get the default."
 _STAMP = re.compile(r"\A\{# Default (\w+)\. [^\n]*#\}\n")
 _IN_PARTS = ("draft.jinja", "synthesise.jinja", "pick.jinja", "_trail.jinja", "compress.jinja")
 _SUCCESSORS = {
+    "appraise.jinja": "fill_row.jinja",
     "audit.jinja": "review.jinja",
     "supervise.jinja": "review.jinja",
     "follow_up.jinja": "review.jinja",

@@ -2,11 +2,14 @@
 
 from deep_tui.research.hosted.method import HostedResearch
 from deep_tui.research.own_research import OwnResearch
+from deep_tui.research.table.method import TableResearch
 from deep_tui.research.work.method import Method
 from deep_tui.session.state import Session
 
-_OWN, _HOSTED = OwnResearch(), HostedResearch()
+_OWN, _HOSTED, _TABLE = OwnResearch(), HostedResearch(), TableResearch()
 
 
 def method_of(session: Session) -> Method:
+    if session.table.request:
+        return _TABLE
     return _HOSTED if session.run.hosted else _OWN

@@ -9,9 +9,9 @@ from deep_tui.research.gather.scope import plans_beside_the_brief, scope_steps
 from deep_tui.research.gather.search import most_important_first, search_steps
 from deep_tui.research.gather.tools.call import call
 from deep_tui.research.gather.topics import failure_of, topic_state, topic_steps
+from deep_tui.research.table.review import review_table_steps
 from deep_tui.research.work.method import TopicState
 from deep_tui.research.work.step import Step
-from deep_tui.research.write.appraise import appraisal_steps
 from deep_tui.research.write.caveats import gathering_caveats
 from deep_tui.research.write.changes import changes_since, current_draft, findings_to_write_from
 from deep_tui.research.write.chase import chase_steps
@@ -39,7 +39,7 @@ class OwnResearch:
             return [*first_look, *planning]
         ready = [topic for topic in session.topics() if session.scope or topic.by_user]
         topics = most_important_first(session, [s for topic in ready for s in topic_steps(session, topic)])
-        return [*first_look, *planning, *topics, *appraisal_steps(session)] or self._finishing_steps(session)
+        return [*first_look, *planning, *topics, *review_table_steps(session)] or self._finishing_steps(session)
 
     def _finishing_steps(self, session: Session) -> list[Step]:
         draft = self.draft(session)

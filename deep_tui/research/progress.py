@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from deep_tui.research.gather.review import review_steps
 from deep_tui.research.methods import method_of
 from deep_tui.research.work.method import TopicState
+from deep_tui.session.cells import cells_of
 from deep_tui.session.report import Report
 from deep_tui.session.state import Session
 
@@ -28,12 +29,14 @@ class Progress:
     phase: str
     done: int
     total: int
-    """Topics."""
+    """Topics, or a table's rows."""
     fraction: float
     seconds_left: float | None
 
 
 def progress(session: Session) -> Progress:
+    if session.table.request:
+        return _of_a_table(session)
     topics, method = session.topics(), method_of(session)
     done, total = sum(method.topic_state(session, topic) in FINISHED for topic in topics), len(topics)
     if session.ending:
@@ -50,6 +53,23 @@ def progress(session: Session) -> Progress:
     if (done < total and not session.cut) or (not draft and review_steps(session)):
         return Progress("researching", done, total, fraction, left)
     return Progress("checking" if draft and not draft.checked else "writing", 0, 0, fraction, left)
+
+
+def _of_a_table(session: Session) -> Progress:
+    rows = session.table.rows
+    cells = (cells_of(session, row).values() for row in rows)
+    done = sum(bool(own) and not any(cell.is_open for cell in own) for own in cells)
+    if session.ending:
+        return Progress(session.status.replace("_", " "), done, len(rows), 1 if session.report else 0, None)
+    fraction = 0.05 * session.table.laid_out + 0.85 * done / max(len(rows), 1)
+    if session.status != "running":
+        return Progress("paused" if session.status == "paused" else "waiting for you", done, len(rows), fraction, None)
+    if not session.table.laid_out:
+        return Progress("laying out", 0, 0, fraction, None)
+    left = session.elapsed * (1 - fraction) / fraction if done else None
+    if done < len(rows) and not session.cut:
+        return Progress("filling", done, len(rows), fraction, left)
+    return Progress("summing up", 0, 0, fraction, left)
 
 
 def report_so_far(session: Session) -> Report | None:

@@ -32,6 +32,10 @@ class CellContent:
     """Why there is none."""
 
     @property
+    def is_open(self) -> bool:
+        return self.state in ("waiting", "working")
+
+    @property
     def text(self) -> str:
         return (" | " if self.state == "disputed" else " ").join(value.text for value in self.values)
 
@@ -58,13 +62,14 @@ def cells_of(session: Session, row: Row) -> dict[str, CellContent]:
 
 
 def row_name(session: Session, row: Row) -> str:
-    """A paper goes by its title, author and year once it is read, and so does any document of a review."""
+    """A file goes by its own name, unless it is known as a paper or stands in a review."""
     source = session.source_at(row.url) if row.url else None
-    if source is None or (row.url.startswith("file:") and not session.table.is_review):
+    if source is None or (row.url.startswith("file:") and not (session.table.is_review or source.publication.surnames)):
         return row.name
     authors, year = source.publication.cited_names(), source.publication.published[:4]
-    by = " ".join(filter(None, [*authors[:1], "et al." if authors[1:] else "", year]))
-    return f"{source.title} ({by})" if by else source.title
+    if not authors:
+        return f"{source.title} ({year})" if year else source.title
+    return f"{' '.join(filter(None, [authors[0], 'et al.' if authors[1:] else '', year]))}: {source.title}"
 
 
 def left_out(session: Session, row: Row) -> str:
@@ -96,8 +101,26 @@ def fillings(passes: list[RowPass], column_id: str) -> Iterator[tuple[RowPass, F
 
 def table_evidence(session: Session) -> list[str]:
     """The ids of all that the cells cite."""
-    cells = (cell for row in session.table.rows for cell in cells_of(session, row).values())
-    return list(dict.fromkeys(key for cell in cells for key in cell.evidence_ids))
+    return _totals(session)[0]
+
+
+def table_digest(session: Session) -> str:
+    """It changes when anything that a reader would see in the table does."""
+    return _totals(session)[1]
+
+
+def _totals(session: Session) -> tuple[list[str], str]:
+    table = session.table
+    if table.memos.get("totals", (None,))[0] != table.revision:
+        cells = [cell for row in table.rows for cell in cells_of(session, row).values()]
+        evidence = list(dict.fromkeys(key for cell in cells for key in cell.evidence_ids))
+        shown = ((cell.state, cell.verdict, [value.sentence.text for value in cell.values]) for cell in cells)
+        table.memos["totals"] = (
+            table.revision,
+            (evidence, digest(*table.layout.rows, *table.columns, *shown, *evidence)),
+        )
+    totals: tuple[list[str], str] = table.memos["totals"][1]
+    return totals
 
 
 def _content(session: Session, row: Row, column_id: str) -> CellContent:

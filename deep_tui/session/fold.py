@@ -307,11 +307,6 @@ def _(event: ev.Reviewed, session: Session) -> None:
 
 
 @_change.register
-def _(event: ev.Appraised, session: Session) -> None:
-    session.gathering.appraisals[event.source_id] = event
-
-
-@_change.register
 def _(event: ev.Drafted, session: Session) -> None:
     sections = event.sections
     _require_cited(session, sections)

@@ -91,7 +91,6 @@ class Gathering:
     tool_results: dict[str, ev.ToolReturned] = field(default_factory=dict)
     jobs: list[Job] = field(default_factory=list)
     coverage: dict[str, ev.CoverageJudged] = field(default_factory=dict)
-    appraisals: dict[str, ev.Appraised] = field(default_factory=dict)
 
     @property
     def current_rounds(self) -> list[Round]:

@@ -115,11 +115,6 @@ def _gathering(event: ev.Event | ev.Signal, session: Session) -> ActivityLine | 
         case ev.CoverageJudged():
             verdict = "another round" if event.verdict == "more" else event.verdict
             return ActivityLine("decision", f"{topic(event.round_id)}: {verdict}. {event.reason}")
-        case ev.Appraised():
-            title = session.sources[event.source_id].title
-            return ActivityLine(
-                "evidence", f"Left out {title}: {event.unused}" if event.unused else f"Reviewed {title}"
-            )
     return None
 
 

@@ -335,7 +335,7 @@ class Session:
     def standing_evidence(self) -> list[Evidence]:
         """All the evidence that the user has not removed: what the topics found, and what the writing cites."""
         keys = [key for finding in (*self.findings(), *self.first_findings()) for key in finding.with_copies]
-        others: list[ev.Appraised | ev.Replied] = [*self.gathering.appraisals.values(), *self.dialogue.replies.values()]
+        others: list[ev.Citing] = [*self.table.fills(), *self.dialogue.replies.values()]
         cited = [item.id for other in others for item in other.evidence]
         cited += self.report.citation_numbers() if self.report else ()
         latest, undone = next(reversed(self.drafts.values()), None), self.dialogue.undone

@@ -10,7 +10,15 @@ from deep_tui.session import events as ev
 from deep_tui.session.events.gathering import Refreshed
 from deep_tui.session.events.table import RowFilled, RowOpened, RowPagesChosen, TableLaidOut, TableRequested
 from deep_tui.session.table_layout import TableLayout
-from deep_tui.session.table_records import REVIEW_COLUMNS, AddColumns, AddRows, Column, Row, TableChange
+from deep_tui.session.table_records import (
+    REVIEW_COLUMNS,
+    REVIEW_WORDINGS,
+    AddColumns,
+    AddRows,
+    Column,
+    Row,
+    TableChange,
+)
 
 
 @dataclass
@@ -31,6 +39,10 @@ class ResearchTable:
     laid_out: bool = False
     layout: TableLayout = field(default_factory=TableLayout)
     wordings: dict[str, list[str]] = field(default_factory=dict)
+    row_kind: str = ""
+    prices: tuple[float, float] | None = None
+    survey: RowPass | None = None
+    """The pass that looked for the rows."""
     passes: dict[str, list[RowPass]] = field(default_factory=dict)
     """By row, oldest first."""
     revision: int = 0
@@ -63,19 +75,25 @@ class ResearchTable:
     def row_pass(self, pass_id: str) -> RowPass:
         return self._passes_by_id[pass_id]
 
+    def fills(self) -> list[RowFilled]:
+        """Those of the present rows that no undo has taken back."""
+        passes = (each for key in self.layout.rows for each in self.passes.get(key, ()))
+        return [each.filled for each in passes if each.filled and self._undone.isdisjoint(each.opened.causes)]
+
     def apply(self, event: ev.Event) -> None:
         match event:
             case TableRequested():
                 self.request, self.is_review = event, False
                 self._change([AddRows(rows=event.rows), AddColumns(columns=event.columns)])
             case ev.RunStarted() if event.research.review and not self:
-                self.is_review = True
+                self.is_review, self.wordings = True, dict(REVIEW_WORDINGS)
                 self._change([AddColumns(columns=REVIEW_COLUMNS)])
             case _ if not self:
                 pass
             case TableLaidOut():
                 self.laid_out = True
                 self.wordings |= event.wordings
+                self.row_kind, self.prices = self.row_kind or event.row_kind, event.prices or self.prices
                 self._change([AddRows(rows=event.rows), AddColumns(columns=event.columns)])
             case ev.DocumentsListed() if event.urls:
                 self._change([AddRows(rows=[document_row(url) for url in event.urls])])
@@ -102,7 +120,10 @@ class ResearchTable:
 
     def _open(self, opened: RowOpened) -> RowPass:
         current = self._passes_by_id[opened.id] = RowPass(opened)
-        self.passes.setdefault(opened.row_id, []).append(current)
+        if opened.row_id:
+            self.passes.setdefault(opened.row_id, []).append(current)
+        else:
+            self.survey = current
         return current
 
     def _heed(self, event: ev.Event) -> None:

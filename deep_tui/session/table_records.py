@@ -107,4 +107,11 @@ class DeepenCells(TableChange):
 
 
 TableOperation = AddRows | AddColumns | DropFromTable | SetCell | DeepenCells
-REVIEW_COLUMNS = [Column.named(name) for name in ("Method", "Sample", "Finding", "Limits")]
+_PARTS_OF_A_PAPER = {
+    "Method": ["method design approach procedure we used measured"],
+    "Sample": ["sample participants data set size population"],
+    "Finding": ["results we found show conclusion"],
+    "Limits": ["limitations caveats however future work"],
+}
+REVIEW_COLUMNS = [Column.named(name) for name in _PARTS_OF_A_PAPER]
+REVIEW_WORDINGS = {column.id: _PARTS_OF_A_PAPER[column.name] for column in REVIEW_COLUMNS}

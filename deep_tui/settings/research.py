@@ -8,7 +8,7 @@ from pydantic import Field
 from deep_tui.settings.base import Section
 
 Depth = Literal["quick", "standard", "deep"]
-CitationStyle = Literal["numbered", "footnotes", "author-year"]
+CitationStyle = Literal["numbered", "footnotes", "author-year", "pandoc"]
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class ResearchSettings(Section):
     hold_plan: bool = Field(False, description="Wait for your review of the brief and plan before any search.")
     review: bool = Field(False, description="Write a literature review that accounts for every document.")
     language: str | None = Field(None, description="The report's language. Unset: that of the question.")
-    citation_style: CitationStyle = Field("numbered", description="numbered, footnotes or author-year.")
+    citation_style: CitationStyle = Field("numbered", description="numbered, footnotes, author-year or pandoc.")
 
     def limits(self, depth: Depth | None = None) -> Limits:
         preset = PRESETS[depth or self.depth]

@@ -95,13 +95,3 @@ async def test_the_limits_name_a_missing_side_and_a_lone_site():
     found = Material({"c2": [quote("Postfix syncs a file.", topic="c2", url="https://a.example/")]}, direct=False)
     *_, limits = await analyst.write(replace(ASSIGNMENT, outline=(chapter,)), found)
     assert limits.blocks[0].text == "“Safety”: No quote mentions “Exim”. Every quote comes from one site, a.example."
-
-
-async def test_a_paper_is_appraised_in_its_own_sentences():
-    method, sample = "We conducted a randomised trial of naps.", "It enrolled 120 night nurses in one town."
-    finding = "Naps reduced errors by a fifth."
-    candidates = [quote(f"{method} {sample}"), quote(finding, heading="Results")]
-    appraisal = await analyst.appraise(ASSIGNMENT, candidates[0].source, candidates)
-    assert [[sentence.text for sentence in cell] for cell in appraisal.cells] == [[method], [sample], [finding], []]
-    assert appraisal.cells[2][0].evidence_ids == [candidates[1].evidence.id]
-    assert (await analyst.appraise(ASSIGNMENT, candidates[0].source, [])).unused

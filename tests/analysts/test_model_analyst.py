@@ -233,14 +233,6 @@ async def test_judging_takes_as_many_claims_as_one_call_holds(rig):
     assert [sentence.verdict for sentence in judged[:2]] == [Verdict.SUPPORTED, Verdict.UNSUPPORTED]
 
 
-async def test_a_document_is_tabulated_or_left_out_with_a_reason(rig):
-    analyst, candidates = rig.analyst(), QUOTES[:2]
-    used = await analyst.appraise(ASSIGNMENT, candidates[0].source, candidates)
-    assert [[s.evidence_ids for s in cell] for cell in used.cells] == [[IDS[1:2]], [], [IDS[:1]], []]
-    rig.model.script["appraise"] = {"finding": "", "unused": "It is about trains."}
-    assert (await analyst.appraise(ASSIGNMENT, candidates[0].source, candidates[:1])).unused == "It is about trains."
-
-
 async def interpret(rig, text, *wishes, scope=None, contradicts=()):
     listed = [dict(zip(("action", "target", "value"), wish, strict=True)) for wish in wishes]
     rig.model.script["interpret"] = {"wishes": listed, "contradicts": contradicts}

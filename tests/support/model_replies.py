@@ -137,9 +137,37 @@ def judge(prompt: str) -> dict:
     return {"rulings": [ruling(*claim) for claim in _claims(prompt)]}
 
 
-def appraise(prompt: str) -> dict:
-    cells = [restated(number, text) for number, text in items(prompt).items()] + [""] * 4
-    return {**dict(zip(["finding", "method", "sample", "limits"], cells, strict=False)), "unused": ""}
+def _columns(prompt: str) -> list[str]:
+    listed = re.search(r"^(?:Its c|C)olumns:\n((?:- .*\n)+)", prompt, re.MULTILINE)
+    return re.findall(r"^- (.*)", listed[1], re.MULTILINE) if listed else []
+
+
+def lay_out(prompt: str) -> dict:
+    """Its rows are the first cells of the tables that it is shown."""
+    rows = dict.fromkeys(re.findall(r"^(?:\[\d+\]| ) \| (.*?) \|", prompt, re.MULTILINE))
+    columns = [{"name": name, "wordings": []} for name in _columns(prompt) or ["Capacity", "Price"]]
+    return {"columns": columns, "row_kind": "", "rows": [{"name": name} for name in rows if name != "Name"]}
+
+
+def fill_row(prompt: str) -> dict:
+    """A value is what follows "The COLUMN ... is". In a review, it is the next passage."""
+    passages = items(prompt)
+    if "This is a literature review" in prompt:
+        found = zip(["Finding", "Method", "Sample", "Limits"], passages.items(), strict=False)
+        return {"cells": [{"column": name, "passages": [item[0]], "value": restated(*item)} for name, item in found]}
+    stated = (
+        {"column": name, "passages": [number], "value": found[1]}
+        for name in _columns(prompt)
+        for number, text in passages.items()
+        if field(prompt, "The row") in text
+        and (found := re.search(rf"The {re.escape(name)}\b[^.]* is (.*?)\.(?: |$)", text, re.IGNORECASE))
+    )
+    return {"cells": list(stated)}
+
+
+def sum_up(prompt: str) -> str:
+    value, number = re.search(r"\| ([^|\[{]+)(?:\{.*?\})?\[(\d+)\]", prompt).groups()
+    return f"{value.strip(' .')} [{number}]."
 
 
 def interpret(prompt: str) -> dict:
@@ -168,7 +196,7 @@ def converse(prompt: str) -> str:
 
 REPLIES = {
     **{reply.__name__: reply for reply in (scope, plan, review, write, revise, pick, draft, synthesise)},
-    **{reply.__name__: reply for reply in (judge, appraise, interpret, reword, converse)},
+    **{reply.__name__: reply for reply in (judge, lay_out, fill_row, sum_up, interpret, reword, converse)},
     "answer": draft,
     "compress": lambda prompt: {"keep": list(items(prompt))[::2]},
 }

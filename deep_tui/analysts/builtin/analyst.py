@@ -4,12 +4,24 @@ from asyncio import to_thread
 from dataclasses import replace
 
 from deep_tui.analysts import protocol
-from deep_tui.analysts.builtin import appraisal, brief, layout, leads, objections, picking, planning, scoping, steering
+from deep_tui.analysts.builtin import (
+    brief,
+    cells,
+    layout,
+    leads,
+    objections,
+    picking,
+    planning,
+    scoping,
+    steering,
+    tabulator,
+)
 from deep_tui.analysts.protocol import Assignment, Claim, Leads, Topic, TopicProgress
+from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.operations import Operation
 from deep_tui.session.patches import Patch
-from deep_tui.session.records import Hit, Source
+from deep_tui.session.records import Hit
 from deep_tui.session.report import Block, Section, Sentence
 from deep_tui.settings import Settings
 
@@ -60,8 +72,14 @@ class BuiltinAnalyst:
     async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         return [claim.sentence for claim in claims]
 
-    async def appraise(self, assignment: Assignment, source: Source, candidates: list[Quote]) -> protocol.Appraisal:
-        return await to_thread(appraisal.appraise, candidates)
+    async def lay_out(self, assignment: Assignment, task: LayoutTask) -> ProposedLayout:
+        return await to_thread(tabulator.lay_out, assignment, task)
+
+    async def fill_row(self, assignment: Assignment, task: RowTask) -> FilledRow:
+        return await to_thread(cells.fill_row, assignment, task)
+
+    async def sum_up(self, assignment: Assignment, table: TableContents) -> list[Block]:
+        return tabulator.sum_up(table)
 
     async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
         return await to_thread(steering.interpret, assignment, text, scope)

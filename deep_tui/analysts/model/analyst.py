@@ -3,23 +3,24 @@
 from deep_tui.analysts import conversation, protocol
 from deep_tui.analysts.model import (
     answering,
-    extractor,
     interpreter,
     judge,
     planner,
     reviewer,
     reviser,
     rewording,
+    tabulator,
     writer,
 )
 from deep_tui.analysts.model.caller import Caller
 from deep_tui.analysts.protocol import Assignment, Topic
+from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
 from deep_tui.llm.client import ModelClient
 from deep_tui.llm.meter import Meter
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.operations import Operation
 from deep_tui.session.patches import Patch
-from deep_tui.session.records import Hit, Source
+from deep_tui.session.records import Hit
 from deep_tui.session.report import Block, Section, Sentence
 
 
@@ -50,8 +51,14 @@ class ModelAnalyst:
     async def judge(self, assignment: Assignment, claims: list[protocol.Claim]) -> list[Sentence]:
         return await judge.judge(self.caller, assignment, claims)
 
-    async def appraise(self, assignment: Assignment, source: Source, quotes: list[Quote]) -> protocol.Appraisal:
-        return await extractor.appraise(self.caller, assignment, quotes)
+    async def lay_out(self, assignment: Assignment, task: LayoutTask) -> ProposedLayout:
+        return await tabulator.lay_out(self.caller, assignment, task)
+
+    async def fill_row(self, assignment: Assignment, task: RowTask) -> FilledRow:
+        return await tabulator.fill_row(self.caller, assignment, task)
+
+    async def sum_up(self, assignment: Assignment, table: TableContents) -> list[Block]:
+        return await tabulator.sum_up(self.caller, assignment, table)
 
     async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
         return (await self.understand(assignment, conversation.Message(text, scope))).operations

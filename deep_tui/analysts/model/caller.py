@@ -21,7 +21,6 @@ _SIZES = {
     "compress": 2000,
     "draft": 3400,
     "synthesise": 3600,
-    "appraise": 2500,
 }
 # A quick run makes so few calls that each may read more.
 _DEPTH_FACTORS = {"quick": 1.5, "standard": 1, "deep": 2}

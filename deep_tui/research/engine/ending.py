@@ -4,7 +4,7 @@ from deep_tui.research.engine.due import research_steps
 from deep_tui.research.gather.search import lost_searches
 from deep_tui.research.methods import method_of
 from deep_tui.research.work.step_type import failures_that
-from deep_tui.research.write.appraise import reviewed_evidence
+from deep_tui.session.cells import table_evidence
 from deep_tui.session.events import Ending, RunEnded
 from deep_tui.session.state import Session
 
@@ -28,7 +28,7 @@ def conclude(session: Session) -> RunEnded:
     if failure := next((each for each in failures_that(session, "end_run") if each.step in needed), None):
         return failed(session, f"{failure.label} failed: {failure.message}")
     reason, losses = method.stop_reason(session), [each.text for each in lost_searches(session)]
-    if method.draft(session) or reviewed_evidence(session):
+    if method.draft(session) or table_evidence(session):
         status: Ending = "stopped" if session.cut == "stop" else "completed"
         return RunEnded(status=status, stop_reason=reason, message=" ".join([reason.explanation, *losses]))
     if not session.cut and (cause := method.failure_to_gather(session)):

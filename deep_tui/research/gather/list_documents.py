@@ -15,5 +15,6 @@ def listing_steps(session: Session) -> list[Step]:
 @step_type(on_failure="caveat")
 async def list_documents(context: Context) -> None:
     listing = await context.services.documents.scan(context.notify)
-    urls = list(listing.urls) if context.session.run.research.review else []
+    table = context.session.table
+    urls = list(listing.urls) if table.is_review or (table.request and not table.request.rows) else []
     context.emit(DocumentsListed(count=len(listing.urls), urls=urls, unreadable=dict(listing.unreadable)))

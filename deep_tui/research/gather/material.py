@@ -8,8 +8,9 @@ from deep_tui.analysts.protocol import QuotedSection
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.sections import PageSection, SectionIndex, in_turns
 from deep_tui.research.work.context import Context
+from deep_tui.session.cells import table_evidence
 from deep_tui.session.direction import Node
-from deep_tui.session.events import Appraised, Reviewed
+from deep_tui.session.events import Reviewed
 from deep_tui.session.records import Evidence, within
 from deep_tui.session.state import Session
 from deep_tui.text.words import language_of
@@ -56,9 +57,9 @@ def _insisted_on(session: Session) -> list[str]:
 
 
 def requested(session: Session) -> list[Evidence]:
-    """What must be shown whatever its rank: what the user pinned or named, a review opened, or an appraisal cites."""
-    events: list[Reviewed | Appraised] = [*session.events_of(Reviewed), *session.gathering.appraisals.values()]
-    keys = [*_insisted_on(session), *(item.id for event in events for item in event.evidence)]
+    """What must be shown whatever its rank: what the user pinned or named, a review opened, or a table cites."""
+    opened = (item.id for event in session.events_of(Reviewed) for item in event.evidence)
+    keys = [*_insisted_on(session), *opened, *table_evidence(session)]
     return [session.evidence[key] for key in dict.fromkeys(keys) if session.is_usable(key)]
 
 

@@ -98,7 +98,7 @@ def _exclusions(session: Session) -> list[str]:
 
 def _unread(session: Session, draft: Draft | None) -> list[str]:
     """The user's own files and the pages that they named are listed. Other pages are, when many were lost."""
-    causes = {} if session.run.research.review and session.gathering.documents else unread(session)
+    causes = {} if session.gathering.documents and session.gathering.documents.urls else unread(session)
     named = {url for topic in (session.first_look, *session.topics()) for url in topic.links}
     many = len(causes) > _TELLING_SHARE * (len(causes) + len(session.latest_sources()))
     listed = [(url, cause) for url, cause in causes.items() if many or url in named or url.startswith("file:")]

@@ -7,10 +7,11 @@ from deep_tui.research.work.context import Context
 from deep_tui.research.work.method import Method
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
-from deep_tui.research.write.appraise import documents_section, reviewed_evidence
 from deep_tui.research.write.caveats import caveats
 from deep_tui.research.write.edits import edit_steps
+from deep_tui.research.write.table_section import table_section
 from deep_tui.research.write.what_changed import what_changed
+from deep_tui.session.cells import table_digest, table_evidence
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.records import Evidence
@@ -24,11 +25,11 @@ _MOST_DISAGREEMENTS = 6
 
 def publish_steps(session: Session, method: Method, draft: Draft | None) -> list[Step]:
     """A new version is published only when something that the reader would see has changed."""
-    if draft is None and not reviewed_evidence(session):
+    if draft is None and not table_evidence(session):
         return []
     if editing := edit_steps(session, draft):
         return editing
-    appendices = digest(_notes(session, method, draft), method.stop_reason(session), reviewed_evidence(session))
+    appendices = digest(_notes(session, method, draft), method.stop_reason(session), table_digest(session))
     for last in session.events_of(ReportPublished)[-1:]:
         same_draft = last.draft_id == (draft.id if draft else last.draft_id if last.written_for else "")
         same_style = last.report.citation_style == session.citation_style
@@ -50,9 +51,13 @@ async def publish(context: Context) -> None:
         Section(id="limits", kind="limits", title="Limits", blocks=[]),
     )
     sections = [each for each in written if each is not limits]
-    sections.append(documents_section(session))
+    sections.append(table_section(session))
     # A model sets disagreements out in its own text.
-    if draft and not draft.by_a_model and not any(each.kind == "disagreements" for each in sections):
+    if (
+        draft
+        and not (draft.by_a_model or session.table.request)
+        and not any(each.kind == "disagreements" for each in sections)
+    ):
         evidence = [session.evidence[finding.evidence_id] for finding in session.findings() or session.first_findings()]
         sections.append(await _disagreements(context, evidence))
     sections.append(limits.model_copy(update={"blocks": [*limits.blocks, *notes]}))

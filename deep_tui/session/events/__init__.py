@@ -53,7 +53,6 @@ from deep_tui.session.events.lifecycle import (
     StoodIn,
 )
 from deep_tui.session.events.signals import Notice, Signal, Tick, Token
-from deep_tui.session.events.table import Appraised
 from deep_tui.session.events.writing import Checked, Drafted, Judged, Patched, ReportPublished
 
 Event = Stamped

@@ -19,7 +19,7 @@ class DocumentsListed(Stamped):
     type: Literal["documents_listed"] = "documents_listed"
     count: int
     urls: list[str]
-    """Given only for a review, which must account for each."""
+    """Given only when they are a table's rows."""
     unreadable: dict[str, str]
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 from pydantic import Field
 
 from deep_tui.session.events.base import Citing, Stamped, new_id
-from deep_tui.session.report import Cell
 from deep_tui.session.table_records import Column, Filling, Row
 from deep_tui.strings import counted
 
@@ -27,6 +26,10 @@ class TableLaidOut(Stamped):
     """Those that were found or proposed. They join the ones that are there."""
     wordings: dict[str, list[str]] = Field(default_factory=dict)
     """By column id, how a source might put what the column asks for."""
+    row_kind: str = ""
+    """What one row is, in words that narrow a search for its name."""
+    prices: tuple[float, float] | None = None
+    """Of a prompt token and a reply token, for the estimate."""
 
     @property
     def activity(self) -> str:
@@ -45,6 +48,7 @@ class RowOpened(Stamped):
     type: Literal["row_opened"] = "row_opened"
     id: str = Field(default_factory=new_id)
     row_id: str
+    """Empty for the survey, which looks for the rows themselves."""
     column_ids: list[str]
     queries: list[str] = Field(default_factory=list)
     pages: int = 0
@@ -62,6 +66,8 @@ class RowPagesChosen(Stamped):
     pass_id: str
     urls: list[str]
     """A pass's latest choice is the whole, with the pages that turned out unreadable."""
+    replaced: int = 0
+    """How many of those have had another put in their place, or have none to take it."""
 
 
 class RowFilled(Citing):
@@ -78,6 +84,8 @@ class RowFilled(Citing):
     by: str = "none"
     stand_in: str = ""
     """Why the built-in analyst filled it in the model's place."""
+    resources: str = ""
+    """A digest of the model and budget at the time. When they change, a model gets another chance at it."""
 
     @property
     def activity(self) -> str:
@@ -85,10 +93,3 @@ class RowFilled(Citing):
             return f"Left out {self.row.name}: {self.unused}"
         found = sum(bool(each.values) for each in self.cells.values())
         return f"{self.row.name}: {found} of {counted(len(self.cells), 'cell')} found"
-
-
-class Appraised(Citing):
-    type: Literal["appraised"] = "appraised"
-    source_id: str
-    cells: list[Cell]
-    unused: str = ""

@@ -6,9 +6,11 @@ from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
+from deep_tui.session.cells import left_out
 from deep_tui.session.narration import money, place
 from deep_tui.session.records import Source
 from deep_tui.session.state import Session
+from deep_tui.session.table import document_row
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.typeset import BLANK, FAINT, MUTED, Paragraph, Piece, Span, heading, plain
 from deep_tui.ui.view import Subject
@@ -102,8 +104,8 @@ def _noted(name: str, why: str, symbol: str, look: str) -> Piece:
 def _why_unused(source: Source, session: Session) -> str:
     if not session.allows_source(source):
         return "banned" if not all(map(session.allows_url, (source.url, source.final_url))) else "too old"
-    if (appraisal := session.gathering.appraisals.get(source.id)) and appraisal.unused:
-        return appraisal.unused
+    if (row := session.table.layout.rows.get(document_row(source.url).id)) and (reason := left_out(session, row)):
+        return reason
     found = any(item.source_id == source.id for item in session.evidence.values())
     return "its quotes were rejected or their topic dropped" if found else "no passage was chosen"
 

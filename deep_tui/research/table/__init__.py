@@ -1,0 +1,1 @@
+"""Researching a table: its layout, then each row with its own pages and one call, then a summary."""

@@ -1,0 +1,64 @@
+"""What filling the rest of a table will take, for the user to see before it starts."""
+
+from dataclasses import dataclass
+
+from deep_tui.research.table.needs import next_needs
+from deep_tui.research.table.rows import planned_searches
+from deep_tui.research.table.shares import material_for
+from deep_tui.session.narration import money
+from deep_tui.session.state import Session
+from deep_tui.strings import counted
+
+_INSTRUCTIONS = 1000
+"""Prompt tokens for a row, besides its material: those of the call that fills it and of the one that checks it."""
+_CHECKED_A_CELL = 150
+_REPLY_A_CELL = 90
+_SUMMED_UP_A_CELL = 20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """It assumes that every row has its fill of material, and leaves out second tries and a model's thinking."""
+
+    rows: int
+    columns: int
+    searches: int
+    pages: int
+    model_calls: int
+    tokens: int
+    cost: float | None
+
+    @property
+    def text(self) -> str:
+        work = [counted(self.searches, "search", "searches")] if self.searches else []
+        work.append(counted(self.pages, "page" if self.searches else "document"))
+        if self.model_calls:
+            work += [counted(self.model_calls, "model call"), counted(round(self.tokens, -3), "token")]
+        cost = money(self.cost) if self.model_calls else "no cost"
+        return f"{counted(self.rows, 'row')} by {counted(self.columns, 'column')}: about {', '.join(work)}; {cost}."
+
+
+def estimate(session: Session) -> Estimate:
+    table = session.table
+    if table.memos.get("estimate", (None,))[0] != table.revision:
+        table.memos["estimate"] = table.revision, _estimate(session)
+    known: Estimate = table.memos["estimate"][1]
+    return known
+
+
+def _estimate(session: Session) -> Estimate:
+    table, searches, pages, calls, prompt, reply = session.table, 0, 0, 0, 0, 0
+    for row in table.rows:
+        if needs := next_needs(session, row):
+            queries, more = planned_searches(session, row, needs)
+            searches += len(queries) * len(session.run.providers)
+            pages += more + bool(row.url)
+            calls += 2
+            prompt += _INSTRUCTIONS + material_for(session, len(needs))
+            prompt += (_CHECKED_A_CELL + _SUMMED_UP_A_CELL) * len(needs)
+            reply += _REPLY_A_CELL * len(needs)
+    size = len(table.layout.rows), len(table.layout.columns)
+    if not session.uses_model or not calls:
+        return Estimate(*size, searches, pages, 0, 0, 0)
+    cost = table.prices and prompt * table.prices[0] + reply * table.prices[1]
+    return Estimate(*size, searches, pages, calls + 2, prompt + reply, cost)

@@ -1,0 +1,142 @@
+"""Fill a pass's cells in one call, and check each value against its quotes."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from deep_tui.analysts.protocol import Assignment
+from deep_tui.analysts.row_names import RowNames
+from deep_tui.analysts.tables import FilledRow, RowTask
+from deep_tui.llm.meter import Allowance
+from deep_tui.ranking.quotes import Quote
+from deep_tui.research.table.material import PageSections
+from deep_tui.research.table.needs import pages_of, resources_of
+from deep_tui.research.table.pages import require_a_page
+from deep_tui.research.table.shares import material_for
+from deep_tui.research.work.context import Context
+from deep_tui.research.work.step import Step, thinking_lane
+from deep_tui.research.work.step_type import step_type
+from deep_tui.research.write.check import check_sections
+from deep_tui.session.cells import cells_of, fillings, row_name, standing_passes
+from deep_tui.session.events.table import RowFilled
+from deep_tui.session.report import Block, Cell, Section, TableRow
+from deep_tui.session.state import Session
+from deep_tui.session.table import RowPass
+from deep_tui.session.table_records import Column, Filling, Row
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.strings import counted, one_line
+
+TABLE_SHARE = 0.9
+"""Of a cap. The rest is for the summary."""
+_REVIEW_SHARE = 0.6
+_FILLING_SHARE = 0.75
+"""Of a row's part of the budget. The rest is for checking it."""
+
+
+def fill_step(session: Session, row: Row, current: RowPass) -> Step:
+    kind = fill_review_row if session.table.is_review else fill_row
+    label = f"Filling in {one_line(row_name(session, row), 60)}"
+    return kind.step(current.opened.id, label=label, lane=thinking_lane(session))
+
+
+@step_type(on_failure="go_on", budget_share=TABLE_SHARE)
+async def fill_row(context: Context) -> None:
+    await _fill(context)
+
+
+@step_type(on_failure="go_on", budget_share=_REVIEW_SHARE)
+async def fill_review_row(context: Context) -> None:
+    """It leaves more of the budget, since a whole report is still to be written."""
+    await _fill(context)
+
+
+async def _fill(context: Context) -> None:
+    session, table, assignment = context.session, context.session.table, context.assignment()
+    current = table.row_pass(context.step.subject[0])
+    row, resources = table.layout.rows[current.opened.row_id], resources_of(session)
+    columns = [column for column in table.columns if column.id in current.opened.column_ids]
+    require_a_page(session, urls := pages_of(session, row))
+    sources = list(filter(None, map(session.source_at, urls)))
+    held = cells_of(session, row)
+    kept = [session.evidence[key] for column in columns for key in held[column.id].evidence_ids]
+    queries = {column.id: _queries(session, row, column) for column in columns}
+    looks = 2 if current.opened.causes or current.opened.retry else 1
+    tokens, names = material_for(session, looks * len(columns)), RowNames.of(table.rows)
+    searched = [query for each in standing_passes(session, row) for query in each.opened.queries]
+    unfitting = table.is_review and not any(cell.values for cell in held.values()) and not current.opened.causes
+    pages = PageSections(session, await context.documents(sources))
+    sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if columns else []
+    task = RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched)
+    filled = await context.consult(lambda analyst: analyst.fill_row(assignment, task)) if sections else FilledRow()
+    by, stand_in = context.consulted if sections else session.model, context.stand_in
+    quotes = {quote.evidence.id: quote for section in sections for quote in section}
+    cells = await _checked(context, task, filled, quotes, read=by != NO_MODEL)
+    for key, cell in cells.items():
+        if not cell.values and held[key].values and not current.opened.retry:  # a deeper look that finds nothing
+            cells[key] = Filling(values=list(held[key].values), disputed=held[key].state == "disputed")
+        elif not cell.values:
+            note = f"Not in the {counted(len(sources), 'source')} read." if sources else "No page was found."
+            cells[key] = cell.model_copy(update={"note": note})
+    cited = [key for cell in cells.values() for value in cell.values for key in value.sentence.evidence_ids]
+    nothing = "It holds nothing on the question." if unfitting and not cited else ""
+    context.emit(
+        RowFilled(
+            pass_id=current.opened.id,
+            row=row,
+            cells=cells,
+            evidence=[quotes[key].evidence for key in dict.fromkeys(cited) if key in quotes],
+            source_ids=[source.id for source in sources],
+            unused=filled.unused or nothing,
+            by=by,
+            stand_in=stand_in,
+            resources=resources,
+        )
+    )
+
+
+def _queries(session: Session, row: Row, column: Column) -> list[str]:
+    """What the last look at the cell missed comes first."""
+    suggested = [each.next_query for _, each in fillings(standing_passes(session, row), column.id) if each.next_query]
+    asked = [session.goal] if session.table.is_review else []
+    return [*suggested[:1], column.name, *session.table.wordings.get(column.id, ()), *asked]
+
+
+def _share_of_the_budget(context: Context) -> Allowance:
+    session, left = context.session, context.meter.allowance()
+    if left.tokens is None and left.cost is None:
+        return left
+    unfilled = (any(cell.is_open for cell in cells_of(session, row).values()) for row in session.table.rows)
+    part = _FILLING_SHARE / max(sum(unfilled), 1)
+    return Allowance(left.tokens and int(left.tokens * part), left.cost and left.cost * part)
+
+
+@dataclass
+class _CheckContext(Context):
+    """A figure in the name of a row or a column is given, like one in the question. The quotes need not repeat it."""
+
+    given: str = ""
+
+    def assignment(self, constraints: object = None) -> Assignment:
+        assignment = super().assignment()
+        return replace(assignment, answers=(*assignment.answers, ("", self.given)))
+
+
+async def _checked(
+    context: Context, task: RowTask, filled: FilledRow, quotes: dict[str, Quote], read: bool
+) -> dict[str, Filling]:
+    """Unless they must be `read`, the values are the sources' own words."""
+    cells = {column.id: filled.cells.get(column.id, Filling()) for column in task.columns}
+    sentences = [Cell(sentences=[value.sentence for value in cell.values]) for cell in cells.values()]
+    if not read or not any(cell.sentences for cell in sentences):
+        return cells
+    name, header = "" if task.row.url else task.row.name, [column.name for column in task.columns]
+    block = Block(kind="table", header=["", *header], rows=[TableRow(cells=[Cell.naming(name), *sentences])])
+    section = Section(kind="documents", title="", blocks=[block])
+    checking = _CheckContext(**vars(context), given=f"The table has {name or 'a row'} by {', '.join(header)}.")
+    [section] = await check_sections(checking, [section], [quotes[key] for key in section.cited()])
+    ruled = {sentence.id: sentence for sentence in section.sentences()}
+    return {
+        key: cell.model_copy(
+            update={"values": [each.model_copy(update={"sentence": ruled[each.sentence.id]}) for each in cell.values]}
+        )
+        for key, cell in cells.items()
+    }

@@ -1,0 +1,106 @@
+"""The order of a table's steps, and how it comes to an end."""
+
+from collections import Counter
+
+from deep_tui.research.gather.search import lost_searches
+from deep_tui.research.table.layout import layout_steps
+from deep_tui.research.table.rows import needed_steps, row_steps
+from deep_tui.research.table.summary import current_summary, summary_step
+from deep_tui.research.work.method import TopicState
+from deep_tui.research.work.step import Step
+from deep_tui.research.write.check import check_steps
+from deep_tui.research.write.publish import publish_steps
+from deep_tui.session.cells import cells_of, left_out, row_name, standing_passes, table_evidence
+from deep_tui.session.direction import Node
+from deep_tui.session.drafts import Draft
+from deep_tui.session.report import StopReason
+from deep_tui.session.state import Session
+from deep_tui.session.table_records import Row
+from deep_tui.strings import counted
+
+_MOST_NAMED = 8
+
+
+class TableResearch:
+    has_depths = True
+    mends_its_drafts = False
+
+    def steps(self, session: Session) -> list[Step]:
+        laying_out = layout_steps(session)
+        if session.held or not session.table.laid_out:
+            return laying_out
+        # Rows that are under way go on while a new column is worded.
+        rows = row_steps(session, may_open=not laying_out)
+        if laying_out or rows or not table_evidence(session):
+            return [*laying_out, *rows]
+        if (draft := self.draft(session)) is None:
+            return [summary_step(session)]
+        return check_steps(session, draft) or publish_steps(session, self, draft)
+
+    def draft(self, session: Session) -> Draft | None:
+        return current_summary(session)
+
+    def has_a_writer(self, session: Session) -> bool:
+        return session.uses_model
+
+    def topic_state(self, session: Session, topic: Node) -> TopicState:
+        return "covered"
+
+    def stop_reason(self, session: Session) -> StopReason:
+        if session.direction.cut:
+            return StopReason.STOPPED_BY_USER
+        if session.reached():
+            return StopReason.BUDGET_REACHED
+        finished = table_evidence(session) and not _unfinished(session)
+        return StopReason.PLAN_COMPLETED if finished else StopReason.STUCK_NO_SOURCES
+
+    def caveats(self, session: Session) -> list[str]:
+        """Failing, not looking, and finding nothing are three different things."""
+        causes: dict[str, list[str]] = {}
+        for row in _unfinished(session):
+            causes.setdefault(_failure_of(session, row), []).append(row_name(session, row))
+        notes = [
+            f"The research failed for {_listed(names)}: {cause}" if cause else f"Did not finish {_listed(names)}."
+            for cause, names in causes.items()
+        ]
+        fills = (each.filled for row in session.table.rows for each in standing_passes(session, row)[-1:])
+        stand_ins = Counter(each.stand_in for each in fills if each and each.stand_in)
+        notes += [
+            f"In {counted(count, 'row')} the built-in analyst stood in for the model, with quotes for values. {reason}"
+            for reason, count in stand_ins.items()
+        ]
+        return [*notes, *(each.text for each in lost_searches(session))]
+
+    def failure_to_gather(self, session: Session) -> str:
+        failures = (session.outcomes.failure(step.key) for step in layout_steps(session))
+        causes = [*(each.message for each in failures if each), *(_failure_of(session, r) for r in session.table.rows)]
+        return next(filter(None, causes), "")
+
+    def why_empty(self, session: Session) -> str:
+        table = session.table
+        if not session.run.providers:
+            return "There was nowhere to look: choose a provider with --search, or give --docs."
+        if not table.layout.rows:
+            if session.gathering.documents:
+                return "None of the documents could be read."
+            return "No rows were found. Name them with --row, or try other words for the subject."
+        if not table.layout.columns:
+            return "The table has no columns. Add one with /column."
+        read = counted(len(session.latest_sources()), "source")
+        return f"No cell's value is in the {read} read. Try other names for the columns, or other sources."
+
+
+def _unfinished(session: Session) -> list[Row]:
+    """A document that is no row of the table is accounted for below it."""
+    rows = (row for row in session.table.rows if not left_out(session, row))
+    return [row for row in rows if any(cell.is_open for cell in cells_of(session, row).values())]
+
+
+def _failure_of(session: Session, row: Row) -> str:
+    failures = (session.outcomes.failure(step.key) for step in needed_steps(session, row))
+    return next((failure.message for failure in failures if failure), "")
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

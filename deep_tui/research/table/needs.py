@@ -1,0 +1,99 @@
+"""Which of a row's cells need a pass, and why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from deep_tui.research.table.shares import share_of
+from deep_tui.session.cells import cells_of, fillings, left_out, standing_passes
+from deep_tui.session.events.table import RowFilled
+from deep_tui.session.report import Verdict
+from deep_tui.session.state import Session
+from deep_tui.session.table import RowPass
+from deep_tui.session.table_records import Column, Filling, Row
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.strings import digest
+
+Reason = Literal["new", "reread", "lost", "deeper", "retry"]
+"""A cell is read again, with no search, when its pages have changed or a model can now do what it couldn't."""
+_URGENCY: tuple[Reason, ...] = ("new", "reread", "lost", "deeper", "retry")
+
+
+@dataclass(frozen=True)
+class CellNeed:
+    column: Column
+    reason: Reason
+    causes: tuple[str, ...] = ()
+    lost: tuple[str, ...] = ()
+    query: str = ""
+
+
+def next_needs(session: Session, row: Row) -> list[CellNeed]:
+    """Those that one pass can serve. They share their reason, so that an undo takes back only what it caused."""
+    passes, excluded = standing_passes(session, row), left_out(session, row)
+    source = session.source_at(row.url) if row.url else None
+    if source and not session.allows_source(source):
+        return []
+    needs = [need for column in session.table.columns if (need := _need(session, row, column, passes))]
+    needs = [need for need in needs if not excluded or need.reason in ("reread", "deeper")]
+    first = min(needs, key=lambda need: _URGENCY.index(need.reason), default=None)
+    return [need for need in needs if first and (need.reason, need.causes) == (first.reason, first.causes)]
+
+
+def _need(session: Session, row: Row, column: Column, passes: list[RowPass]) -> CellNeed | None:
+    cell = cells_of(session, row)[column.id]
+    if cell.state == "typed":
+        return None
+    history = list(fillings(passes, column.id))
+    if not history:
+        return CellNeed(column, "new")
+    last, filling = history[0]
+    assert last.filled
+    if _is_outdone(session, row, last.filled, is_empty=not cell.values):
+        return CellNeed(column, "reread")
+    if filling.values and not cell.values:
+        cited = (key for value in filling.values for key in value.sentence.evidence_ids)
+        return CellNeed(column, "lost", lost=tuple(key for key in cited if not session.is_usable(key)))
+    served = {cause for each, _ in history for cause in each.opened.causes}
+    if owed := [cause for cause in session.table.layout.deepened.get((row.id, column.id), ()) if cause not in served]:
+        return CellNeed(column, "deeper", causes=tuple(owed), query=filling.next_query)
+    if _is_worth_a_retry(session, row, last, filling):
+        return CellNeed(column, "retry", tuple(last.opened.causes), tuple(last.opened.lost), filling.next_query)
+    return None
+
+
+def _is_outdone(session: Session, row: Row, filled: RowFilled, is_empty: bool) -> bool:
+    """A value whose quote still stands is kept, whatever else has changed."""
+    if session.uses_model and filled.by == NO_MODEL and filled.resources != resources_of(session):
+        return True
+    if not is_empty:
+        return False
+    latest = {source.id for url in pages_of(session, row) if (source := session.source_at(url))}
+    return not latest.issubset(filled.source_ids)
+
+
+def _is_worth_a_retry(session: Session, row: Row, last: RowPass, filling: Filling) -> bool:
+    if last.opened.retry or last.opened.causes or not share_of(session).retries or session.reached():
+        return False
+    if filling.values:
+        return all(value.sentence.verdict == Verdict.UNSUPPORTED for value in filling.values)
+    # A model says whether another search is worth it. Without one, only a page can be searched for.
+    return bool(filling.next_query) if last.filled and last.filled.by != NO_MODEL else not row.url
+
+
+def resources_of(session: Session) -> str:
+    return digest(session.resources)
+
+
+def named_pages(session: Session) -> list[str]:
+    """Those that the user has named, in the subject or since."""
+    nodes = [session.first_look, *session.direction.walk()] if session.table.request else []
+    return [url for node in nodes for url in node.links]
+
+
+def pages_of(session: Session, row: Row) -> list[str]:
+    """All that its cells may be filled from: its own pages, and those that every row shares."""
+    if row.url:
+        return [row.url]
+    passes = [*standing_passes(session, row), *filter(None, [session.table.survey])]
+    chosen = (url for each in passes if each.chosen for url in each.chosen.urls)
+    return list(dict.fromkeys([*chosen, *named_pages(session)]))

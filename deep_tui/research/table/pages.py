@@ -1,0 +1,77 @@
+"""Searching for a pass's pages, choosing among the hits, and reading them."""
+
+import asyncio
+
+from deep_tui.analysts.row_names import pattern_for
+from deep_tui.errors import SourceError
+from deep_tui.ranking.hits import by_promise, is_needless_edition
+from deep_tui.ranking.standing import predates
+from deep_tui.research.gather.read import read, read_steps
+from deep_tui.research.gather.search import search
+from deep_tui.research.table.needs import pages_of
+from deep_tui.research.work.context import Context
+from deep_tui.research.work.step import Step, unless_failed
+from deep_tui.research.work.step_type import step_type
+from deep_tui.session.events.table import RowPagesChosen
+from deep_tui.session.state import Session
+from deep_tui.session.table import RowPass
+from deep_tui.settings.web import SCHOLARLY
+from deep_tui.strings import one_line
+from deep_tui.text.words import language_of
+
+
+def page_steps(session: Session, current: RowPass, name: str) -> list[Step]:
+    """Until its pages are saved. A failed choice is still listed, since the pass can't go on without it."""
+    if not current.opened.queries:
+        return []
+    chosen = current.chosen
+    if chosen is None:
+        searches = (
+            search.step(provider, query, label=f"Searching {provider} for “{one_line(query, 80)}”", lane="search")
+            for provider, query in _searches(session, current)
+            if session.gathering.results(provider, query) is None
+        )
+        return unless_failed(session, searches) or [_choosing(current, name, 0)]
+    # A page that can't be read costs nothing: the next hit takes its place.
+    lost = sum(bool(read.failure(session, url)) for url in chosen.urls)
+    replacing = [_choosing(current, name, lost)] if lost > chosen.replaced else []
+    return read_steps(session, chosen.urls) or unless_failed(session, replacing)
+
+
+def _searches(session: Session, current: RowPass) -> list[tuple[str, str]]:
+    providers = [each for each in session.run.providers if each not in SCHOLARLY] or session.run.providers
+    return [(provider, query) for query in current.opened.queries for provider in providers]
+
+
+def _choosing(current: RowPass, name: str, lost: int) -> Step:
+    return choose_row_pages.step(current.opened.id, str(lost), label=f"Finding pages for {one_line(name, 60)}")
+
+
+@step_type(on_failure="go_on")
+async def choose_row_pages(context: Context) -> None:
+    session, current = context.session, context.session.table.row_pass(context.step.subject[0])
+    row, searches = session.table.layout.rows.get(current.opened.row_id), _searches(session, current)
+    results = [(each[1], found) for each in searches if (found := session.gathering.results(*each)) is not None]
+    if not results and searches and (failure := search.failure(session, *searches[0])):
+        raise SourceError(failure.message, temporary=failure.temporary)
+    language = await asyncio.to_thread(language_of, session.goal)
+    hits = await asyncio.to_thread(by_promise, results, row.name if row else session.goal, session.trusted_domains)
+    if row:
+        own = pattern_for([row.name, *row.aliases])
+        hits.sort(key=lambda hit: not own.search(f"{hit.title}\n{hit.snippet}"))
+    urls = list(current.chosen.urls) if current.chosen else []
+    lost = sum(bool(read.failure(session, url)) for url in urls)
+    known = {*urls, *(pages_of(session, row) if row else ())}
+    for hit in hits:
+        unwanted = hit.url in known or predates(hit.publication, session.since) or read.failure(session, hit.url)
+        wanted = len(urls) - lost < current.opened.pages and not unwanted and session.allows_url(hit.url)
+        if wanted and not is_needless_edition(hit.url, [*known, *urls], language):
+            urls.append(hit.url)
+    context.emit(RowPagesChosen(pass_id=current.opened.id, urls=urls, replaced=lost))
+
+
+def require_a_page(session: Session, urls: list[str]) -> None:
+    """That nothing could be read must not pass for there being nothing to find."""
+    failures = [failure for url in urls if (failure := read.failure(session, url))]
+    if failures and not any(map(session.source_at, urls)):
+        raise SourceError(f"No page could be read. {failures[0].message}", temporary=True)

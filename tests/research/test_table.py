@@ -1,0 +1,162 @@
+"""A table from its request to its report."""
+
+import pytest
+
+from deep_tui.research.table.estimate import estimate
+from deep_tui.session import events as ev
+from deep_tui.session.events.table import RowFilled
+from deep_tui.session.fold import fold
+from deep_tui.session.report import Verdict
+from deep_tui.session.table_records import AddColumns, AddRows, Column, DeepenCells, Row, SetCell
+from tests.support.model import Fault
+from tests.support.model_replies import field, items
+from tests.support.tables import BATTERIES, cell, describe, finish, publish, request, start, values
+from tests.support.web import Answer, article
+from tests.support.world import SITES, notes, of_type, resumed, steered, until
+
+FILLED = {"Aster": ["120 MWh", "4 million euros"], "Borage": ["75 MWh", "3 million euros"], "Clary": ["310 MWh", ""]}
+
+
+@pytest.fixture(autouse=True)
+def batteries(world):
+    for name, facts in BATTERIES.items():
+        publish(world.web, name, facts)
+
+
+def filled_rows(world, since=0):
+    return sorted(field(prompt, "The row") for prompt in world.model.prompts("fill_row")[since:])
+
+
+async def changed(run, *operations):
+    await run.apply(list(operations), "A change")
+    await run.wait()
+
+
+async def test_each_row_is_filled_in_one_call_and_published_as_a_table(world):
+    session = (await finish(world)).session
+    assert values(session) == FILLED and filled_rows(world) == list(BATTERIES)
+    assert cell(session, "Aster", "Price").verdict == Verdict.SUPPORTED
+    assert cell(session, "Clary", "Price").state == "not_found"
+    summary, table = session.report.sections[:2]
+    assert summary.cited() and table.blocks[0].header == ["Name", "Capacity", "Price"]
+    assert {row.name: [each.text for each in row.cells[1:]] for row in table.blocks[0].rows} == FILLED
+    assert session.status == "completed" and values(fold(session.id, session.events)) == FILLED
+
+
+async def test_without_a_model_a_cell_is_the_rows_own_sentence_or_nothing(world):
+    session = (await finish(world, model=False)).session
+    assert values(session)["Borage"] == describe("Borage", BATTERIES["Borage"])[:2]
+    assert cell(session, "Borage", "Price").verdict == Verdict.QUOTED
+    assert cell(session, "Clary", "Price").state == "not_found"
+
+
+async def test_a_neighbours_passages_are_never_shown(world):
+    await finish(world, request(["Clary", "Aster"]))
+    [prompt] = (each for each in world.model.prompts("fill_row") if field(each, "The row") == "Clary")
+    assert "310 MWh" in prompt and "4 million" not in prompt
+
+
+async def test_sources_that_disagree_both_stand_until_one_is_banned(world):
+    publish(world.web, "Aster", {"Capacity": "150 MWh"}, SITES[1])
+    run = await finish(world, request(["Aster"]))
+    disputed = cell(run.session, "Aster", "Capacity")
+    assert disputed.state == "disputed" and {each.text for each in disputed.values} == {"120 MWh", "150 MWh"}
+    await steered(run, f"/ban {SITES[1]}")
+    assert cell(run.session, "Aster", "Capacity").text == "120 MWh" and len(filled_rows(world)) == 1
+
+
+async def test_a_value_that_its_quote_lacks_gets_no_tick(world):
+    def invent(prompt):
+        return {"cells": [{"column": "Capacity", "passages": list(items(prompt))[:1], "value": "999 MWh"}]}
+
+    world.model.script["fill_row"] = invent
+    session = (await finish(world, request(["Aster"], ["Capacity"]))).session
+    assert cell(session, "Aster", "Capacity").verdict == Verdict.UNSUPPORTED
+
+
+async def test_adding_a_row_or_a_column_researches_only_that(world):
+    run = await finish(world, request(["Aster", "Borage"]))
+    await changed(run, AddRows(rows=[Row.named("Clary")]))
+    assert filled_rows(world, since=2) == ["Clary"] and values(run.session) == FILLED
+    await changed(run, AddColumns(columns=[Column.named("Filling")]))
+    assert all("Columns:\n- Filling\n\n" in prompt for prompt in world.model.prompts("fill_row")[3:])
+    assert [own[2] for own in values(run.session).values()] == ["basalt", "sand", "brick"]
+    calls = len(world.model.requests)
+    await steered(run, "/undo")
+    assert values(run.session) == FILLED and len(world.model.requests) == calls
+    assert run.session.report.sections[1].blocks[0].header == ["Name", "Capacity", "Price"]
+
+
+async def test_a_cell_is_edited_sent_deeper_and_taken_back(world):
+    run, row, column = await finish(world), Row.named("Clary").id, Column.named("Price").id
+    await changed(run, SetCell(row_id=row, column_id=column, text="free"))
+    await changed(run, DeepenCells(row_id=row))
+    assert cell(run.session, "Clary", "Price").text == "free"
+    assert any(each.text == "free" and each.by == "user" for each in run.session.report.sentences())
+    world.web.add_page("/offer", article("Clary price", *describe("Clary", {"Price": "9 million euros"})), SITES[1])
+    run.session.gathering.searches.clear()
+    await changed(run, DeepenCells(row_id=row, column_id=column))
+    assert cell(run.session, "Clary", "Price").text == "9 million euros"
+    await steered(run, "/undo")
+    assert cell(run.session, "Clary", "Price").text == "free"
+
+
+async def test_a_ban_refills_its_cells_and_its_undoing_costs_nothing(world):
+    publish(world.web, "Dill", {"Capacity": "10 MWh"}, SITES[1])
+    run = await finish(world, request(["Aster", "Dill"], ["Capacity"]))
+    await steered(run, f"/ban {SITES[1]}")
+    assert values(run.session) == {"Aster": ["120 MWh"], "Dill": [""]}
+    calls = len(world.model.requests)
+    await steered(run, "/undo")
+    assert values(run.session)["Dill"] == ["10 MWh"] and len(world.model.requests) == calls
+
+
+@pytest.mark.parametrize("model", [True, False])
+async def test_rows_and_columns_are_found_and_shown_before_any_row_is_researched(world, model):
+    lines = "".join(f"<tr><td>{name}</td><td>1 MWh</td><td>2 euros</td></tr>" for name in [*BATTERIES, "ASTER"])
+    table = f"<h2>Heat batteries</h2><table><tr><th>Name</th><th>Capacity</th><th>Price</th></tr>{lines}</table>"
+    page = article("Heat batteries compared", "These are the heat batteries that are on sale in the north this year.")
+    world.web.add_page("/all", page.replace("</p>", f"</p>{table}", 1), SITES[2])
+    run = await start(world, request([], []), model=model, interactive=True)
+    session = run.session
+    await until(lambda: session.status == "waiting")
+    assert [row.name for row in session.table.rows] == list(BATTERIES) and not session.table.passes
+    assert [column.name for column in session.table.columns] == ["Capacity", "Price"]
+    assert estimate(session).text.startswith("3 rows by 2 columns") and bool(estimate(session).cost) == model
+    await steered(run, "/resume")
+    assert session.report
+
+
+async def test_documents_are_rows_and_one_that_cannot_be_read_is_named(world, tmp_path):
+    (folder := tmp_path / "files").mkdir()
+    for name, facts in BATTERIES.items():
+        (folder / f"{name}.md").write_text("# Data sheet\n\n" + "\n\n".join(describe(name, facts)))
+    (folder / "broken.pdf").write_bytes(b"%PDF-1.7 and nothing more")
+    session = (await finish(world, request([]), search__docs=[str(folder)], search__providers=["none"])).session
+    assert values(session) == {f"{name}.md": own for name, own in FILLED.items()}
+    assert "broken.pdf" in notes(session.report) and not world.web.requests
+
+
+async def test_an_interrupted_table_repeats_no_finished_row(world):
+    world.model.fault = lambda asked: Fault("hang") if field(asked.prompt, "The row") == "Clary" else None
+    run = await start(world)
+    await until(lambda: len(of_type(run.session, RowFilled)) == 2 and len(filled_rows(world)) == 3)
+    await run.close()
+    world.model.fault = lambda asked: None
+    assert values(await resumed(world, run)) == FILLED and filled_rows(world, since=3) == ["Clary"]
+
+
+async def test_a_budget_holds_and_a_larger_one_finishes_the_rows(world):
+    run = await finish(world, budget__max_tokens=1200)
+    session = run.session
+    assert session.usage.tokens <= 1200 and of_type(session, ev.BudgetReached) and "stood in" in notes(session.report)
+    await steered(run, "/budget none")
+    assert values(session) == FILLED and "stood in" not in notes(session.report)
+
+
+async def test_a_row_whose_pages_cannot_be_read_is_not_called_not_found(world):
+    publish(world.web, "Dill", {"Price": "6 million euros"}, SITES[1])
+    world.web.add_answer("/dill", Answer(status=500), SITES[1])
+    session = (await finish(world, request(["Aster", "Dill"], ["Output"]), research__depth="quick")).session
+    assert cell(session, "Aster", "Output").state == "not_found" and cell(session, "Dill", "Output").is_open
+    assert session.status == "failed" and "No page could be read" in session.ending.message
