@@ -78,7 +78,7 @@ class Edition:
     ) -> None:
         self.pages = pages or {}
         """The saved text by source id, for a format that shows quotes in context."""
-        self._session = session
+        self.session = session
         self.report, self.marks = report, marks
         self.language = language_code(report)
         self.citations = Citations(session, report, citation_style, self.language)
@@ -121,7 +121,7 @@ class Edition:
 
     def quoted(self, sentence: Sentence) -> list[QuotePart]:
         """The last piece is always text or an item, if need be an empty one, for the citation to follow."""
-        first = self._session.evidence[sentence.evidence_ids[0]] if sentence.evidence_ids else None
+        first = self.session.evidence[sentence.evidence_ids[0]] if sentence.evidence_ids else None
         found = pieces(sentence.text, first.table_header if first else "")
         return found if found and found[-1].kind in ("text", "item") else [*found, QuotePart("text")]
 
@@ -184,7 +184,7 @@ class Edition:
         return self.label("tally_line").format("; ".join(counts)) if lines else ""
 
     def _about(self) -> Iterator[tuple[str, str]]:
-        session = self._session
+        session = self.session
         goal, brief = one_line(session.goal), one_line(session.brief.text) if session.brief else ""
         if len(goal) > _LONGEST_QUESTION and goal not in brief:
             yield self.label("question").format("").strip(), goal
@@ -209,7 +209,7 @@ class Edition:
             yield self.label("version").format(report.version)
 
     def _note(self, evidence: Evidence, claims: list[tuple[Sentence, str]]) -> Note:
-        session, source = self._session, self.citations.source_of(evidence.id)
+        session, source = self.session, self.citations.source_of(evidence.id)
         headings = [f"§ {one_line(each, 80)}" for each in evidence.headings[-1:] if each not in source.title]
         details = [self.citations.page(evidence.id)]
         if is_read_by_ocr(evidence, source):

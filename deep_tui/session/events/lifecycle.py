@@ -35,6 +35,8 @@ class RunStarted(Stamped):
     budget: Budget = Field(default_factory=Budget)
     model: str = "none"
     providers: list[str] = Field(default_factory=list)
+    from_sessions: list[str] = Field(default_factory=list)
+    """The ids of those whose sources it starts from."""
     allowed_domains: list[str] = Field(default_factory=list)
     blocked_domains: list[str] = Field(default_factory=list)
     trusted_domains: list[str] = Field(default_factory=list)
