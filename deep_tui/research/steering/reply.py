@@ -66,7 +66,8 @@ async def reply(context: Context) -> None:
 
     async def checked(section: Section) -> Section:
         earlier = [await context.quote(session.evidence[key]) for key in section.cited() if key not in shown]
-        return (await check_sections(context, [section], [*shown.values(), *earlier]))[0]
+        settled = session.report.sentences() if session.report else []
+        return (await check_sections(context, [section], [*shown.values(), *earlier], settled=settled))[0]
 
     response = await context.consult(answer, offline_too=True)
     by = context.consulted

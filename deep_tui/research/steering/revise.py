@@ -53,7 +53,8 @@ async def revised(
     new = _written(sections, edited)
     keys = dict.fromkeys(key for each in new for key in each.evidence_ids)
     quotes = [shown.get(key) or await context.quote(session.evidence[key]) for key in keys]
-    edited = _no_worse(sections, await check_sections(context, edited, quotes, {each.id for each in new}), wish.text)
+    edited = await check_sections(context, edited, quotes, {each.id for each in new}, settled=sentences_in(sections))
+    edited = _no_worse(sections, edited, wish.text)
     doubts = sum(each.doubtful for each in _written(sections, edited))
     remarks = [
         f"The check doubts {counted(doubts, 'new sentence')}." * bool(doubts),
