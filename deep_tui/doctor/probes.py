@@ -15,6 +15,7 @@ from deep_tui.llm.prompt_copies import remarks_on_copies
 from deep_tui.llm.prompts import Templates
 from deep_tui.llm.reranking import Reranker
 from deep_tui.notices import Notify
+from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.narration import place
@@ -82,6 +83,11 @@ async def wikipedia_page(settings: Settings) -> str | Caution:
         return await diagnosis.wikipedia_pages(settings)
     except SourceError as error:
         return Caution(str(error), "Until then, runs go without Wikipedia.")
+
+
+async def cross_encoder(settings: Settings) -> str | Caution:
+    ranking = settings.ranking
+    return await _small_model(ranking.cross_encoder_model, partial(load_cross_encoder, ranking, "en", download=False))
 
 
 async def embeddings(settings: Settings) -> str | Caution:

@@ -35,6 +35,7 @@ def subjects(settings: Settings) -> list[Subject]:
         *(
             Subject(label, ranking.embeddings and name != NO_MODEL, probe, f"Set ranking.embeddings, and {setting}.")
             for label, name, probe, setting in (
+                ("Cross-encoder", ranking.cross_encoder_model, probes.cross_encoder, "ranking.cross_encoder_model"),
                 ("Embeddings", ranking.embedding_model, probes.embeddings, "ranking.embedding_model"),
                 ("Entailment", ranking.entailment_model, probes.entailment, "ranking.entailment_model"),
             )

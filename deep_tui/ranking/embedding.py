@@ -74,6 +74,6 @@ def load_embedder(
     enabled: bool, notify: Notify | None = None, download: bool = True, name: str = MODEL
 ) -> Embedder | None:
     """None if it is turned off or can't be had. Blocks."""
-    choice = ModelChoice(name, "ranking", "ranking.embedding_model", "ranking goes by words alone")
+    choice = ModelChoice(name, "embedding", "ranking.embedding_model", "passages in other words may be missed")
     model = load_model(choice, notify or (lambda _: None), download) if enabled else None
     return _embedder_for(model) if model else None

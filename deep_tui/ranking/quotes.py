@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from deep_tui.session.records import Evidence, Source
 
+ANSWERS = 0.5
+"""From this score up, a passage answers what it was ranked for."""
 _SURROUNDING = 400
 
 
@@ -24,6 +26,12 @@ class Quote:
     """The brief that is being replaced had it."""
     trusted: bool = False
     page_text: str = field(default="", repr=False, compare=False)
+    scores: dict[str, float] = field(default_factory=dict, compare=False)
+    """Its score for each topic that found it, by the topic's id."""
+
+    @property
+    def answers(self) -> bool:
+        return self.score >= ANSWERS
 
     @property
     def before(self) -> str:

@@ -1,4 +1,4 @@
-"""Ranking the passages of saved pages for a topic: by words first, then the best of those by meaning."""
+"""The passages of saved pages that answer a question: words propose candidates, and a cross-encoder reads them."""
 
 import asyncio
 import math
@@ -7,16 +7,23 @@ from concurrent.futures import ThreadPoolExecutor
 
 from deep_tui.children import per_process
 from deep_tui.notices import Notify
+from deep_tui.ranking.candidates import Candidate, find_candidates
+from deep_tui.ranking.cross_encoder import CrossEncoder, load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
-from deep_tui.ranking.matching import MOST_TERMS, ScoredPassage, find_matches, score_by_words
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.standing import predates
 from deep_tui.session.records import Evidence, Source
 from deep_tui.settings import Settings
-from deep_tui.text.duplicates import overlap, says_the_same
 from deep_tui.text.words import language_of
 
-_OPENING_PULL = 0.35
+_SPREAD = 4
+"""Log odds are divided by this, so that scores near 1 still tell passages apart."""
+_WORTH_KEEPING = 7
+"""How far below the best a passage may be, in log odds."""
+_PULL_OF_THE_PAGE = 0.3
+_TABLE_ROW = 3
+"""What a row is given back in log odds, since cross-encoders know only prose."""
+_MOST_EMBEDDED = 120
 _threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
 
@@ -27,10 +34,7 @@ async def in_turn(rank: Callable[[], list[Quote]]) -> list[Quote]:
 
 class Ranker:
     def __init__(self, settings: Settings, notify: Notify, *, download: bool = True) -> None:
-        self._embeddings = settings.ranking.embeddings
-        self._model = settings.ranking.embedding_model
-        self._notify = notify
-        self._download = download
+        self._settings, self._notify, self._download = settings.ranking, notify, download
 
     def rank(
         self,
@@ -38,70 +42,81 @@ class Ranker:
         documents: Sequence[tuple[Source, str]],
         *,
         limit: int,
+        reads: int = 0,
         seen: Sequence[str] = (),
         trusted: Sequence[str] = (),
         since: str = "",
         question: str = "",
         hurry: bool = False,
         strict: bool = True,
+        leniency: float = 0,
     ) -> list[Quote]:
-        """The passages that bear on a topic, best first: none if the pages are about something else. Blocks.
+        """The best passages, best first. If `strict`, there are none unless one `answers`. Blocks.
 
-        `queries` begins with the topic, and the rest is context. `question` is the user's own, and `seen` the quotes
-        already kept. `hurry` does without the embedding. Unless `strict`, a few shared words are enough.
+        `queries` begins with what is asked, best as a whole question, and the rest only help to find candidates.
+        `question` is the user's own, and `seen` the quotes already kept. The cross-encoder `reads` that many passages,
+        twice `limit` by default and none in a `hurry`. `leniency` is added to its log odds.
         """
         language = language_of(question or queries[0])
         documents = [(source, text) for source, text in documents if not predates(source.publication, since)]
-        matches = find_matches(queries[0], question, documents, language, trusted)
-        if not matches:
+        waiting = find_candidates(queries, question or queries[0], documents, language, trusted)
+        reads = reads or 2 * limit
+        if language == "en" and 2 * sum(each.page.language != "en" for each in waiting[:reads]) > len(waiting[:reads]):
+            language = next(each.page.language for each in waiting if each.page.language != "en")
+        model = None if hurry or not waiting else load_cross_encoder(self._settings, language, *self._loading)
+        if model:
+            judged = _read(model, queries[0], waiting, reads)
+            if strict and max(judged.values()) + leniency < 0:
+                unread = [each for each in waiting if each not in judged]
+                judged |= _read(model, queries[0], self._by_meaning(queries[0], unread, language, reads), reads // 2)
+        else:
+            judged = {
+                each: each.log_odds_by_words for each in waiting[: reads + len(seen)] if each.coverage or not strict
+            }
+        best = max(judged.values(), default=0) + (leniency if model else 0)
+        if not judged or (strict and best < 0):
             return []
-        score_by_words(matches, queries, language)
-        # Embedding is most of ranking's cost, so only a shortlist gets it.
-        matches = sorted(matches, key=lambda match: -match.by_words * match.weight)[: 2 * limit + 4 + len(seen) // 2]
-        if not hurry and language == "en":
-            self._score_by_meaning([match for match in matches if match.page.language == "en"], queries[0], question)
-        if strict and hurry and self._embeddings:
-            # Meaning will have its say later, so until then words alone must leave no doubt.
-            matches = [match for match in matches if match.named or match.page_coverage >= MOST_TERMS]
-        if strict:
-            best = max((match.score for match in matches if match.answers), default=math.inf)
-            matches = [match for match in matches if match.is_near(best)]
-        return _varied(matches, seen, limit)
+        # What is known of the pages reorders their passages, but has no say in whether there is an answer.
+        worth = {each: log_odds + each.prior for each, log_odds in judged.items()}
+        # A page that answers is likely to stay on the subject, whatever words it goes on to use.
+        best_of = {each.page: worth[each] for each in sorted(worth, key=worth.__getitem__)}
+        worth = {each: own + _PULL_OF_THE_PAGE * (best_of[each.page] - own) for each, own in worth.items()}
+        top = max(worth.values())
+        ranked = [
+            Quote(Evidence.of(each.source, each.passage), each.source, _score(best + worth[each] - top))
+            for each in sorted(worth, key=lambda each: -worth[each])
+            if each.passage.text not in seen and (not strict or worth[each] >= top - _WORTH_KEEPING - leniency)
+        ]
+        return ranked[:limit]
 
-    def _score_by_meaning(self, matches: list[ScoredPassage], topic: str, question: str) -> None:
-        embedder = load_embedder(self._embeddings and bool(matches), self._notify, self._download, self._model)
+    @property
+    def _loading(self) -> tuple[Notify, bool]:
+        return self._notify, self._download
+
+    def _by_meaning(self, asked: str, unread: list[Candidate], language: str, reads: int) -> list[Candidate]:
+        """The answer may be in other words. A passage is embedded once, whatever is asked of it later."""
+        name = self._settings.embedding_model if language == "en" else self._settings.multilingual_embedding_model
+        embedder = load_embedder(len(unread) > reads, *self._loading, name)
         if embedder is None:
-            return
-        texts = [_in_context(match) for match in matches]
-        asked = embedder.embed([topic, question or topic])
-        # A topic is often bare key words, and the question says in which sense they are meant, if it is related.
-        lean = 0.7 * min(max(float(asked[0] @ asked[1]), 0) / 0.6, 1)
-        for match, (to_topic, to_question) in zip(matches, (embedder.embed(texts) @ asked.T).tolist(), strict=True):
-            match.closeness = to_topic
-            match.meaning = min(max(((1 - lean) * to_topic + lean * to_question - 0.1) / 0.65, 0), 1)
-        # A page whose opening is to the point is likely to stay on it, whatever words it goes on to use.
-        openings = {match.source.id: match.meaning for match in matches if match.entry.place == 0}
-        for match in matches:
-            match.meaning += _OPENING_PULL * max(openings.get(match.source.id, 0) - match.meaning, 0)
+            return unread
+        unread = unread[:_MOST_EMBEDDED]
+        vectors = embedder.embed([asked, *(each.page.in_context(each.passage) for each in unread)])
+        return [unread[place] for place in (-vectors[1:] @ vectors[0]).argsort(kind="stable")[: reads // 2]]
 
 
-def _in_context(match: ScoredPassage) -> str:
-    passage = match.entry.passage
-    above = dict.fromkeys([match.page.subject, match.source.title, *passage.headings[-1:], passage.table_header])
-    return f"{' > '.join(filter(None, above))}: {passage.text}"
+def _read(model: CrossEncoder, asked: str, waiting: list[Candidate], reads: int) -> dict[Candidate, float]:
+    """The most promising first. The last third of the reads go to the pages that these show to be the best."""
+
+    def log_odds(each: Candidate) -> float:
+        return model.log_odds(asked, each.page.in_context(each.passage)) + _TABLE_ROW * bool(each.passage.table_header)
+
+    first = reads - reads // 3
+    judged = {each: log_odds(each) for each in waiting[:first]}
+    pages = {each.page: judged[each] + each.prior for each in sorted(judged, key=lambda e: judged[e] + e.prior)}
+    worst = min(pages.values(), default=0)
+    further = sorted(waiting[first:], key=lambda each: -each.promise - pages.get(each.page, worst))
+    return judged | {each: log_odds(each) for each in further[: reads - first]}
 
 
-def _varied(matches: list[ScoredPassage], seen: Sequence[str], limit: int) -> list[Quote]:
-    """Best first, where what mostly repeats an earlier passage counts for less, and a kept quote for nothing."""
-    earlier = list(seen)
-    ranked = []
-    for match in sorted(matches, key=lambda match: -match.score):
-        text = match.entry.passage.text
-        if text in seen:
-            continue
-        # A copy keeps its score: it isn't news, but it is a second witness, and the caller merges the two.
-        repeated = max((overlap(text, other) for other in earlier if not says_the_same(text, other)), default=0)
-        earlier.append(text)
-        score = min(match.score * (1 - max(repeated - 0.6, 0)), 1)
-        ranked.append(Quote(Evidence.of(match.source, match.entry.passage), match.source, round(score, 4)))
-    return sorted(ranked, key=lambda candidate: -candidate.score)[:limit]
+def _score(log_odds: float) -> float:
+    return round(1 / (1 + math.exp(-log_odds / _SPREAD)), 4)

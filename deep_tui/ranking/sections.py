@@ -1,16 +1,14 @@
 """Pages as sections, from heading to heading, which is how a model is shown them. All of this blocks."""
 
-import logging
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 from typing import TypeVar
 
-from deep_tui.ranking.indexing import IndexedPassage, index_page
+from deep_tui.ranking.pages import page_of, search_terms
 from deep_tui.session.records import Evidence, Source
 from deep_tui.text.passages import Passage
-from deep_tui.text.words import terms
 
 T = TypeVar("T")
 
@@ -34,35 +32,28 @@ class PageSection:
 class SectionIndex:
     def __init__(self, documents: Sequence[tuple[Source, str]], language: str, longest: int) -> None:
         """`language` is the question's, and `longest` the most characters in a section."""
-        import bm25s
-
-        logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to DEBUG
         self._language = language
         self.sections: list[PageSection] = []
         self._by_source: dict[str, list[PageSection]] = {}
-        corpus = []
-        for source, text in documents:
-            page = index_page(source.title, text, language)
-            for run in _runs(page.passages, longest):
-                section = PageSection(source, tuple(each.passage for each in run))
-                self.sections.append(section)
-                self._by_source.setdefault(source.id, []).append(section)
-                # A heading says what its section is about, so its words count twice.
-                about = [*page.title_terms, *run[0].heading_terms, *run[0].heading_terms]
-                corpus.append(["", *about, *(term for each in run for term in each.terms)])
-        self._index = bm25s.BM25(k1=1.2, b=0.6)
-        if corpus:
-            self._index.index(corpus, show_progress=False)
+        self._pages = [page_of(source, text, language) for source, text in documents]
+        for (source, _), page in zip(documents, self._pages, strict=True):
+            self._by_source[source.id] = [PageSection(source, tuple(run)) for run in _runs(page.passages, longest)]
+            self.sections += self._by_source[source.id]
 
     def best(self, query: str, limit: int, source_id: str = "") -> list[PageSection]:
         """Those that share words with the query, best first, from every page or from one."""
-        wanted = list(dict.fromkeys(terms(query, self._language)))
+        import numpy as np
+
+        from deep_tui.ranking.bm25 import bm25, passage_lengths, term_counts
+
+        wanted = list(dict.fromkeys(search_terms(query, self._language)))
         if not wanted or not self.sections:
             return []
-        scores = self._index.get_scores(wanted)
+        starts = np.cumsum([0, *(len(section.passages) for section in self.sections[:-1])])
+        counts = np.add.reduceat(term_counts(self._pages, wanted, self._language), starts, axis=1)
+        scores = bm25(counts, np.add.reduceat(passage_lengths(self._pages), starts)).sum(axis=0)
         ranked = (self.sections[place] for place in (-scores).argsort(kind="stable") if scores[place] > 0)
-        within = (section for section in ranked if source_id in ("", section.source.id))
-        return [section for section, _ in zip(within, range(limit), strict=False)]
+        return list(islice((section for section in ranked if source_id in ("", section.source.id)), limit))
 
     def of_page(self, source_id: str) -> list[PageSection]:
         return self._by_source.get(source_id, [])
@@ -77,16 +68,16 @@ class SectionIndex:
         return PageSection(source, (Passage(*span, evidence.quote, tuple(evidence.headings), evidence.table_header),))
 
 
-def _runs(passages: Sequence[IndexedPassage], longest: int) -> Iterator[list[IndexedPassage]]:
-    for _, under_a_heading in groupby(passages, key=lambda each: each.passage.headings):
-        run: list[IndexedPassage] = []
+def _runs(passages: Sequence[Passage], longest: int) -> Iterator[list[Passage]]:
+    for _, under_a_heading in groupby(passages, key=lambda each: each.headings):
+        run: list[Passage] = []
         size = 0
         for each in under_a_heading:
-            if run and size + len(each.passage.text) > longest:
+            if run and size + len(each.text) > longest:
                 yield run
                 run, size = [], 0
             run.append(each)
-            size += len(each.passage.text)
+            size += len(each.text)
         yield run
 
 

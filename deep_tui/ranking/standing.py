@@ -1,17 +1,23 @@
 """What is known of a source apart from its words: who published it, and when."""
 
+import math
 import re
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import date
 
-from deep_tui.session.records import Publication, Source, site_of
+from deep_tui.session.records import Publication, Source, site_of, within
 from deep_tui.text.words import tokens
 
 _OFFICIAL = re.compile(r"\.(?:gov|edu|int|mil|europa\.eu|(?:gov|edu|ac|go|gouv)\.[a-z]{2})$")
 _RECENT = re.compile(
-    r"\b(?:recent(?:ly)?|latest|newest|current(?:ly)?|today|nowadays|this year|aktuell\w*|neueste\w*|récent\w*)\b"
+    r"\b(?:recent(?:ly)?|latest|newest|current(?:ly)?|today|now(?:adays)?|this (?:week|month|year)"
+    r"|aktuell\w*|neueste\w*|récent\w*)\b"
     r"|最新|最近|近年|近几年|目前|当前",
     re.IGNORECASE,
 )
+_YEAR = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+_ASKED_OF_NOW, _TAKEN_OF_NOW = 7, 4
+_STALE_WEEKS = 250
 _SINCE = re.compile(
     r"\b(?:since|seit|depuis|desde|published (?:from|in or after)) ((?:19|20)\d\d)\b|((?:19|20)\d\d) ?年以来",
     re.IGNORECASE,
@@ -41,12 +47,28 @@ def since_in(question: str) -> str:
     return match[1] or match[2] if match else ""
 
 
-def freshness(source: Source, question: str) -> float:
-    """A factor of at most 1, which falls with a source's age if the question asks for what is recent."""
-    if not _RECENT.search(question):
-        return 1
-    year = source.publication.published[:4]
-    if not year.isdigit():
-        return 0.9
-    age = datetime.fromtimestamp(source.saved_at, UTC).year - int(year)
-    return max(1 - 0.05 * max(age - 1, 0), 0.75)
+def standings(sources: Sequence[Source], question: str, trusted: Sequence[str]) -> list[float]:
+    """Log odds for each source's publisher, and against its age beside the newest.
+
+    A question is about the present unless it names a year, and all the more if it says so.
+    """
+    weight = _ASKED_OF_NOW if _RECENT.search(question) else 0 if _YEAR.search(question) else _TAKEN_OF_NOW
+    days = [_day(source.publication.published) for source in sources]
+    newest = max(filter(None, days), default=0)
+
+    def staleness(day: int) -> float:
+        """From 0 to 1. The first weeks count as much as the next years."""
+        return min(math.log1p((newest - day) / 7) / math.log(_STALE_WEEKS), 1) if day else 0.5
+
+    def publisher(source: Source) -> float:
+        return 1 if within(source.final_url or source.url, list(trusted)) else 0.5 * is_primary(source, question)
+
+    return [publisher(source) - weight * staleness(day) for source, day in zip(sources, days, strict=True)]
+
+
+def _day(published: str) -> int:
+    """0 if it is unknown. A year or a month stands for its middle."""
+    try:
+        return date.fromisoformat(published[:10] + "0000-07-15"[len(published) :]).toordinal()
+    except ValueError:
+        return 0

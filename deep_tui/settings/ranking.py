@@ -9,9 +9,21 @@ class RankingSettings(Section):
     embeddings: bool = Field(
         True, description="Rank and check by meaning, with small models fetched on first use. False turns off them all."
     )
+    cross_encoder_model: str = Field(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        description='It reads whether a passage answers a question: a name on Hugging Face, a folder, or "none".',
+    )
+    multilingual_cross_encoder_model: str = Field(
+        "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+        description="The same for other languages than English. It is fetched only when one is met.",
+    )
     embedding_model: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2",
-        description='The embedding that ranks passages: a name on Hugging Face, a folder, or "none".',
+        description='It finds passages that use other words: a name on Hugging Face, a folder, or "none".',
+    )
+    multilingual_embedding_model: str = Field(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="The same for other languages than English. It is fetched only when words find no answer in one.",
     )
     entailment_model: str = Field(
         "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",

@@ -51,6 +51,11 @@ def says_the_same(a: str, b: str) -> bool:
     return all(term in remaining for term in short.terms)
 
 
+def adds_no_figure(a: str, b: str) -> bool:
+    """Every number in a is in b too."""
+    return set(_gist(a).numbers) <= set(_gist(b).numbers)
+
+
 def overlap(a: str, b: str) -> float:
     """The share of a's terms that b has too: how little a adds for someone who has read b."""
     own = set(_gist(a).terms)

@@ -4,7 +4,7 @@ import re
 
 _CLOSERS = "\"'”’»«“)\\]」』）】》"
 _FULL_STOPS = "。！？｡।॥؟۔։።။"
-_NOTE_MARK = r"\[\d{1,3}\]|[⁰¹²³⁴-⁹]"
+_NOTE_MARK = r"\[\d{1,3}\]|[⁰¹²³⁴-⁹†‡*]"
 _BOUNDARY = re.compile(
     rf"[{_FULL_STOPS}]+[{_CLOSERS.replace('“', '')}]*"
     rf"|(?<![.!?…])(?P<stop>[.!?…]++)[{_CLOSERS}]*+(?:{_NOTE_MARK})*+(?=\s++(?P<next>\S))"

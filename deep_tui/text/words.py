@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Collection
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -40,6 +41,12 @@ _SPACED_LANGUAGES = {
     "tr": "turkish",
     "ru": "russian",
 }
+_SCRIPT_STEMMERS = (
+    ("\u0370", "\u03ff", "greek"),
+    ("\u0400", "\u04ff", "russian"),
+    ("\u0620", "\u064a", "arabic"),
+    ("\u0900", "\u097f", "hindi"),
+)
 _ENGLISH_EXTRAS = ("would", "could", "may", "might", "must", "shall", "also", "vs", "versus", "whose", "whether")
 _CAPITALISED = rf"(?:[a-z]*[A-ZÀ-ÞĀ-ſА-Я][^\W{CJK}]*(?:[-.'’&][^\W{CJK}]{{2,}})*[+#]*)"
 _NAME = re.compile(
@@ -48,6 +55,7 @@ _NAME = re.compile(
 _SENTENCE_START = re.compile(r"(?:^|[.!?:\n])[\s\"“(*-]*$")
 KEYWORDS = ("with", "for", "if", "while", "in", "is", "as", "not", "and", "or", "where", "having")
 """After "the", as in "the with statement", these are names and not stop words."""
+_SHORTEST_PART = 4
 _SAMPLE = 1000
 _LIKELY, _SURE = 0.6, 0.9
 _FEW_WORDS = 4
@@ -74,6 +82,17 @@ def terms(text: str, language: str = "en") -> list[str]:
         elif token not in skipped or (previous == "the" and token in KEYWORDS):
             found.append(_stem(token, language))
     return found
+
+
+def forms_of(term: str, vocabulary: Collection[str], language: str) -> list[str]:
+    """The term itself, and outside English the words that begin or end with it, or that it ends with.
+
+    So "Wärmepumpe" and "Luftwärmepumpe" match, as do an Arabic word and the same word after "and".
+    """
+    if language == "en" or len(term) < _SHORTEST_PART or not term.isalpha():
+        return [term] if term in vocabulary else []
+    endings = {term[start:] for start in range(len(term) - _SHORTEST_PART)}
+    return [word for word in vocabulary if word in endings or word.startswith(term) or word.endswith(term)]
 
 
 def names_in(text: str) -> list[str]:
@@ -136,9 +155,10 @@ def stop_words(language: str = "en") -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def _stem(word: str, language: str) -> str:
-    name = "russian" if "\u0400" <= word[0] <= "\u04ff" else _SPACED_LANGUAGES.get(language, "english")
+    by_script = (name for first, last, name in _SCRIPT_STEMMERS if first <= word[0] <= last)
+    name = next(by_script, _SPACED_LANGUAGES.get(language, "english"))
     with _stemming:
-        stem = str(_stemmer(name).stemWord(word))
+        stem = str(_stemmer(name).stemWord(word)) or word
     # People type foreign names without their accents.
     return stem if stem.isascii() or stem[0] > "\u024f" else _ACCENT.sub("", unicodedata.normalize("NFD", stem))
 

@@ -1,7 +1,5 @@
-import numpy as np
 import pytest
 
-from deep_tui.ranking import ranker as ranking
 from deep_tui.ranking.ranker import Ranker
 from deep_tui.settings import Settings, override
 from tests.support.passages import document
@@ -34,10 +32,8 @@ def test_a_topic_without_terms_gives_nothing(topic):
     assert rank([BEES], topic) == []
 
 
-def test_what_was_seen_gives_way_to_what_is_new():
-    echo = "In late spring, when the hive has grown crowded, the colony of honey bees will swarm."
-    ranked = rank([BEES, document("Bees", echo), document("Bees", SIMILAR)], seen=[ANSWER])
-    assert [candidate.evidence.quote for candidate in ranked[:2]] == [SIMILAR, echo]
+def test_what_was_seen_is_not_given_again():
+    assert [each.evidence.quote for each in rank([document("Bees", ANSWER, SIMILAR)], seen=[ANSWER])] == [SIMILAR]
 
 
 def test_trust_tips_a_close_call_but_does_not_outweigh_relevance():
@@ -72,20 +68,66 @@ def test_chinese_is_ranked_and_finds_english_pages_by_shared_names():
     assert rank([english, BEES], "SQLite 的 WAL 模式如何工作？")[0].source == english[0]
 
 
-def test_meaning_reorders_the_shortlist_unless_in_a_hurry(monkeypatch):
-    class Embedder:
-        def embed(self, texts):
-            return np.array([[0.6, 0.8] if ANSWER in text else [1, 0] for text in texts])
+def test_a_navigation_bar_is_never_quoted():
+    bar = "Home | Honey bees | When bees swarm | Swarm alerts | Contact the bee keepers"
+    assert [each.evidence.quote for each in rank([document("Bees", bar, "## Spring", ANSWER)])] == [ANSWER]
 
-    monkeypatch.setattr(ranking, "load_embedder", lambda *_: Embedder())
-    pages = [document("Honey bees swarm", ANSWER), document("Notes", SIMILAR)]
-    assert rank(pages)[0].evidence.quote == SIMILAR
-    assert rank(pages, hurry=True)[0].evidence.quote == ANSWER
+
+@pytest.mark.parametrize(
+    ("question", "answer", "other"),
+    [
+        (
+            "Wie laut ist eine Wärmepumpe?",
+            "Eine Luftwärmepumpe ist etwa so laut wie ein Kühlschrank.",
+            "Der Hund bellt.",
+        ),
+        ("متى تفتح المكتبات؟", "تفتح المكتبة أبوابها في الساعة التاسعة صباحا.", "يغلق السوق أبوابه في المساء كل يوم."),
+    ],
+)
+def test_compounds_and_inflections_match_by_words(question, answer, other):
+    assert [each.evidence.quote for each in rank([document("A", other), document("B", answer)], question)] == [answer]
+
+
+def read(question, documents, **options):
+    return Ranker(Settings(), print).rank([question], documents, limit=5, **options)
+
+
+def test_the_cross_encoder_prefers_the_answer_to_the_questions_words_unless_in_a_hurry(local_models):
+    echo = "Ask a keeper when honey bees swarm, and when honey bees do not swarm, and he will talk all day."
+    pages = [document("Notes", echo), document("Notes", "Colonies usually swarm in May or June, as the hive fills.")]
+    assert read(TOPIC, pages, hurry=True)[0].evidence.quote == echo
+    assert read("In which month do honey bees swarm?", pages)[0].source == pages[1][0]
+
+
+def test_a_near_miss_is_no_answer(local_models):
+    assert read("How many eggs does a queen bee lay in a day?", [BEES]) == []
+    assert not read("How many eggs does a queen bee lay in a day?", [BEES], strict=False)[0].answers
+
+
+def test_an_answer_in_other_words_is_found_beyond_what_the_cross_encoder_reads(local_models):
+    filler = [f"Shelf {number} of the store holds jars of paint and boxes of nails." for number in range(12)]
+    answer = "In most countries a doctor typically earns a salary of 200,000 dollars a year."
+    ranked = read("How much are physicians paid?", [document("Notes", *filler, answer)], reads=4)
+    assert answer in ranked[0].evidence.quote
+
+
+def test_a_row_inherits_its_files_name_and_can_be_the_answer(local_models):
+    def filing(name, rate):
+        table = f"| Taxes | Rate |\n| --- | --- |\n| Effective tax rate | {rate} |"
+        source, text = document("Annual report", "Taxes are discussed in the notes to these accounts.", table)
+        return source.model_copy(update={"kind": "file", "url": f"file:///{name}.pdf"}), text
+
+    filings = [filing("GLOBEX_2022", "19%"), filing("ACME_2018", "21%"), filing("ACME_2022", "14%")]
+    assert "14%" in read("What was Acme's effective tax rate in FY2022?", filings)[0].evidence.quote
+
+
+def test_an_english_page_answers_a_german_question(local_models):
+    assert read("Wann schwärmen die Honigbienen im Jahr?", [BEES])[0].evidence.quote == ANSWER
 
 
 def test_a_model_that_cannot_be_had_is_reported_once_and_words_do(tmp_path):
     notices = []
-    settings = override(Settings(), {"ranking.embeddings": True, "ranking.embedding_model": str(tmp_path)})
+    settings = override(Settings(), {"ranking.embeddings": True, "ranking.cross_encoder_model": str(tmp_path)})
     ranker = Ranker(settings, notices.append)
     for _ in range(2):
         assert ranker.rank([TOPIC], [BEES], limit=1)[0].evidence.quote == ANSWER

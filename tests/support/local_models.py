@@ -5,8 +5,8 @@ import sys
 from deep_tui.ranking.local_models import ModelChoice, prepare_model
 from deep_tui.settings.ranking import RankingSettings
 
-CROSS_ENCODER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-NAMES = [CROSS_ENCODER, *(name for key, name in RankingSettings() if key.endswith("_model") and name)]
+CROSS_ENCODER = RankingSettings().cross_encoder_model
+NAMES = [name for key, name in RankingSettings() if key.endswith("_model") and name]
 
 
 def choice(name):

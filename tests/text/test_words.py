@@ -22,7 +22,7 @@ def test_scripts_without_spaces_become_pairs():
 
 
 def test_vowel_marks_do_not_cut_a_word():
-    assert terms("हिन्दी भाषा") == ["हिन्दी", "भाषा"]
+    assert terms("हिन्दी भाषा") == terms("हिन्दी भाषाओं") == ["हिन्द", "भाष"]
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,14 @@
 
 from asyncio import to_thread
 from dataclasses import replace
+from functools import partial
 
 from deep_tui.analysts import protocol
-from deep_tui.analysts.builtin import (
-    brief,
-    cells,
-    layout,
-    leads,
-    objections,
-    picking,
-    planning,
-    scoping,
-    steering,
-    tabulator,
-)
+from deep_tui.analysts.builtin import brief, cells, leads, objections, picking, planning, scoping, steering, tabulator
 from deep_tui.analysts.protocol import Assignment, Claim, Leads, Topic, TopicProgress
 from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
+from deep_tui.checking.entailment import load_entailment
+from deep_tui.notices import Notify, ignore
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.operations import Operation
 from deep_tui.session.patches import Patch
@@ -27,11 +19,12 @@ from deep_tui.settings import Settings
 
 
 class BuiltinAnalyst:
-    def __init__(self, settings: Settings) -> None:
-        self._research = settings.research
+    def __init__(self, settings: Settings, notify: Notify = ignore) -> None:
+        self._research, self._ranking = settings.research, settings.ranking
+        self._judge = partial(load_entailment, settings.ranking, notify=notify)
 
     async def scope(self, assignment: Assignment, hits: list[Hit], may_ask: bool) -> protocol.Scope:
-        scope = await to_thread(scoping.scope, assignment, hits, may_ask)
+        scope = await to_thread(scoping.scope, assignment, hits, may_ask, self._ranking)
         if scope.simple and assignment.limits.depth == "standard":
             assignment = replace(assignment, limits=self._research.limits("quick"))
         if assignment.limits.depth != "quick":
@@ -39,13 +32,13 @@ class BuiltinAnalyst:
         return replace(scope, chapters=tuple(await self.plan(assignment, [])))
 
     async def plan(self, assignment: Assignment, glimpses: list[Quote]) -> list[Topic]:
-        return await to_thread(planning.plan, assignment, glimpses)
+        return await to_thread(planning.plan, assignment, glimpses, self._ranking)
 
     async def pick(self, assignment: Assignment, progress: TopicProgress, candidates: list[Quote]) -> protocol.Picks:
         return await to_thread(picking.pick, assignment, progress, candidates)
 
     async def follow_up(self, assignment: Assignment, progress: TopicProgress) -> Leads:
-        return await to_thread(leads.next_leads, assignment, progress)
+        return await to_thread(leads.follow_up, assignment, progress)
 
     async def searches_for(self, assignment: Assignment, statements: list[str]) -> list[str]:
         return await to_thread(leads.searches_for, assignment, statements)
@@ -54,10 +47,11 @@ class BuiltinAnalyst:
         return await to_thread(objections.review, assignment, holdings)
 
     async def write(self, assignment: Assignment, material: protocol.Material) -> list[Section]:
-        return await to_thread(brief.write, assignment, material)
+        return await to_thread(brief.write, assignment, material, self._judge)
 
     async def quote_chapter(self, assignment: Assignment, chapter: Topic, quotes: list[Quote]) -> list[Block]:
-        return await to_thread(brief.chapter_blocks, assignment, chapter, quotes)
+        words = assignment.limits.length // (len(assignment.outline) + 1)
+        return await to_thread(brief.answer, assignment, chapter.intent or chapter.title, quotes, words, self._judge)
 
     async def revise(self, assignment: Assignment, revision: protocol.Revision) -> list[Patch]:
         """Only a model can mend a model's prose."""
@@ -67,7 +61,7 @@ class BuiltinAnalyst:
         self, assignment: Assignment, question: str, sections: list[protocol.QuotedSection], words: int
     ) -> list[Block]:
         quotes = [quote for section in sections for quote in section]
-        return await to_thread(layout.answer, assignment, question, quotes, words)
+        return await to_thread(brief.answer, assignment, question, quotes, words, self._judge)
 
     async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         return [claim.sentence for claim in claims]
@@ -82,4 +76,4 @@ class BuiltinAnalyst:
         return tabulator.sum_up(table)
 
     async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
-        return await to_thread(steering.interpret, assignment, text, scope)
+        return await to_thread(steering.interpret, assignment, text, scope, self._ranking)

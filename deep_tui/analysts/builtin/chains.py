@@ -1,101 +1,64 @@
-"""Following a question from one page to the next, when no page answers it alone."""
+"""Following a question from one page to the next by the names in them, when no page answers it alone."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 
 from deep_tui.analysts.builtin.wording import keywords
 from deep_tui.ranking.quotes import Quote
 from deep_tui.text.words import names_in, terms
 
-Terms = frozenset[str]
-_FIRM_LINK = 0.12
-_VERY_CLOSE = 0.6
-_MONTH = re.compile("January|February|March|April|May|June|July|August|September|October|November|December")
+_CONFIDENT = 0.75
 
 
-@dataclass
-class ChainLink:
-    """A quote as a step toward the answer."""
-
-    quote: Quote
-    terms: Terms
-    title: Terms
-    names: dict[str, Terms]
-    """Those that it brings in, which the question doesn't have."""
-    named: bool
-    """It speaks of something that the question names."""
-    worth: float = 0
-    follows: "ChainLink | None" = None
-    grounded: bool = False
-    """It is tied to the question by a name, itself or through earlier steps, and not only by common words."""
-
-
-def is_direct(question: str, quotes: Sequence[Quote], language: str) -> bool:
-    """Whether two sources each speak, in one quote, of all that is asked. Then there are no steps to take."""
+def is_settled(question: str, quotes: Sequence[Quote], language: str) -> bool:
+    """Two sources each answer it well, and speak of most of what it asks. Then there are no steps to take."""
     wanted = set(terms(keywords(question, language), language))
-    # A very close passage may leave its subject's name to the rest of the page.
-    unnamed = wanted.difference(*(terms(name, language) for name in names_in(question) if " " not in name))
-    sources = {
-        quote.source.id
-        for quote in quotes
-        if (unnamed if quote.score >= _VERY_CLOSE else wanted).issubset(
-            terms(f"{quote.source.title} {quote.evidence.quote}", language)
-        )
-    }
-    return len(sources) > 1
+    full = (quote for quote in quotes if 2 * len(wanted & said_in(quote, language)) > len(wanted))
+    return len({quote.source.id for quote in full if quote.score >= _CONFIDENT}) > 1
 
 
-def chain(question: str, quotes: Sequence[Quote], language: str, most: int) -> list[ChainLink]:
-    """Order quotes so that each covers more of the question, or tells of something that an earlier one brought in."""
+def chain(question: str, first: Sequence[Quote], quotes: Sequence[Quote], language: str, most: int) -> list[Quote]:
+    """What follows the `first` quotes: each answers well, covers more of the question, or tells of an earlier name."""
     wanted = frozenset(terms(keywords(question, language, most=60), language))
-    waiting = [_step(quote, question, wanted, language) for quote in quotes]
-    holders = {term: sum(term in step.terms for step in waiting) for term in wanted}
-    weights = {term: (1 + count) ** -0.5 for term, count in holders.items() if count}
-    whole = sum(weights.values()) or 1
-    chosen: list[ChainLink] = []
+    chosen, waiting = list(first), list(quotes)
 
-    def share(covered: Terms) -> float:
-        return sum(weights.get(term, 0) for term in covered) / whole
-
-    def weigh(step: ChainLink) -> None:
-        own = step.terms & wanted
-        news = own.difference(*(earlier.terms for earlier in chosen))
-        links = [
-            (_link(earlier, step, wanted) * (0.3 + share(own - earlier.terms)) * min(earlier.worth, 1), earlier)
-            for earlier in chosen
-            if earlier.grounded
-        ]
-        link, source = max(links, key=lambda pair: pair[0], default=(0, None))
-        step.follows = source if link else None
-        step.grounded = not chosen or step.named or link > _FIRM_LINK
-        value = 0.6 * step.quote.score + 0.3 * share(own) + 0.5 * share(news) + 0.2 * step.named + link
-        again = any(earlier.quote.source.id == step.quote.source.id for earlier in chosen)
-        step.worth = value * (0.7 if again else 1) + step.quote.pinned
+    def worth(quote: Quote) -> float:
+        own = said_in(quote, language) & wanted
+        news = own.difference(*(said_in(each, language) for each in chosen))
+        links = (_link(each, quote, wanted, language) / (1 + place / 2) for place, each in enumerate(chosen))
+        named = bool(title := _title(quote, language)) and title <= wanted
+        gain = max(links, default=0) / 2 + len(news) / max(len(wanted), 1) + named / 4
+        return (quote.score + gain) * (0.6 if any(each.source == quote.source for each in chosen) else 1)
 
     while waiting and len(chosen) < most:
-        for step in waiting:
-            weigh(step)
-        chosen.append(waiting.pop(max(range(len(waiting)), key=lambda index: waiting[index].worth)))
-    return chosen
+        chosen.append(waiting.pop(max(range(len(waiting)), key=lambda place: worth(waiting[place]))))
+    return chosen[len(first) :]
 
 
-def _step(quote: Quote, question: str, wanted: Terms, language: str) -> ChainLink:
-    title = quote.source.title.split(" (")[0]
-    names = {name: frozenset(terms(name, language)) for name in (title, *names_in(quote.evidence.quote))}
-    text = f"{quote.source.title} {quote.evidence.quote}"
-    asked = [name for name in names_in(question) if " " in name or name in title]
-    named = any(name in text for name in asked) or (bool(names[title]) and names[title] <= wanted and title in question)
-    new = {name: own for name, own in names.items() if own - wanted and not _MONTH.fullmatch(name)}
-    return ChainLink(quote, frozenset(terms(text, language)), names[title], new, named)
+def said_in(quote: Quote, language: str) -> frozenset[str]:
+    return _terms(f"{quote.source.title} {quote.evidence.quote}", language)
 
 
-def _link(earlier: ChainLink, step: ChainLink, wanted: Terms) -> float:
+def _title(quote: Quote, language: str) -> frozenset[str]:
+    return _terms(quote.source.title.split(" (")[0], language)
+
+
+def _link(earlier: Quote, quote: Quote, wanted: frozenset[str], language: str) -> float:
     """Strong when one's page is about a name in the other, and weak when they only share a name."""
-    if earlier.quote.source.id == step.quote.source.id or earlier.title == step.title:
+    if earlier.source.title == quote.source.title:
         return 0
-    if step.title - wanted and step.title <= earlier.terms:
-        return 1
-    if earlier.title - wanted and earlier.title <= step.terms:
-        return 0.7
-    return 0.5 if any(name in step.names.values() for name in earlier.names.values()) else 0
+    for strength, one, other in ((1, quote, earlier), (0.7, earlier, quote)):
+        if (title := _title(one, language)) - wanted and title <= said_in(other, language):
+            return strength
+    shared = _names(earlier.evidence.quote) & _names(quote.evidence.quote)
+    return 0.4 * any(_terms(name, language) - wanted for name in shared)
+
+
+@lru_cache(maxsize=1024)
+def _terms(text: str, language: str) -> frozenset[str]:
+    return frozenset(terms(text, language))
+
+
+@lru_cache(maxsize=256)
+def _names(text: str) -> frozenset[str]:
+    return frozenset(names_in(text))

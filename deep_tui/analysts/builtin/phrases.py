@@ -10,16 +10,67 @@ class Phrases(NamedTuple):
     objections: str
     """A title, and also the words that a search for counter-evidence adds."""
     overview: str
+    unanswered: str
 
 
 _PHRASES = {
-    "en": Phrases(("english",), "Closest passages", "Related passages", "Limitations and drawbacks", "overview"),
-    "zh": Phrases(("chinese", "中文"), "最相关的段落", "相关段落", "局限与争议", "综述"),
-    "ja": Phrases(("japanese", "日本語"), "最も関連する箇所", "関連する箇所", "限界と欠点", "概要"),
-    "de": Phrases(("german", "deutsch"), "Wichtigste Stellen", "Weitere Stellen", "Grenzen und Nachteile", "Überblick"),
-    "fr": Phrases(("french", "français"), "Passages clés", "Autres passages", "Limites et inconvénients", "aperçu"),
-    "es": Phrases(("spanish", "español"), "Pasajes clave", "Otros pasajes", "Límites y desventajas", "resumen"),
-    "ru": Phrases(("russian", "русский"), "Главные фрагменты", "Другие фрагменты", "Ограничения и недостатки", "обзор"),
+    "en": Phrases(
+        ("english",),
+        "Closest passages",
+        "Related passages",
+        "Limitations and drawbacks",
+        "overview",
+        "Nothing that was read answers this.",
+    ),
+    "zh": Phrases(("chinese", "中文"), "最相关的段落", "相关段落", "局限与争议", "综述", "所读材料均未回答此问题。"),
+    "ja": Phrases(
+        ("japanese", "日本語"),
+        "最も関連する箇所",
+        "関連する箇所",
+        "限界と欠点",
+        "概要",
+        "読んだ資料に答えはありませんでした。",
+    ),
+    "de": Phrases(
+        ("german", "deutsch"),
+        "Wichtigste Stellen",
+        "Weitere Stellen",
+        "Grenzen und Nachteile",
+        "Überblick",
+        "Keine der gelesenen Quellen beantwortet das.",
+    ),
+    "fr": Phrases(
+        ("french", "français"),
+        "Passages clés",
+        "Autres passages",
+        "Limites et inconvénients",
+        "aperçu",
+        "Aucune des sources lues n’y répond.",
+    ),
+    "es": Phrases(
+        ("spanish", "español"),
+        "Pasajes clave",
+        "Otros pasajes",
+        "Límites y desventajas",
+        "resumen",
+        "Ninguna de las fuentes leídas lo responde.",
+    ),
+    "ru": Phrases(
+        ("russian", "русский"),
+        "Главные фрагменты",
+        "Другие фрагменты",
+        "Ограничения и недостатки",
+        "обзор",
+        "В прочитанных источниках ответа нет.",
+    ),
+    "ar": Phrases(
+        ("arabic", "العربية"),
+        "أقرب المقاطع",
+        "مقاطع ذات صلة",
+        "القيود والعيوب",
+        "نظرة عامة",
+        "لا يجيب أي من المصادر المقروءة عن هذا.",
+    ),
 }
 
 

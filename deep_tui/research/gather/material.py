@@ -34,17 +34,20 @@ class Need:
     found: list[Evidence]
     queries: list[str]
     linked_pages: list[str]
-    """The ids of sources that were opened for it by name."""
+    """The ids of sources that were opened for it by name, or that are all it has."""
 
 
 def need_of(session: Session, topic: Node) -> Need:
     rounds = session.rounds_of(topic.id)
-    linked = (session.source_at(url) for each in rounds for url in each.opened.links)
+    found = [session.evidence[finding.evidence_id] for finding in session.findings(topic.id, alone=True)]
+    # Where the ranker found nothing, the model may: it is shown the best of the pages that the searches led to.
+    chosen = [url for each in rounds if each.chosen and not found for url in each.chosen.urls[:_OF_A_LINKED_PAGE]]
+    linked = map(session.source_at, [*(url for each in rounds for url in each.opened.links), *chosen])
     # The latest queries come first: they were chosen knowing what the others had found.
     queries = [query for each in reversed(rounds) for query in each.opened.queries]
     return Need(
         topic.id,
-        [session.evidence[finding.evidence_id] for finding in session.findings(topic.id, alone=True)],
+        found,
         [*queries, f"{topic.title} {topic.intent}"],
         [source.id for source in linked if source],
     )

@@ -53,6 +53,12 @@ def reviewer_leads(session: Session) -> bool:
     return session.uses_model and session.limits.max_audits > 0 and not session.reached("spend")
 
 
+def outranks_the_first_look(session: Session) -> bool:
+    """A planned topic has ranked the first look's pages with more care, and no chat model is left to read them."""
+    found = (each.found for topic in session.topics() for each in session.rounds_of(topic.id))
+    return not session.uses_model and any(each and not each.salvaged for each in found)
+
+
 def owed_round(session: Session, topic: Node) -> str:
     """A steer that asked to go deeper, and has not had its round yet."""
     served = {each.opened.cause for each in session.rounds_of(topic.id)}

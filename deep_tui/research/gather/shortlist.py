@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from deep_tui.analysts.builtin.question import read_question
-from deep_tui.ranking.quotes import Quote
+from deep_tui.ranking.quotes import ANSWERS, Quote
 from deep_tui.ranking.ranker import in_turn
 from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.work.context import Context
@@ -15,12 +15,15 @@ from deep_tui.session.direction import Node
 from deep_tui.session.gathering import Round
 from deep_tui.session.records import Evidence
 from deep_tui.session.state import Session
+from deep_tui.strings import count_words
 from deep_tui.text.passages import split_passages
 from deep_tui.text.words import terms
 
 _SHORTLIST = {"quick": 16, "standard": 24, "deep": 40}
 _BEST_FOR_A_QUERY = 3
-_INDIRECT = 0.8
+_SHORT_QUESTION = 14
+_MOST_LENIENT = 5
+"""In the cross-encoder's log odds."""
 _UNRANKED = 0.2
 _WORDS_A_CANDIDATE = 20
 _QUICK_SEARCH_SECONDS = 0.1
@@ -37,7 +40,7 @@ async def shortlist(context: Context, topic: Node, current: Round, kept: Sequenc
 
 @asynccontextmanager
 async def rehearsing(context: Context) -> AsyncIterator[None]:
-    """While a round's first search is out, rank the pages at hand: most of their embeddings will be needed again."""
+    """While a round's first search is out, rank the pages at hand: the best will be needed again, and are read once."""
     session, topic_id = context.session, context.step.node_id
 
     async def rehearse() -> None:
@@ -56,17 +59,30 @@ async def rehearsing(context: Context) -> AsyncIterator[None]:
 
 
 def _subject(session: Session, topic: Node) -> str:
-    subject = topic.intent if set(terms(topic.title)) <= set(terms(topic.intent)) else f"{topic.title} {topic.intent}"
-    return session.question if topic.role == "first_look" else subject.strip() or topic.title
+    if topic.role == "first_look":
+        return read_question(session.question).asked
+    stands_alone = not session.uses_model or set(terms(topic.title)) <= set(terms(topic.intent))
+    return (topic.intent if stands_alone else f"{topic.title}: {topic.intent}") if topic.intent else topic.title
+
+
+def _leniency(session: Session, subject: str) -> float:
+    """A chat model can judge for itself. A long claim or request has many parts, and a passage bears on only some."""
+    reading = read_question(session.goal)
+    if session.uses_model:
+        return _MOST_LENIENT
+    if reading.wants_fact and not reading.claim:
+        return 0
+    return min(max(count_words(subject) - _SHORT_QUESTION, 0) / 2, _MOST_LENIENT)
 
 
 async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Quote], hurry: bool) -> list[Quote]:
     """The best passages for the topic on any page of the session, and for each query on the pages that it found."""
     session = context.session
-    limit = _SHORTLIST[session.limits.depth]
+    limit = reads = _SHORTLIST[session.limits.depth]
     if not session.uses_model and topic.role == "planned":
-        # No window bounds it, and a brief of quotes needs enough of them to fill its length.
+        # A brief is nothing but these quotes, whereas a model reads on from them through whole sections.
         limit = max(limit, session.limits.length // (_WORDS_A_CANDIDATE * max(len(session.topics()), 2)))
+        reads = limit + _SHORTLIST["quick"]
     named = map(session.source_at, current.chosen.urls) if topic.links and current.chosen else None
     documents = await context.documents(None if named is None else filter(None, named))
     subject = _subject(session, topic)
@@ -79,22 +95,28 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
         question=session.goal,
         hurry=hurry,
     )
+    queries, leniency = [subject, *current.opened.queries, session.goal], _leniency(session, subject)
+    strict = not topic.links
+    ranked = await aside(partial(rank, queries, documents, limit=limit, reads=reads, strict=strict, leniency=leniency))
+    if not ranked and session.uses_model and topic.role == "first_look":
+        # A chat model may see an answer where no word matches, so the run gets as far as showing it the pages.
+        return await aside(partial(rank, queries, documents, limit=_BEST_FOR_A_QUERY, strict=False))
+    # A query may ask for a step toward the topic, in other words than the topic's. What answers it is no answer itself.
+    footing = bool(ranked or kept)
+    if session.uses_model or (footing and read_question(session.goal).wants_fact):
+        for query, urls in _pages_by_query(session, current).items():
+            if not set(terms(query)) <= set(terms(subject)) or session.uses_model:
+                pages = [document for document in documents if document[0].url in urls]
+                best = await aside(partial(rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing))
+                ranked += [replace(candidate, score=candidate.score * ANSWERS) for candidate in best]
+    return ranked
+
+
+def _pages_by_query(session: Session, current: Round) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for provider, query in searches_of(session, current):
         found.setdefault(query, set()).update(hit.url for hit in session.gathering.searches.get((provider, query), []))
-    queries = [subject, *current.opened.queries, session.goal]
-    ranked = await aside(partial(rank, queries, documents, limit=limit, strict=not topic.links))
-    # A query may ask for a step toward the topic, in other words than the topic's. But where nothing bears on the
-    # topic, later queries are only broader, and what answers them is beside the point.
-    in_steps = session.uses_model or read_question(session.goal).wants_fact
-    footing = bool(ranked or kept)
-    if in_steps if footing else current is session.rounds_of(topic.id)[0]:
-        for query, urls in found.items():
-            if set(terms(query)) != set(terms(subject)):
-                pages = [document for document in documents if document[0].url in urls]
-                best = await aside(partial(rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing))
-                ranked += [replace(candidate, score=candidate.score * _INDIRECT) for candidate in best]
-    return ranked
+    return found
 
 
 async def _answers_to_calls(context: Context, current: Round) -> list[Quote]:

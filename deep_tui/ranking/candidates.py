@@ -1,0 +1,126 @@
+"""Which passages are worth a model's reading, going by their words and by what is known of their pages."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from deep_tui.ranking.pages import Page, page_of, search_terms
+from deep_tui.ranking.standing import standings
+from deep_tui.session.records import Source
+from deep_tui.text.passages import Passage
+from deep_tui.text.sentences import ends_sentence, sentence_spans
+from deep_tui.text.words import shared_terms
+
+_MOST_CANDIDATES = 200
+_MOST_TERMS = 64
+_WORDS = 10
+_WORDS_AFTER_READING = 3
+_SUBJECT = 4
+"""In log odds: what the best match of words is worth before and after reading, and the right page's name."""
+_CONTEXT = 0.3
+"""The weight of the other queries' words."""
+_PASSAGES_A_MENTION = 10
+_UNTITLED = 0.8
+_ENOUGH_TERMS = 0.45
+_USUAL_TERMS = 7
+_NAME_OR_NUMBER = re.compile(r"\w*[A-ZÀ-ÞА-Я\d]\w*")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Candidate:
+    source: Source
+    page: Page
+    passage: Passage
+    words: float
+    """BM25, as a share of the best."""
+    coverage: float
+    """The share of the question's terms that it and its page have, the rare ones counting more."""
+    standing: float
+    """Log odds for its page's subject, date and publisher."""
+
+    @property
+    def promise(self) -> float:
+        return _WORDS * self.words + self.standing
+
+    @property
+    def prior(self) -> float:
+        return _WORDS_AFTER_READING * self.words + self.standing
+
+    @property
+    def log_odds_by_words(self) -> float:
+        return _WORDS * (self.coverage - _ENOUGH_TERMS)
+
+
+def find_candidates(
+    queries: Sequence[str],
+    question: str,
+    documents: Sequence[tuple[Source, str]],
+    language: str,
+    trusted: Sequence[str],
+) -> list[Candidate]:
+    """The most promising first. Those that share no word with the queries come last."""
+    import numpy as np
+
+    from deep_tui.ranking.bm25 import bm25, passage_lengths, term_counts
+
+    documents = sorted(documents, key=lambda document: document[0].url)  # ties must not go by which came first
+    pages = [page_of(source, text, language) for source, text in documents]
+    wanted = list(dict.fromkeys(search_terms(queries[0], language)))[:_MOST_TERMS]
+    passages = [(at, passage) for at, page in enumerate(pages) for passage in page.passages]
+    if not wanted or not passages:
+        return []
+    context = [term for term in dict.fromkeys(search_terms(" ".join(queries[1:]), language)) if term not in wanted]
+    counts = term_counts(pages, [*wanted, *context[:_MOST_TERMS]], language)
+    own, others = np.split(bm25(counts, passage_lengths(pages)), [len(wanted)])
+    words = own.sum(axis=0) + others.sum(axis=0) * min(_CONTEXT, len(wanted) / (2 * len(others) or 1))
+    words /= words.max() or 1
+    known = standings([source for source, _ in documents], question, trusted)
+    standing = np.array(known) + _SUBJECT * np.array(_named(queries[0], pages, language))
+    page_at = np.array([at for at, _ in passages])
+    best = (-_WORDS * words - standing[page_at]).argsort(kind="stable")[:_MOST_CANDIDATES]
+
+    held = own > 0
+    rarity = 1 + np.log((len(passages) + 2) / (held.sum(axis=1) + 2)) / 2
+    shared = np.isin(wanted, list(shared_terms(queries[0], language)))
+    coverage = np.zeros(len(passages))
+    for at, page in enumerate(pages):
+        # A page in another language can match only the words that languages share.
+        weights = rarity * shared if page.language != language and shared.any() else rarity
+        # No passage holds every word of a long request.
+        whole = weights.sum() * min(_USUAL_TERMS / np.count_nonzero(weights), 1) ** 0.5
+        here = held[:, page_at == at]
+        is_asked_about = page.name_terms and documents[at][0].title.split(" (")[0] in queries[0]
+        found = (weights @ here + weights @ here.any(axis=1)) / 2 / whole
+        coverage[page_at == at] = found.clip(_ENOUGH_TERMS if is_asked_about else 0, 1) * here.any(axis=0)
+    candidates = (
+        Candidate(documents[at][0], pages[at], passage, float(words[n]), float(coverage[n]), float(standing[at]))
+        for n, (at, passage) in ((n, passages[n]) for n in best)
+    )
+    return [each for each in candidates if not _is_navigation(each)]
+
+
+def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:
+    """From 0 to 1, how far each page is about the names and years in the question. The rare ones count more."""
+
+    def share(name: str, page: Page) -> float:
+        dwelling = min(len(page.places.get(name, ())) / (1 + len(page.passages) / _PASSAGES_A_MENTION), 1)
+        return 1 if name in page.name_terms else _UNTITLED * dwelling
+
+    names = dict.fromkeys(search_terms(" ".join(_NAME_OR_NUMBER.findall(asked)), language))
+    shares = [own for name in names if any(own := [share(name, page) for page in pages])]
+    weights = [math.log((len(pages) + 1) / max(sum(own), 1)) for own in shares]
+    whole = sum(weights) or 1
+    return [sum(w * own[at] for w, own in zip(weights, shares, strict=True)) / whole for at in range(len(pages))]
+
+
+def _is_navigation(candidate: Candidate) -> bool:
+    """It has no sentence, and is mostly the words of links or a row of short labels."""
+    text = candidate.passage.text
+    if candidate.passage.table_header or "```" in text:
+        return False
+    if any(ends_sentence(text[start:end]) for start, end in sentence_spans(text)):
+        return False
+    linked = {link.text for link in candidate.source.links if link.text in text}
+    labels = re.split(r" [|·•›»>] ", text)
+    return 2 * sum(map(len, linked)) > len(text) or (len(labels) > 3 and not re.search(r"\d", text))
