@@ -6,11 +6,13 @@ from deep_tui.analysts.protocol import TopicProgress
 from deep_tui.research.work.context import Context
 from deep_tui.session.direction import Node
 from deep_tui.session.gathering import Round
+from deep_tui.session.narration import place
 from deep_tui.session.state import Session
 from deep_tui.settings.web import SCHOLARLY
 from deep_tui.strings import one_line
 
 _LONGEST_QUERY = 400
+_NEAREST = 3
 _MOST_QUERIES = 6
 _MOST_SCRAPED_QUERIES = 3
 """The default search is blocked after a few queries, so each round asks only its first ones."""
@@ -83,3 +85,12 @@ async def progress_of(context: Context, topic: Node, last_round: bool = False) -
     links = {link.url: link for quote in kept for link in quote.source.links if session.reaches_the_web}
     unread = [link for url, link in links.items() if not session.source_at(url) and session.allows_url(url)]
     return TopicProgress(context.topic(topic), tuple(kept), asked, tuple(unread), last_round)
+
+
+def nearest_pages(session: Session) -> str:
+    """For a run in which nothing answers: the pages closest by their words, or that the searches put first."""
+    quoted = (session.sources[session.evidence[each.evidence_id].source_id] for each in session.first_findings())
+    chosen = (url for each in session.gathering.current_rounds if each.chosen for url in each.chosen.urls)
+    pages = {page.url: page for page in (*quoted, *map(session.source_at, chosen)) if page}
+    nearest = [f"“{one_line(page.title, 80)}” ({place(url)})" for url, page in pages.items()][:_NEAREST]
+    return f"The nearest: {'; '.join(nearest)}." if nearest else ""
