@@ -150,11 +150,13 @@ class Context:
         return [(source, await self.store.text(source.text_hash)) for source in allowed]
 
     async def quotes(self, findings: Iterable[Finding]) -> list[Quote]:
-        session, topic_of = self.session, {}
+        session = self.session
+        scores: dict[str, dict[str, float]] = {}
         required: set[str] = set()
-        for topic in reversed(session.topics()):
+        for topic in session.topics():
             own = session.findings(topic.id, alone=True)
-            topic_of.update({finding.evidence_id: topic.id for finding in own})
+            for finding in own:
+                scores.setdefault(finding.evidence_id, {})[topic.id] = finding.score
             # A source that the user said must be used is used through its best quote.
             required.update(finding.evidence_id for finding in own[:1] if topic.links)
         quotes = []
@@ -164,7 +166,8 @@ class Context:
                 replace(
                     quote,
                     score=finding.score,
-                    topic_id=topic_of.get(finding.evidence_id, ""),
+                    scores=scores.get(finding.evidence_id, {}),
+                    topic_id=next(iter(scores.get(finding.evidence_id, ())), ""),
                     copies=tuple(finding.copies),
                     pinned=quote.pinned or finding.evidence_id in required,
                 )

@@ -11,8 +11,8 @@ from deep_tui.analysts.builtin import BuiltinAnalyst
 from deep_tui.errors import DeepTuiError, ModelUnavailableError
 from deep_tui.llm import gateway
 from deep_tui.llm.reranking import Reranker
-from deep_tui.notices import Notify
-from deep_tui.ranking.embedding import load_embedder
+from deep_tui.notices import Notify, ignore
+from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.ranker import Ranker
 from deep_tui.research.run_settings import with_model
 from deep_tui.session.grants import Grants
@@ -38,7 +38,7 @@ class Services:
         self.web = Web(settings)
         self.ranker = Ranker(settings, notify)
         self.reranker = Reranker(settings, notify)
-        self.builtin = BuiltinAnalyst(settings)
+        self.builtin = BuiltinAnalyst(settings, notify)
         self.tool_servers = {name: ToolServer(name, settings) for name in settings.tools.servers}
         self._session_id = session_id
         self._grants = Grants(session_id)
@@ -101,8 +101,7 @@ class Services:
             await asyncio.to_thread(terms, "stop words")
             if model:
                 await self.client(model)
-                ranking = self.settings.ranking
-                await asyncio.to_thread(load_embedder, ranking.embeddings, download=False, name=ranking.embedding_model)
+                await asyncio.to_thread(load_cross_encoder, self.settings.ranking, "en", ignore, download=False)
 
     async def aclose(self) -> None:
         for task in self._clients.values():

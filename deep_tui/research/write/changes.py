@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from math import inf
 
-from deep_tui.research.gather.rounds import is_a_replacement
+from deep_tui.research.gather.rounds import is_a_replacement, outranks_the_first_look
 from deep_tui.session.basis import Basis
 from deep_tui.session.drafts import Draft
 from deep_tui.session.operations import Constrain
@@ -43,7 +43,8 @@ def findings_to_write_from(session: Session) -> dict[str, list[Finding]]:
     chapters = {
         chapter.id: found for chapter in session.direction.children(None) if (found := session.findings(chapter.id))
     }
-    first = [] if chapters or session.direction.dropped_by_user else session.first_findings()
+    unwanted = chapters or session.direction.dropped_by_user or outranks_the_first_look(session)
+    first = [] if unwanted else session.first_findings()
     return chapters or ({session.first_look.id: first} if first else {})
 
 
