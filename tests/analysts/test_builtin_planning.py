@@ -58,6 +58,7 @@ async def test_a_later_part_is_searched_with_its_subject():
         ("Should a 12-person team keep Sage or move to Xero?", ["Should a 12-person team keep Sage or move to Xero?"]),
         ("Hello! Our water table is high. How is it lowered?", ["Our water table is high: how is it lowered?"]),
         ("In the Stern report, what is assumed?", ["In the Stern report, what is assumed?"]),
+        ("why do goats faint? im only curious. short pls", ["Why do goats faint?"]),
         ("Hoe lang leeft een geit? Houd het kort.", ["Hoe lang leeft een geit?"]),
         (
             "Wir halten Ziegen. Was fressen sie, und wie alt werden sie? Bitte als Tabelle.",
@@ -78,9 +79,14 @@ def test_the_embedding_finds_the_subject_in_a_situation(local_models):
         "Box blight: how does it spread?",
         "Box blight: can it be cured?",
     ]
-    assert queries_of(chapters) == ["spread box blight", "cured box blight"]
+    assert [chapter.topics[0].queries[0] for chapter in chapters] == ["spread box blight", "cured box blight"]
     chapters = plan(asked("This is for my coursework. What is box blight? Can it be cured?"), ranking=RankingSettings())
     assert [chapter.title for chapter in chapters] == ["What is box blight?", "Box blight: can it be cured?"]
+
+
+def test_a_pronoun_is_also_searched_as_what_the_first_part_names():
+    later = plan(asked("We keep goats. Is clover good feed? When is it sown?"))[1]
+    assert any("clover" in query for query in later.topics[0].queries)
 
 
 def test_only_what_is_asked_of_each_thing_is_split_by_thing():

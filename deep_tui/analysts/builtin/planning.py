@@ -16,6 +16,7 @@ from deep_tui.text.words import names_in
 
 _LONG_QUERY = 8
 _LONGEST_INTENT = 600
+_PRONOUN = re.compile(r"\b(?:it|its|they|them|that)\b")
 _SCHOLARLY = re.compile(
     r"\b(?:stud(?:y|ies)|papers?|literature|trials?|research progress|theor(?:y|ies)|scholarly|evidence)\b"
     r"|论文|文献|研究|理论",
@@ -106,7 +107,9 @@ def _chapters(reading: Reading, phrase: str, focus: str) -> Iterator[Topic]:
         elif len(reading.parts) == 1:
             topics = [topic(title, part.text, query, _another_way(query, language))]
         else:
-            topics = [topic(title, part.text, query, query_of(query, *(things.items if things else ())))]
+            # Its "it" may be the subject, or something that the first part brought in.
+            earlier = things.items if things else [reading.subject] if _PRONOUN.search(part.text) else []
+            topics = [topic(title, part.text, query, query_of(query, *earlier))]
         yield Topic(title, standing_alone(part.text, phrase, language, _LONGEST_INTENT), topics=tuple(topics))
 
 

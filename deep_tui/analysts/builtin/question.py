@@ -22,6 +22,7 @@ _VERB = (
 )
 _OPENER = f"(?:{_QUESTION_WORD}|{_AUXILIARY}|{_VERB})"
 _ITEM = re.compile(r"^\s*[-*•] |(?<![\w.-])[(（]?\d{1,2}(?:[)）、]|\.(?=\s))")
+_AFTER_A_QUESTION = re.compile(r"(?<=\w\?) (?=[a-z])")
 _LEAD_IN = re.compile(rf"[:：]\s*(?=$|{_QUESTION_WORD}|{_AUXILIARY})", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(
     rf"；|;(?! (?-i:[A-Z]))|, (?:and|but) (?=(?-i:[a-z]))(?={_OPENER})|, (?:und|et|y|и|а) "
@@ -150,7 +151,8 @@ def _sentences(question: str, language: str) -> list[str]:
             blocks.append(line)
         else:
             blocks[-1] += f"\n{line}"
-    found = (" ".join(block[start:end].split()) for block in blocks for start, end in sentence_spans(block))
+    pieces = (piece for block in blocks for piece in _AFTER_A_QUESTION.split(block))
+    found = (" ".join(piece[start:end].split()) for piece in pieces for start, end in sentence_spans(piece))
     return [_ASIDE.sub(lambda it: "" if is_about_form(it[1], language, 0) else it[0], each).strip() for each in found]
 
 
@@ -176,7 +178,7 @@ def _sorted_out(sentences: list[str], language: str) -> tuple[list[str], list[st
         is_long = count_words(keywords(sentence, language)) > _FEW_WORDS + 1
         if (is_long or sentence not in impersonal) and not _FORM.search(without_courtesy(sentence)):
             is_plain = sentence in impersonal and not sentence.startswith("If ")
-            spells_out = is_plain and asked.intersection(terms(sentence, language))
+            spells_out = is_plain and len(asked.intersection(terms(sentence, language))) > 1
             (asking if spells_out else telling).append(sentence)
     return asking, telling
 
