@@ -1,11 +1,12 @@
 """The command that keeps a report current."""
 
+import sys
 from typing import Any
 
 import click
 
 from deep_tui.cli.options import Invocation, run_flags, session_argument
-from deep_tui.cli.streams import complain, say
+from deep_tui.cli.streams import complain, is_terminal, say
 from deep_tui.errors import UsageError
 
 _CHANGED = 4
@@ -68,10 +69,15 @@ async def _refresh(session_id: str, invocation: Invocation) -> int:
     done = session.gathering.refreshes.get(refresh_id)
     if status or not (done and done.ended):
         return status
-    if invocation.prints_answer:
-        opening = session.reports[-1].sections[0] if len(session.reports) > versions else None
-        click.echo(answer_text(session, opening) if opening and opening.kind == "changes" else done.ended.summary)
-    return int(reached_nothing(list(done.pages.values())))
+    if reached_nothing(list(done.pages.values())):
+        complain(f"{done.ended.summary} To see why: deep-tui refresh {session.id} --check")
+        return 1
+    opening = session.reports[-1].sections[0] if len(session.reports) > versions else None
+    if invocation.prints_answer and opening and opening.kind == "changes":
+        click.echo(answer_text(session, opening))
+    elif invocation.prints_answer and invocation.verbosity and not is_terminal(sys.stdout):
+        click.echo(done.ended.summary)  # a terminal has shown it among the progress
+    return 0
 
 
 COMMANDS = [refresh]

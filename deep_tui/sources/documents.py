@@ -29,6 +29,8 @@ class Document:
     unread_pages: list[int] = field(default_factory=list)
     """The pages, from 1, that show something but gave no text."""
     validators: Validators | None = None
+    whole_page: str = ""
+    """When a page is read again: its words, with those that stand outside its main text."""
 
 
 @dataclass(frozen=True)

@@ -37,10 +37,11 @@ class Web:
         language: str = "",
         snippet: str = "",
         question: str = "",
+        again: bool = False,
         validators: Validators | None = None,
     ) -> Document:
         """Raises SourceError. `allows_url` is asked about every redirect too. PageRequest explains the rest."""
-        request = PageRequest(allows_url, notify, language, snippet, question, validators)
+        request = PageRequest(allows_url, notify, language, snippet, question, again, validators)
         return await (await self._chain.get()).read(url, request)
 
     def provider(self, name: str, *, language: str = "", adapter: "Adapter | None" = None) -> SearchProvider:

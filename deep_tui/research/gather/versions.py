@@ -178,7 +178,7 @@ def _change(item: Evidence, old: Version, new: Version, source: Source) -> Passa
     then = {old.wording(span): text for text, span in old.sentences(item.start, item.end)}
     now = {new.wording(span): text for text, span in new.sentences(successor.start, successor.end)}
     was = " ".join(text for key, text in then.items() if key not in now)
-    added = " ".join(text for key, text in now.items() if key not in then and not (was and _is_whole_in(old, key)))
+    added = " ".join(text for key, text in now.items() if key not in then and not _is_whole_in(old, key))
     if not (was or added):
         was, added = item.table_header, successor.table_header
     return PassageChange(
@@ -207,14 +207,16 @@ def _successor(item: Evidence, old: Version, new: Version) -> Passage | None:
         for passage, span in old.passages
         if span[1] <= first or span[0] >= last
     }
+    kept = [at[0] for _, span in old.sentences(item.start, item.end) for at in _places(span, old, new)]
     matcher, best, most = SequenceMatcher(b=words, autojunk=False), None, 0.0
     for passage, span in new.passages:
         own = new.words[span[0] : span[1]]
-        if len(set(own).intersection(words)) < _ALIKE * min(len(set(own)), len(set(words))):
+        keeps_a_sentence = any(span[0] <= at < span[1] for at in kept)
+        if not keeps_a_sentence and len(set(own).intersection(words)) < _ALIKE * len(set(words)):
             continue
         matcher.set_seq1(own)
         shared = sum(block.size for block in matcher.get_matching_blocks())
-        is_alike = shared >= _ALIKE * len(words) or shared == len(own)
+        is_alike = shared >= _ALIKE * len(words) or keeps_a_sentence
         if is_alike and matcher.ratio() > most and (new.wording(span), passage.headings[-1:]) not in elsewhere:
             best, most = passage, matcher.ratio()
     return best

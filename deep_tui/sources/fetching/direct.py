@@ -8,7 +8,7 @@ from deep_tui.errors import SourceError
 from deep_tui.settings import Settings
 from deep_tui.sources.documents import Document
 from deep_tui.sources.fetching.download import Download, Downloader
-from deep_tui.sources.fetching.markup import Markup, markup_of
+from deep_tui.sources.fetching.markup import Markup, markup_of, words_of
 from deep_tui.sources.fetching.policy import PageRequest
 from deep_tui.sources.fetching.walls import Wall, WallError, wall_in
 from deep_tui.sources.readers import read_bytes
@@ -73,7 +73,8 @@ class DirectReader:
     async def _parse(self, page: Download, request: PageRequest) -> Document:
         limits, notify = self._settings.reading, request.notify
         read = await read_bytes(page.body, url=page.url, settings=limits, content_type=page.content_type, notify=notify)
-        return replace(read, validators=page.validators)
+        whole_page = await asyncio.to_thread(words_of, page.body) if request.again else ""
+        return replace(read, validators=page.validators, whole_page=whole_page)
 
     async def _best_edition(self, page: _Page, request: PageRequest) -> _Page:
         """In the reader's language, else in English. One that can't be read leaves the page as it is."""

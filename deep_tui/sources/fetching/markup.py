@@ -3,8 +3,11 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from html import unescape
 from html.parser import HTMLParser
 from urllib.parse import urljoin
+
+from deep_tui.strings import decode
 
 _MOST_BYTES = 200_000
 _RELEVANT_TAG = re.compile(
@@ -17,6 +20,9 @@ _LINK = re.compile(rb"<a\s", re.IGNORECASE)
 _MOST_LINKS_AT_A_GATE = 15
 _NOT_FREE = re.compile(rb'"isAccessibleForFree"\s*:\s*"?false', re.IGNORECASE)
 _CHALLENGE = re.compile(rb"<(?:script|iframe|div|form)\b[^<>]*(?:captcha|challenge|turnstile)", re.IGNORECASE)
+_UNSHOWN = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|template|del|s)\b.*?(?:</\1\s*>|\Z)|<[^<>]*>", re.I | re.DOTALL
+)
 
 
 @dataclass
@@ -40,7 +46,7 @@ class Markup:
 def markup_of(body: bytes, url: str) -> Markup:
     """Empty for anything but HTML. Tags are ASCII in nearly every encoding, so the page needs no decoding."""
     start = body[:_MOST_BYTES]
-    if not start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+    if not _is_html(start):
         return Markup()
     scanner = _Scanner(url)
     scanner.feed(b"".join(_RELEVANT_TAG.findall(start)).decode(errors="replace"))
@@ -50,6 +56,15 @@ def markup_of(body: bytes, url: str) -> Markup:
     else:  # a page with its site's menus has their search box, sign-in box and comment form too
         scanner.markup.has_controls = scanner.markup.has_password_field = False
     return scanner.markup
+
+
+def words_of(body: bytes) -> str:
+    """All that a page of HTML says, in its menus and margins too. It blocks."""
+    return unescape(_UNSHOWN.sub(" ", decode(body))) if _is_html(body) else ""
+
+
+def _is_html(body: bytes) -> bool:
+    return body.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<")
 
 
 def _primary(language_tag: str) -> str:

@@ -23,8 +23,10 @@ class PageRequest:
     """What a search showed of the page."""
     question: str = ""
     """What is being researched. To one who asks about cookies, a page about them is no wall."""
+    again: bool = False
+    """It will be compared with a copy at hand."""
     validators: Validators | None = None
-    """Of the copy at hand. If the site says that this is still the page, NotModifiedError is raised."""
+    """Of that copy. If the site says that this is still the page, NotModifiedError is raised."""
 
 
 class NotModifiedError(Exception):

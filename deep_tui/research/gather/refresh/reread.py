@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from deep_tui.errors import SourceError
 from deep_tui.notices import Notify
 from deep_tui.research.gather.read import NOT_GIVEN, changes_in, is_named
-from deep_tui.research.gather.versions import Version
+from deep_tui.research.gather.versions import Version, wording
 from deep_tui.session.events.gathering import PageReread, PassageChange
-from deep_tui.session.records import Hit, Source
+from deep_tui.session.records import Evidence, Hit, Source
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.settings import redact
@@ -58,7 +58,18 @@ async def reread(
         return page
     source = await keep(hit, document)
     changes = await changes_in(session, store, source, document.text)
+    if document.whole_page and not all(change.now for change in changes):
+        changes = await asyncio.to_thread(_apart_from_margins, changes, dict(session.evidence), document)
     return page.model_copy(update={"outcome": "revised", "source": source, "changes": changes})
+
+
+def _apart_from_margins(
+    changes: list[PassageChange], evidence: dict[str, Evidence], document: Document
+) -> list[PassageChange]:
+    """A redesign, or a search service's copy of the page, may draw the bounds of the main text elsewhere."""
+    main, whole = Version(document.text), Version(document.whole_page)
+    quoted = ((change, wording(evidence[change.evidence_id].quote)) for change in changes)
+    return [change for change, words in quoted if change.now or main.has(words) or not whole.has(words)]
 
 
 def _cause(error: SourceError) -> dict[str, str]:
@@ -84,6 +95,7 @@ async def _read(
         notify=notify,
         language=await asyncio.to_thread(language_of, session.question) if asks_edition else "",
         question=session.goal,
+        again=True,
         validators=session.gathering.validators.get(held.id) if conditionally else None,
     )
 

@@ -131,7 +131,10 @@ async def take_effect(context: Context) -> None:
     quotes = await new_quotes(context, refresh)
     new = [quote.evidence for own in quotes.values() for quote in own]
     lost = {key: change for key, change in refresh.changes.items() if session.is_usable(key)}
-    successors = {key: change.successor for key, change in lost.items() if change.successor}
+    cited = cited_evidence(session)
+    # What only lost words is no news, and is wanted only where the report rested on it.
+    telling = {key: change for key, change in lost.items() if change.now or key in cited}
+    successors = {key: change.successor for key, change in telling.items() if change.successor}
     findings = {
         topic.id: [
             *_carried_on(session.findings(topic.id, alone=True), {key: item.id for key, item in successors.items()}),
@@ -139,6 +142,11 @@ async def take_effect(context: Context) -> None:
         ]
         for topic in (session.first_look, *session.topics())
     }
+    found = {finding.evidence_id for own in findings.values() for finding in own}
+    replacing = {item.id for key, item in successors.items() if key in cited}
+    new_ids = [
+        key for key in dict.fromkeys(item.id for item in (*successors.values(), *new)) if key in found - replacing
+    ]
     pinned = (item for key, item in successors.items() if session.direction.quotes.get(key) == "pin")
     pins: list[Operation] = [RuleOnQuote(evidence_id=item.id, rule="pin") for item in pinned]
     used = {item.source_id for item in new}
@@ -146,13 +154,13 @@ async def take_effect(context: Context) -> None:
     pages += [page for page in refresh.pages_that("new") if page.source and page.source.id in used]
     before = (session.gathering.last_read.get(page.url) for page in pages)
     restored = any(last.outdated - refresh.changes.keys() for last in before if last)
-    summary = _summary(session, refresh, len(new))
+    summary = _summary(session, refresh, len(new_ids))
     ended = Refreshed(
         refresh_id=refresh.id,
         urls=[page.url for page in pages],
         evidence=[*successors.values(), *new],
         findings={key: own for key, own in findings.items() if own},
-        new=[item.id for item in new],
+        new=new_ids,
         operations=pins,
         matters=bool(lost or new or restored),
         summary=summary,
