@@ -1,0 +1,89 @@
+"""A text as a report's sections, with what each sentence cites. No word changes, apart from its citation marks."""
+
+import re
+from collections.abc import Sequence
+
+from deep_tui.analysts.model.citations import Citable
+from deep_tui.analysts.model.prose import read_blocks
+from deep_tui.research.tracing.marks import Marker, is_address
+from deep_tui.research.tracing.reference_list import PLACEHOLDER, Entry, ReferenceList
+from deep_tui.session.events import Citation
+from deep_tui.session.events.tracing import Manuscript
+from deep_tui.session.report import Author, Block, Section, Sentence, sentences_in
+from deep_tui.strings import clean, count_words, one_line
+
+_RESERVED = re.compile("[\ufdd4-\ufdd6]")
+_UNDERLINED = re.compile(r"(?:\A|(?<=\n\n))(?![-*+#>|`~ ])([^\n]{1,120})\n(?:(=){3,}|-{3,}) *(?=\n|\Z)")
+_LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(<?((?:[^\s()<>]|\([^\s()]*\))*)>?\)")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_LONGEST_POINTER = 3
+"""In words, as in "Source:" or "See also", beside an address."""
+
+
+def read_manuscript(
+    text: str, *, by: Author, is_markdown: bool = True, citations: Sequence[Citation] = ()
+) -> Manuscript:
+    """`citations` are those that a provider gives beside its text, by their place in it."""
+    text = clean(_RESERVED.sub("", _with_links(text, citations)))
+    if is_markdown:
+        text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
+    references = ReferenceList(text)
+    marker = Marker(references, is_markdown=is_markdown)
+    marked = marker.marked(references.body)
+    citable = Citable({number: work for work, number in marker.works.items()})
+    blocks = [_as_given(each, references.entries, by) for each in read_blocks(marked, citable, keep_repeats=True)]
+    title, sections = _parted(blocks, by)
+    listed = (address for entry in references.entries for address in entry.addresses)
+    return Manuscript(
+        title=title,
+        sections=[each.map_sentences(lambda s: s.model_copy(update={"evidence_ids": []})) for each in sections],
+        cites={each.id: each.evidence_ids for each in sentences_in(sections) if each.evidence_ids},
+        addresses=list(dict.fromkeys([*filter(is_address, marker.works), *listed])),
+    )
+
+
+def _with_links(text: str, citations: Sequence[Citation]) -> str:
+    """A citation whose place holds no link gets one."""
+    for each in sorted(citations, key=lambda citation: -citation.end):
+        if not _LINK.search(text, each.start, each.end):
+            text = f"{text[: each.end]}[[1]](<{each.url}>){text[each.end :]}"
+    return text
+
+
+def _as_given(block: Block, entries: list[Entry], by: Author) -> Block:
+    def given(sentence: Sentence) -> Sentence:
+        if sentence.text.startswith(PLACEHOLDER):
+            return Sentence(text=_plain(entries[int(sentence.text[1:])]), kind="note", by=by)
+        words = _ADDRESS.sub("", sentence.text)
+        only_points = sentence.kind == "claim" and words != sentence.text and count_words(words) <= _LONGEST_POINTER
+        return sentence.model_copy(update={"by": by, **({"kind": "note"} if only_points else {})})
+
+    return block.map_sentences(given).model_copy(update={"by": by})
+
+
+def _plain(entry: Entry) -> str:
+    text = _LINK.sub(lambda link: link[1] if link[2] in link[1] else f"{link[1]} ({link[2]})", entry.text)
+    return one_line(re.sub(r"^[-*+•] +|\*+|\\(?=\W)", "", text))
+
+
+def _parted(blocks: list[Block], by: Author) -> tuple[str, list[Section]]:
+    """The title, and a section for each of the highest headings below it."""
+    levels = [block.level for block in blocks if block.kind == "heading" and not block.inside]
+    title = ""
+    if blocks and blocks[0].kind == "heading" and levels.count(levels[0]) == 1 and levels[0] == min(levels):
+        title, blocks, levels = blocks[0].text, blocks[1:], levels[1:]
+    top = min(levels, default=2)
+    parts: list[tuple[str, list[Block]]] = [("", [])]
+    for block, follower in zip(blocks, [*blocks[1:], None], strict=False):
+        is_empty = follower is None or (follower.kind == "heading" and follower.level == top)
+        if block.kind != "heading":
+            parts[-1][1].append(block)
+        elif block.level == top and not block.inside and not is_empty:
+            parts.append((block.text, []))
+        else:  # a section without blocks would not be shown
+            parts[-1][1].append(block.model_copy(update={"level": min(6, max(3, block.level + 2 - top))}))
+    filled = [(heading, own) for heading, own in parts if own]
+    return title, [
+        Section(kind="chapter" if place else "answer", title=heading or "Opening", blocks=own, by=by)
+        for place, (heading, own) in enumerate(filled)
+    ]

@@ -1,0 +1,92 @@
+"""Giving each sentence of a manuscript the passages that it rests on. All of this blocks."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from deep_tui.checking.places import claim_in_place, placed_claims
+from deep_tui.research.tracing.marks import is_address
+from deep_tui.research.tracing.passages import Match, PassageFinder
+from deep_tui.session.events.tracing import Manuscript, Trail
+from deep_tui.session.narration import place
+from deep_tui.session.records import Evidence, Source
+from deep_tui.session.report import Block, Sentence, Verdict, sentences_in
+from deep_tui.session.rules import SourceRules
+from deep_tui.text.words import language_of
+
+_RELATED, _CLOSE = 0.4, 2 / 3
+"""Shares of a sentence's words in a passage that it doesn't cite: worth a check, and about the same thing."""
+
+
+@dataclass(frozen=True)
+class TracedSentence:
+    sentence: Sentence
+    evidence: list[Evidence]
+    trail: Trail
+    ruled_out: bool = False
+    """It rests only on what the user's rules exclude."""
+
+
+class Tracer:
+    def __init__(
+        self,
+        manuscript: Manuscript,
+        documents: list[tuple[Source, str]],
+        rules: SourceRules,
+        unread: Mapping[str, str],
+        ruled_out: set[str],
+    ) -> None:
+        """`unread` gives the cause for each address that could not be read."""
+        self._manuscript, self._rules, self._unread, self._ruled_out = manuscript, rules, unread, ruled_out
+        self._sources = {source.url: source for source, _ in documents}
+        language = language_of(" ".join(each.text for each in sentences_in(manuscript.sections))[:4000])
+        self._finder = PassageFinder(documents, language)
+
+    def sentences(self) -> Iterator[TracedSentence]:
+        blocks = [block for section in self._manuscript.sections for block in section.blocks]
+        for block, follower in zip(blocks, [*blocks[1:], None], strict=False):
+            # One citation often serves a whole paragraph, or stands below it.
+            points = follower and all(each.kind == "note" for each in follower.all_sentences())
+            nearby = [*self._cited_in(block), *(self._cited_in(follower) if follower and points else ())]
+            earlier = ""
+            for sentence, where in placed_claims(block):
+                if sentence.kind == "claim":
+                    yield self._trace(sentence, where, "" if where else earlier, nearby)
+                earlier = sentence.text
+
+    def _cited_in(self, block: Block) -> list[str]:
+        works = (work for each in block.all_sentences() for work in self._manuscript.cites.get(each.id, []))
+        return list(dict.fromkeys(works))
+
+    def _trace(self, sentence: Sentence, where: str, earlier: str, nearby: list[str]) -> TracedSentence:
+        claim, works = claim_in_place(sentence.text, where), self._manuscript.cites.get(sentence.id, [])
+        read = [work for work in works if work in self._sources]
+
+        def find(urls: list[str]) -> Match:
+            return self._finder.find(claim, earlier, urls, self._rules.allows_words)
+
+        if read:
+            matches = [find([url]) for url in read]
+            evidence = [item for match in matches for item in match.evidence[: 2 if read[1:] else None]]
+            share = max(match.share for match in matches)
+        else:
+            near, anywhere = find(nearby), find(self._finder.urls)
+            best = near if near.share >= max(_RELATED, anywhere.share * _CLOSE) else anywhere
+            evidence, share = best.evidence if best.share >= _RELATED else [], best.share
+        obstacle = next(filter(None, map(self._obstacle, works)), "")
+        unchecked = {"evidence_ids": [item.id for item in evidence], "verdict": Verdict.UNCHECKED}
+        traced = sentence.model_copy(update={**unchecked, "reason": "" if evidence else obstacle})
+        first = self._finder.find(claim, earlier, read, lambda _: True).evidence[:1] if self._rules.rejected else []
+        banned = bool(works or nearby) and self._ruled_out.issuperset(works or nearby)
+        rejected = bool(first) and not self._rules.allows_words(first[0])
+        return TracedSentence(traced, evidence, Trail(cited=read, obstacle=obstacle, close=share >= _CLOSE), banned or rejected)
+
+    def _obstacle(self, work: str) -> str:
+        if not is_address(work):
+            return f"It cites “{work}”, for which the text gives no address."
+        if work in self._ruled_out:
+            return f"It cites {place(work)}, which your rules exclude."
+        if work not in self._sources:
+            return f"It cites {place(work)}, which could not be read. {self._unread.get(work, '')}".strip()
+        if self._sources[work].part_read or self._sources[work].unread_pages:
+            return f"Only a part of {place(work)} could be read."
+        return f"{place(work)} is in another language, so the passage may have been missed." * (work in self._finder.foreign)
