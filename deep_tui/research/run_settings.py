@@ -6,6 +6,7 @@ from typing import Any
 from deep_tui import paths
 from deep_tui.errors import UsageError, require_extra
 from deep_tui.session.events import RunStarted
+from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.grants import Grants
 from deep_tui.session.operations import Adjust
 from deep_tui.session.state import Session
@@ -118,7 +119,7 @@ def run_started(
         **{name: flags.get(f"research.{name}") for name in ("language", "depth", "length", "citation_style")},
     )
     begun = any(isinstance(event, RunStarted) for event in session.events)
-    hosted = session.run.hosted if begun else settings.hosted.enabled
+    hosted = session.run.hosted if begun else settings.hosted.enabled and not session.events_of(TextGiven)
     return RunStarted(
         research=research,
         budget=settings.budget,

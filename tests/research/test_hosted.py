@@ -4,7 +4,7 @@ import pytest
 
 from deep_tui.errors import UsageError
 from deep_tui.research.engine.run import Run
-from deep_tui.research.hosted.tracer import sections_in
+from deep_tui.research.tracing.manuscript import read_manuscript
 from deep_tui.session import events as ev
 from deep_tui.session.grants import Grants
 from deep_tui.session.report import Verdict
@@ -262,8 +262,9 @@ def test_a_link_keeps_its_words_and_a_bare_citation_leaves_none():
         ev.Citation(url=url, start=text.index(link), end=text.index(link) + len(link))
         for link, url in zip(links, (first, first, second), strict=True)
     ]
-    [section] = sections_in(ev.JobEnded(status="completed", text=text, citations=citations))
-    assert [(sentence.text, sentence.evidence_ids) for sentence in section.sentences()] == [
+    manuscript = read_manuscript(text, by="model", citations=citations)
+    [section] = manuscript.sections
+    assert [(sentence.text, manuscript.cites.get(sentence.id, [])) for sentence in section.sentences()] == [
         ("The survey found cracks.", [first]),
         ("Dust builds up.", [first, second]),
         ("It is cheap.", []),

@@ -3,11 +3,11 @@
 from deep_tui.research.gather.read import read_steps, unread
 from deep_tui.research.gather.scope import scope_steps
 from deep_tui.research.hosted.job import job_steps, preparing_steps
-from deep_tui.research.hosted.trace import cited_urls, trace_step, traced_draft
+from deep_tui.research.tracing.trace import cited_urls, traced_draft, tracing_steps
+from deep_tui.research.tracing.weigh import weighing_steps
 from deep_tui.research.work.method import TopicState
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import failures_that
-from deep_tui.research.write.check import check_steps
 from deep_tui.research.write.publish import publish_steps
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
@@ -33,14 +33,14 @@ class HostedResearch:
             return steps
         if session.dialogue.agreed(session.restart_id):
             return steps
-        pages = [url for url in cited_urls(job) if url.startswith(("http:", "https:"))]
+        pages = [url for url in cited_urls(session) if url.startswith(("http:", "https:"))]
         if session.cut != "stop" and (reading := read_steps(session, pages, HOSTED)):
             return [*steps, *reading]
-        if (draft := traced_draft(session)) is None:
-            return [*steps, trace_step(session)]
+        if (tracing := tracing_steps(session, HOSTED)) or (draft := traced_draft(session)) is None:
+            return [*steps, *tracing]
         if steps or not briefed or not draft.cited():
             return steps
-        return check_steps(session, draft) or publish_steps(session, self, draft)
+        return weighing_steps(session, draft) or publish_steps(session, self, draft)
 
     def draft(self, session: Session) -> Draft | None:
         draft = traced_draft(session) if session.direction.is_live(HOSTED) else None
@@ -78,7 +78,7 @@ class HostedResearch:
             notes.append(f"The job was cut short: {job.ended.shortfall}.")
         if session.restart_id:
             notes.append("The job was not restarted after a steer, so it follows the earlier brief.")
-        if ruled_out := [url for url in cited_urls(job) if not session.allows_url(url)]:
+        if ruled_out := [url for url in cited_urls(session) if not session.allows_url(url)]:
             notes.append(
                 f"It cited {counted(len(ruled_out), 'page')} that your rules exclude. What rests on that is cut."
             )

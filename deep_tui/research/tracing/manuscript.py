@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import count
 
 from deep_tui.analysts.model.citations import Citable
 from deep_tui.analysts.model.prose import read_blocks
@@ -10,7 +11,7 @@ from deep_tui.research.tracing.reference_list import PLACEHOLDER, Entry, Referen
 from deep_tui.session.events import Citation
 from deep_tui.session.events.tracing import Manuscript
 from deep_tui.session.report import Author, Block, Section, Sentence, sentences_in
-from deep_tui.strings import clean, count_words, one_line
+from deep_tui.strings import clean, count_words, digest, one_line
 
 _RESERVED = re.compile("[\ufdd4-\ufdd6]")
 _UNDERLINED = re.compile(r"(?:\A|(?<=\n\n))(?![-*+#>|`~ ])([^\n]{1,120})\n(?:(=){3,}|-{3,}) *(?=\n|\Z)")
@@ -33,6 +34,9 @@ def read_manuscript(
     citable = Citable({number: work for work, number in marker.works.items()})
     blocks = [_as_given(each, references.entries, by) for each in read_blocks(marked, citable, keep_repeats=True)]
     title, sections = _parted(blocks, by)
+    # The same text gives the same ids, so a hosted job's report can be read again for each new trace.
+    places, whole = count(), digest(text)
+    sections = [each.map_sentences(lambda s: s.model_copy(update={"id": digest(whole, next(places))})) for each in sections]
     listed = (address for entry in references.entries for address in entry.addresses)
     return Manuscript(
         title=title,

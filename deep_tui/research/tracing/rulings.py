@@ -23,12 +23,12 @@ def settled(checked: Sentence, trail: Trail, found_at: Collection[str]) -> Sente
         return _with(checked, verdict, trail.obstacle or "It has no citation of its own.", "This passage was found.")
     nearest = f"On the nearest passage: {reason}" if found_at and reason else ""
     if trail.obstacle:
-        return _with(checked, Verdict.UNCHECKED, trail.obstacle, trail.sought, nearest)
+        return _with(checked, Verdict.UNCHECKED, trail.obstacle, nearest)
     if trail.cited:
         return checked
     if trail.close and found_at and verdict != Verdict.UNCHECKED:
         return _with(checked, verdict, "It cites nothing.", nearest)
-    return _with(checked, Verdict.UNCITED, "It cites nothing.", trail.sought, nearest)
+    return _with(checked, Verdict.UNCITED, "It cites nothing, and nothing that was read bears it out.", nearest)
 
 
 def _with(sentence: Sentence, verdict: Verdict, *reasons: str) -> Sentence:

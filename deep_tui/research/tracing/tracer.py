@@ -22,8 +22,6 @@ class TracedSentence:
     sentence: Sentence
     evidence: list[Evidence]
     trail: Trail
-    ruled_out: bool = False
-    """It rests only on what the user's rules exclude."""
 
 
 class Tracer:
@@ -75,10 +73,17 @@ class Tracer:
         obstacle = next(filter(None, map(self._obstacle, works)), "")
         unchecked = {"evidence_ids": [item.id for item in evidence], "verdict": Verdict.UNCHECKED}
         traced = sentence.model_copy(update={**unchecked, "reason": "" if evidence else obstacle})
-        first = self._finder.find(claim, earlier, read, lambda _: True).evidence[:1] if self._rules.rejected else []
+        first = self._finder.find(claim, earlier, read, lambda _: True).evidence[:1] if self._rules.rejected_quotes else []
         banned = bool(works or nearby) and self._ruled_out.issuperset(works or nearby)
         rejected = bool(first) and not self._rules.allows_words(first[0])
-        return TracedSentence(traced, evidence, Trail(cited=read, obstacle=obstacle, close=share >= _CLOSE), banned or rejected)
+        trail = Trail(
+            cited=read,
+            obstacle=obstacle,
+            close=share >= _CLOSE,
+            evidence_ids=traced.evidence_ids,
+            ruled_out=banned or rejected,
+        )
+        return TracedSentence(traced, evidence, trail)
 
     def _obstacle(self, work: str) -> str:
         if not is_address(work):

@@ -26,6 +26,8 @@ class TextGiven(Stamped):
 
     type: Literal["text_given"] = "text_given"
     name: str
+    url: str = ""
+    """Its file, which is no source for itself."""
     text: str
     """As it was read, with its own citation marks."""
     manuscript: Manuscript
@@ -46,11 +48,15 @@ class Trail(Record):
     """Why some of what it cites could not be looked through."""
     close: bool = False
     """A passage has most of its words, so the two speak of the same thing."""
-    sought: str = ""
-    """What came of searching for it."""
+    evidence_ids: list[str] = Field(default_factory=list)
+    """As they were found, before the check."""
+    ruled_out: bool = False
+    """It rests only on what the user's rules exclude."""
 
 
 class Traced(Stamped):
+    """It comes just before the draft that it names, if that is a new one."""
+
     type: Literal["traced"] = "traced"
     draft_id: str
     basis: str

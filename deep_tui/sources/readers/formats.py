@@ -6,7 +6,7 @@ from dataclasses import replace
 from deep_tui.errors import SourceError
 from deep_tui.notices import Notify, ignore
 from deep_tui.sources.documents import Document
-from deep_tui.sources.readers.raw import UNKNOWN_FORMAT, RawSource, check_length
+from deep_tui.sources.readers.raw import UNKNOWN_FORMAT, RawSource, WithLinks, check_length
 from deep_tui.strings import clean, decode, one_line
 
 HEAD_BYTES = 4096
@@ -110,6 +110,10 @@ def _read_decoded(source: RawSource) -> Document:
 
         return read_notebook(text, source.settings)
     check_length(len(text), source.settings)
+    if isinstance(source.settings, WithLinks) and (name.endswith(".md") or _MARKDOWN.search(text) or "]: " in text):
+        from deep_tui.sources.readers.markdown import markdown_as_written
+
+        return markdown_as_written(text)
     from deep_tui.sources.readers.delimited import read_delimited
 
     announced = name.endswith((".csv", ".tsv")) or "csv" in source.content_type

@@ -14,6 +14,7 @@ from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.html.blocks import blocks_of, links_of, nesting_of, parse_html
 from deep_tui.sources.readers.maths import latex_text
 from deep_tui.sources.readers.plain import read_plain
+from deep_tui.sources.readers.raw import MarkdownDocument
 from deep_tui.text.blocks import joined
 from deep_tui.text.dates import iso_date
 
@@ -41,6 +42,12 @@ def read_markdown(text: str) -> Document:
         publication=Publication(published=iso_date(fields.get("date", ""))),
         links=links_of(blocks, ""),
     )
+
+
+def markdown_as_written(text: str) -> Document:
+    front = _FRONT_MATTER.match(text)
+    title = dict(_FIELD.findall(front[1])).get("title", "") if front else ""
+    return MarkdownDocument(title, text[front.end() if front else 0 :])
 
 
 def _renderer(*, html: bool) -> MarkdownIt:

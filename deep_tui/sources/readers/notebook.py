@@ -8,7 +8,7 @@ from deep_tui.settings.reading import ReadingSettings
 from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.html.blocks import whole_text
 from deep_tui.sources.readers.markdown import read_markdown
-from deep_tui.sources.readers.raw import check_length
+from deep_tui.sources.readers.raw import MarkdownDocument, WithLinks, check_length
 from deep_tui.strings import clean
 from deep_tui.text.blocks import fenced, joined
 
@@ -22,13 +22,14 @@ def read_notebook(text: str, settings: ReadingSettings) -> Document:
     whole = joined(block for cell in cells for block in _blocks(cell, settings))
     opening = whole.partition("\n")[0]
     title = opening.lstrip("# ") if opening.startswith("#") else notebook.get("metadata", {}).get("title", "")
-    return Document(str(title), whole)
+    return (MarkdownDocument if isinstance(settings, WithLinks) else Document)(str(title), whole)
 
 
 def _blocks(cell: dict[str, Any], settings: ReadingSettings) -> Iterator[str]:
     source = _text(cell.get("source", ""))
     if source.strip():
-        yield read_markdown(source).text if cell.get("cell_type") == "markdown" else fenced(source)
+        is_prose = cell.get("cell_type") == "markdown"
+        yield fenced(source) if not is_prose else source if isinstance(settings, WithLinks) else read_markdown(source).text
     for output in cell.get("outputs", []):
         shown = {kind: _text(value) for kind, value in output.get("data", {}).items() if kind.startswith("text/")}
         pictured = any(kind.startswith("image/") for kind in output.get("data", {}))

@@ -14,8 +14,9 @@ from deep_tui.errors import SourceError
 from deep_tui.session.records import Link
 from deep_tui.settings.reading import ReadingSettings
 from deep_tui.sources.readers.html.appearance import Element, apply_appearance
+from deep_tui.sources.readers.html.citing import spell_out_links
 from deep_tui.sources.readers.lines import unwrapped
-from deep_tui.sources.readers.raw import check_length
+from deep_tui.sources.readers.raw import WithLinks, check_length
 from deep_tui.sources.readers.tables import TableCell, grid_blocks, is_figure, spread
 from deep_tui.strings import one_line
 from deep_tui.text.blocks import fenced, heading, indented, joined
@@ -79,6 +80,8 @@ def parse_page(text: str, settings: ReadingSettings) -> Element:
     root = parse_html(text)
     if nesting_of(root) > settings.max_nesting:
         raise SourceError(f"Its elements nest over {settings.max_nesting:,} deep (reading.max_nesting).")
+    if isinstance(settings, WithLinks):
+        spell_out_links(root)
     return root
 
 

@@ -13,6 +13,7 @@ from deep_tui.sources.readers.html.appearance import Element
 from deep_tui.sources.readers.html.blocks import blocks_of, links_of, parse_page
 from deep_tui.sources.readers.html.main_text import main_blocks
 from deep_tui.sources.readers.publication import doi_in, stated_date, version_in
+from deep_tui.sources.readers.raw import WithLinks
 from deep_tui.strings import one_line
 from deep_tui.text.blocks import joined
 from deep_tui.text.dates import iso_date
@@ -33,7 +34,8 @@ def read_html(text: str, url: str, settings: ReadingSettings) -> Document:
     scripted = root.find(".//script") is not None
     everything = blocks_of(root)
     # A page that we make ourselves, from a service's full text, says that it has no furniture.
-    blocks = everything if root.xpath("body[@data-whole]") else main_blocks(root, everything)
+    is_whole = root.xpath("body[@data-whole]") or isinstance(settings, WithLinks)
+    blocks = everything if is_whole else main_blocks(root, everything)
     main = joined(block.markdown for block in blocks)
     if scripted and len(main) < _SHELL_CHARACTERS and (not main or _ASKS_FOR_SCRIPTS.search(main)):
         raise SourceError("The page is only a script: its text appears when a browser runs its JavaScript.")

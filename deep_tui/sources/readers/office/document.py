@@ -17,7 +17,7 @@ from deep_tui.sources.readers.office.marking import marked_archive, unmarked
 from deep_tui.sources.readers.office.rtf import marked_rtf
 from deep_tui.sources.readers.publication import describe
 from deep_tui.sources.readers.raised import note_mark
-from deep_tui.sources.readers.raw import UNKNOWN_FORMAT, check_length
+from deep_tui.sources.readers.raw import UNKNOWN_FORMAT, WithLinks, as_link, check_length
 from deep_tui.sources.readers.tables import TableCell, grid_blocks, spread
 from deep_tui.strings import count_words, one_line
 from deep_tui.text.blocks import fenced, heading, indented, joined
@@ -75,7 +75,9 @@ class _MarkdownWriter:
         if self._notes:
             yield heading(2, "Notes")
         for note in self._notes:
-            yield f"{note_mark(self._numbers[note.id], '')} {self._flat(note.blocks)}"
+            number = self._numbers[note.id]
+            mark = f"[^{number}]:" if isinstance(self._settings, WithLinks) else note_mark(number, "")
+            yield f"{mark} {self._flat(note.blocks)}"
 
     def blocks(self, blocks: Iterable[anydoc.Block]) -> Iterator[str]:
         for block in blocks:
@@ -136,7 +138,11 @@ class _MarkdownWriter:
             if kind == "text":
                 text += "" if inline.style and inline.style.strike else self._counted(inline.text or "")
             elif kind == "link":
-                text += self._text(inline.content or [])
+                words, target = self._text(inline.content or []), inline.target
+                is_kept = isinstance(self._settings, WithLinks) and target and target.kind == "external"
+                text += as_link(words, target.value) if target and is_kept else words
+            elif kind == "note_ref" and isinstance(self._settings, WithLinks):
+                text += f"[^{self._numbers.get(inline.note_id or '', '*')}]"
             elif kind == "note_ref":
                 text += note_mark(self._numbers.get(inline.note_id or "", "*"), text)
             elif kind == "math":

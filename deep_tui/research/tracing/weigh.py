@@ -1,0 +1,41 @@
+"""Check a traced draft. It is the usual check, read in the light of how each sentence's passages were found."""
+
+from deep_tui.research.tracing.rulings import settled
+from deep_tui.research.tracing.trace import last_trace
+from deep_tui.research.work.context import Context
+from deep_tui.research.work.step import Step, thinking_lane, unless_failed
+from deep_tui.research.work.step_type import step_type
+from deep_tui.research.write.check import check_sections
+from deep_tui.session.drafts import Draft
+from deep_tui.session.events import Checked, Judged
+from deep_tui.session.report import Sentence
+from deep_tui.session.state import Session
+
+
+def weighing_steps(session: Session, draft: Draft) -> list[Step]:
+    step = weigh.step(draft.id, label="Checking the sentences", lane=thinking_lane(session))
+    return unless_failed(session, [] if draft.checked else [step])
+
+
+@step_type(on_failure="caveat", budget_share=1)
+async def weigh(context: Context) -> None:
+    session, draft = context.session, context.session.drafts[context.step.subject[0]]
+    trace = last_trace(session, draft)
+    written = {each.id: each.text for each in draft.lineage[-1].sentences()}
+    quotes = [await context.quote(session.evidence[key]) for key in draft.cited()]
+    # Code is a text's own work, and no statement about its sources.
+    due = {each.id for each in draft.sentences() if each.id in draft.unchecked and each.kind != "code"}
+
+    def settle(sentence: Sentence) -> Sentence:
+        trail = trace.trails.get(sentence.id) if trace else None
+        if trail is None or sentence.id not in due or written.get(sentence.id) != sentence.text:
+            return sentence
+        found_at = {session.sources[session.evidence[key].source_id].url for key in sentence.evidence_ids}
+        return settled(sentence, trail, found_at)
+
+    def show(sentences: list[Sentence]) -> None:
+        context.emit(Judged(draft_id=draft.id, sentences=list(map(settle, sentences))))
+
+    sections = await check_sections(context, draft.sections, quotes, due, show)
+    sections = [section.map_sentences(settle) for section in sections]
+    context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))
