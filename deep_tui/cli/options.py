@@ -30,7 +30,9 @@ def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
 
 session_argument = click.argument("session_id", metavar="ID")
 citation_flag = click.option(
-    "--citation-style", type=click.Choice(["numbered", "footnotes", "author-year"]), help="How the report cites."
+    "--citation-style",
+    type=click.Choice(["numbered", "footnotes", "author-year", "pandoc"]),
+    help="How the report cites. pandoc gives [@key] in Markdown.",
 )
 config_flag = click.option(
     "--config-root", type=click.Path(file_okay=False, path_type=Path), help="Another folder of settings and prompts."
