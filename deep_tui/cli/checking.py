@@ -38,14 +38,14 @@ async def _check(file: str, invocation: Invocation) -> int:
     from deep_tui.cli.progress import ProgressDisplay
     from deep_tui.export.doubts import doubts_text
     from deep_tui.research.engine.run import Run
-    from deep_tui.research.tracing.opening import content_of, opening_of
+    from deep_tui.research.tracing.opening import content_of, text_to_check
 
     check_outputs(invocation)
     settings, path = invocation.settings, paths.expand(file)
     content, name = (read_input(), "standard input") if file == DASH else (content_of(path, settings), path.name)
     with ProgressDisplay() as display:
-        question, given = await opening_of(content, name, settings, display.notify, None if file == DASH else path)
-    run = await Run.create(question, settings, interactive=False, given=given)
+        given = await text_to_check(content, name, settings, display.notify, None if file == DASH else path)
+    run = await Run.create(given.question, settings, interactive=False, request=given)
     if invocation.verbosity:
         say(f"Session {run.session.id}")
     status = await headless.see_through(run, invocation, 0, answers=False)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from deep_tui.cli.checking import check
 from deep_tui.cli.options import Invocation, config_flag, session_argument
 from deep_tui.cli.streams import say, text_of
 from deep_tui.errors import DeepTuiError
@@ -108,4 +109,4 @@ def delete(session_id: str, **_: Any) -> None:
     say(f"Moved {session_id} to the trash for {sessions.DAYS_IN_TRASH} days. In the library, t shows the trash.")
 
 
-COMMANDS = [list_command, find, rename, delete]
+COMMANDS = [check, list_command, find, rename, delete]

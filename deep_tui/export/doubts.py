@@ -18,7 +18,9 @@ def doubts_text(session: Session) -> str:
     doubted.sort(key=lambda each: _GRAVEST_FIRST.index(each[0].verdict))
     tally = report.tally()
     counts = ", ".join(f"{count} {verdict.label}" for verdict, count in tally.items())
-    return "\n\n".join([*(_doubt(session, *each) for each in doubted), f"{counted(sum(tally.values()), 'sentence')}: {counts}."])
+    return "\n\n".join(
+        [*(_doubt(session, *each) for each in doubted), f"{counted(sum(tally.values()), 'sentence')}: {counts}."]
+    )
 
 
 def _doubt(session: Session, sentence: Sentence, place: str) -> str:

@@ -6,7 +6,7 @@ from itertools import count
 
 from deep_tui.analysts.model.citations import Citable
 from deep_tui.analysts.model.prose import read_blocks
-from deep_tui.research.tracing.marks import Marker, is_address
+from deep_tui.research.tracing.marks import GIVEN, Marker, is_address
 from deep_tui.research.tracing.reference_list import PLACEHOLDER, Entry, ReferenceList
 from deep_tui.session.events import Citation
 from deep_tui.session.events.tracing import Manuscript
@@ -16,6 +16,7 @@ from deep_tui.strings import clean, count_words, digest, one_line
 _RESERVED = re.compile("[\ufdd4-\ufdd6]")
 _UNDERLINED = re.compile(r"(?:\A|(?<=\n\n))(?![-*+#>|`~ ])([^\n]{1,120})\n(?:(=){3,}|-{3,}) *(?=\n|\Z)")
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(<?((?:[^\s()<>]|\([^\s()]*\))*)>?\)")
+_NUMBER = re.compile(r" ?\[\d+\]$")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
 _LONGEST_POINTER = 3
 """In words, as in "Source:" or "See also", beside an address."""
@@ -29,14 +30,16 @@ def read_manuscript(
     if is_markdown:
         text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
     references = ReferenceList(text)
-    marker = Marker(references, is_markdown=is_markdown)
+    marker = Marker(references, [each.url for each in citations], is_markdown=is_markdown)
     marked = marker.marked(references.body)
     citable = Citable({number: work for work, number in marker.works.items()})
     blocks = [_as_given(each, references.entries, by) for each in read_blocks(marked, citable, keep_repeats=True)]
     title, sections = _parted(blocks, by)
     # The same text gives the same ids, so a hosted job's report can be read again for each new trace.
     places, whole = count(), digest(text)
-    sections = [each.map_sentences(lambda s: s.model_copy(update={"id": digest(whole, next(places))})) for each in sections]
+    sections = [
+        each.map_sentences(lambda s: s.model_copy(update={"id": digest(whole, next(places))})) for each in sections
+    ]
     listed = (address for entry in references.entries for address in entry.addresses)
     return Manuscript(
         title=title,
@@ -47,11 +50,14 @@ def read_manuscript(
 
 
 def _with_links(text: str, citations: Sequence[Citation]) -> str:
-    """A citation whose place holds no link gets one."""
-    for each in sorted(citations, key=lambda citation: -citation.end):
-        if not _LINK.search(text, each.start, each.end):
-            text = f"{text[: each.end]}[[1]](<{each.url}>){text[each.end :]}"
-    return text
+    """Each citation as a link to its index, since the provider's address need not be the one in the text."""
+    pieces, position = [], 0
+    for index, each in sorted(enumerate(citations), key=lambda pair: pair[1].end):
+        start, target = max(each.start, position), f"({GIVEN}{index})"
+        words, links = _LINK.subn(rf"[\1]{target}", text[start : each.end])
+        pieces += [text[position:start], words if links else f"{_NUMBER.sub('', words)}[[1]]{target}"]
+        position = each.end
+    return "".join([*pieces, text[position:]])
 
 
 def _as_given(block: Block, entries: list[Entry], by: Author) -> Block:

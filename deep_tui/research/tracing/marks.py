@@ -10,6 +10,9 @@ from deep_tui.research.tracing.reference_list import RAISED, YEAR, Entry, Refere
 from deep_tui.text.references import addresses_in
 from deep_tui.urls import normalise_url
 
+GIVEN = "given:"
+"""With an index, the target of a link to an address that is given beside the text."""
+
 _OPEN, _CLOSE = "\ufdd5", "\ufdd6"
 _OURS = rf"{_OPEN}[\d,]+{_CLOSE}"
 _LABEL = r"(?:\\.|[^\[\]\\]|\[[^\[\]]*\])*"
@@ -33,7 +36,9 @@ _ONE_WORK = re.compile(
 )
 _NAMES_ONLY = re.compile(r"\[?\^?\d+\]?|[\w-]+(?:\.[\w-]+)+(?:/\S*)?|https?://\S+|\W*")
 _ENDS_IN_YEAR = re.compile(rf"(?:[,”\"] ?|al\. |\(){YEAR}\)?(?:, pp?\. ?[\d–-]+)?$")
-_EMPTIED = re.compile(rf" ?[(（](?:(?:see|see also|cf\.|sources?:) )?((?:{_OURS}[,;； ]*(?:and )?)+)[)）]", re.IGNORECASE)
+_EMPTIED = re.compile(
+    rf" ?[(（](?:(?:see|see also|cf\.|sources?:) )?((?:{_OURS}[,;； ]*(?:and )?)+)[)）]", re.IGNORECASE
+)
 _GOES_ON = re.compile(r" ?(?:%|[a-z])")
 _LITERAL = re.compile(r"[\\*_~$&`]")
 _CLOSERS = ".,;:!?'’*"
@@ -43,8 +48,9 @@ _MOST_NAME_WORDS = 6
 class Marker:
     """`works` are what its numbers stand for: addresses, and the names of works that have none."""
 
-    def __init__(self, references: ReferenceList, *, is_markdown: bool) -> None:
+    def __init__(self, references: ReferenceList, given: list[str], *, is_markdown: bool) -> None:
         self._references, self._is_markdown = references, is_markdown
+        self._given = {f"{GIVEN}{index}": url for index, url in enumerate(given)}
         self.works: dict[str, int] = {}
 
     def marked(self, text: str) -> str:
@@ -96,6 +102,8 @@ class Marker:
         return self._address(found, before)
 
     def _link(self, words: str, target: str, before: str, after: str) -> str:
+        if target in self._given:
+            return self._linked(words, [self._given[target]], before, after)
         if target.lower().startswith(("http://", "https://")):
             with suppress(ValueError):
                 return self._linked(words, [as_address(target)], before, after)
@@ -110,7 +118,9 @@ class Marker:
         is_title = not any(word[0].islower() or word[0].isdigit() for word in bare.split())
         is_name = in_brackets and (_ENDS_IN_YEAR.search(bare) or is_title or bare.lower() in ("source", "link"))
         # In "rose to [12](…) percent" the number is a figure.
-        is_note = re.fullmatch(r"\[\^?\d+\]|\^\d+", bare) or (re.fullmatch(r"\d{1,3}", bare) and not _GOES_ON.match(after))
+        is_note = re.fullmatch(r"\[\^?\d+\]|\^\d+", bare) or (
+            re.fullmatch(r"\d{1,3}", bare) and not _GOES_ON.match(after)
+        )
         if is_name or is_note:
             return self.mark(works)
         if _NAMES_ONLY.fullmatch(bare) and (in_brackets or _follows_a_sentence(before)):
@@ -119,7 +129,9 @@ class Marker:
 
     def _address(self, found: re.Match[str], before: str) -> str:
         typed = written = found["enclosed"] or found["address"]
-        while not found["enclosed"] and (typed[-1:] in _CLOSERS or (typed.endswith(")") and typed.count(")") > typed.count("("))):
+        while not found["enclosed"] and (
+            typed[-1:] in _CLOSERS or (typed.endswith(")") and typed.count(")") > typed.count("("))
+        ):
             typed = typed[:-1]
         if not (urls := addresses_in(typed)):
             return self._words(found[0])
@@ -155,4 +167,4 @@ def _works(entries: list[Entry]) -> list[str]:
 
 
 def _follows_a_sentence(before: str) -> bool:
-    return bool(re.search(r"[.!?。！？][\"”’)*]* *$", before[-20:]))
+    return bool(re.search(r"[.!?。！？][\"”’)*]*(?: \S*https?://\S+)* *$", before[-1000:]))

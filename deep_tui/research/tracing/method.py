@@ -7,11 +7,16 @@ from deep_tui.research.gather.search import search
 from deep_tui.research.tracing.seek import lacking_a_source, most_searches, opening_steps, search_round, seeking_steps
 from deep_tui.research.tracing.trace import cited_urls, given_text, traced_draft, tracing_steps
 from deep_tui.research.tracing.weigh import weighing_steps
+from deep_tui.research.work.context import Context
 from deep_tui.research.work.method import TopicState
 from deep_tui.research.work.step import Step
+from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.publish import publish_steps
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
+from deep_tui.session.events import PlanChanged, Renamed
+from deep_tui.session.events.tracing import TextGiven
+from deep_tui.session.operations import AddNode
 from deep_tui.session.report import StopReason
 from deep_tui.session.state import Session
 from deep_tui.strings import counted
@@ -25,6 +30,8 @@ class TextCheck:
     mends_its_drafts = False
 
     def steps(self, session: Session) -> list[Step]:
+        if CITED not in session.direction.nodes:
+            return [take_up_text.step(label="Taking up the text")]
         if gathering := _reading_steps(session) or seeking_steps(session):
             return gathering
         if (tracing := tracing_steps(session, CITED)) or (draft := traced_draft(session)) is None:
@@ -73,7 +80,18 @@ class TextCheck:
         return "The text has not been checked."
 
 
+@step_type(on_failure="end_run")
+async def take_up_text(context: Context) -> None:
+    manuscript = context.session.events_of(TextGiven)[0].manuscript
+    if not context.session.name:
+        context.emit(Renamed(title=manuscript.title))
+    chapter = AddNode(id=CITED, title="Cited pages", links=manuscript.addresses)
+    context.emit(PlanChanged(step=context.step.key, operations=[chapter]))
+
+
 def _reading_steps(session: Session) -> list[Step]:
     """The user may name more pages as the check goes on."""
     named = [url for topic in session.topics() for url in topic.links]
-    return [] if session.cut == "stop" else read_steps(session, list(dict.fromkeys([*cited_urls(session), *named])), CITED)
+    return (
+        [] if session.cut == "stop" else read_steps(session, list(dict.fromkeys([*cited_urls(session), *named])), CITED)
+    )

@@ -8,10 +8,7 @@ from deep_tui import paths
 from deep_tui.errors import SourceError, UsageError
 from deep_tui.notices import Notify, ignore
 from deep_tui.research.tracing.manuscript import read_manuscript
-from deep_tui.research.tracing.method import CITED
-from deep_tui.session import events as ev
 from deep_tui.session.events.tracing import TextGiven
-from deep_tui.session.operations import AddNode
 from deep_tui.session.report import sentences_in
 from deep_tui.settings import Settings
 from deep_tui.sources.readers import read_bytes
@@ -32,8 +29,10 @@ def content_of(path: Path, settings: Settings) -> bytes:
         raise UsageError(f"Can't read {path}: {error.strerror}. {paths.remedy(error)}") from error
 
 
-async def opening_of(content: bytes, name: str, settings: Settings, notify: Notify = ignore, path: Path | None = None) -> tuple[str, list[ev.Event]]:
-    """The question and the events to give `Run.create`. `path` is where the text is kept, if it is a file."""
+async def text_to_check(
+    content: bytes, name: str, settings: Settings, notify: Notify = ignore, path: Path | None = None
+) -> TextGiven:
+    """The request to give `Run.create`. `path` is where the text is kept, if it is a file."""
     reading = WithLinks(**dict(settings.reading))
     try:
         document = await read_bytes(content, url=f"file:///{quote(name)}", settings=reading, notify=notify)
@@ -41,13 +40,14 @@ async def opening_of(content: bytes, name: str, settings: Settings, notify: Noti
         raise UsageError(f"Can't read {name}: {error}") from error
     if len(document.text) > _LONGEST_TEXT:
         raise UsageError(f"{name} holds over {_LONGEST_TEXT:,} characters. Check it a part at a time.")
-    manuscript = await asyncio.to_thread(read_manuscript, document.text, by="user", is_markdown=isinstance(document, MarkdownDocument))
+    manuscript = await asyncio.to_thread(
+        read_manuscript, document.text, by="user", is_markdown=isinstance(document, MarkdownDocument)
+    )
     if not any(each.kind == "claim" for each in sentences_in(manuscript.sections)):
         raise UsageError(f"{name} holds no sentence to check. See what is read of it with deep-tui read.")
-    name = one_line(name, 100)
-    chapter = AddNode(id=CITED, title="Cited pages", links=manuscript.addresses)
-    return f"Check {name}", [
-        TextGiven(name=name, url=paths.resolve(path).as_uri() if path else "", text=document.text, manuscript=manuscript),
-        ev.Renamed(title=one_line(manuscript.title or document.title, 200)),
-        ev.PlanChanged(step="", operations=[chapter]),
-    ]
+    return TextGiven(
+        name=one_line(name, 100),
+        url=paths.resolve(path).as_uri() if path else "",
+        text=document.text,
+        manuscript=manuscript.model_copy(update={"title": one_line(manuscript.title or document.title, 200)}),
+    )

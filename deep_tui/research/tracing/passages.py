@@ -10,7 +10,8 @@ from deep_tui.session.records import Evidence, Source
 from deep_tui.text.passages import split_passages
 from deep_tui.text.words import language_of
 
-_MOST_PASSAGES = 3
+_RIVAL = 0.6
+"""How near to the best another passage must come."""
 _CONTEXT = 0.3
 """What a word counts for in the text around the sentence, or above the passage, against one in both themselves."""
 _WORTH_ADDING = 0.12
@@ -20,8 +21,18 @@ _WORTH_ADDING = 0.12
 @dataclass(frozen=True)
 class Match:
     evidence: list[Evidence]
-    share: float
-    """Of the sentence's words, weighed by their rarity, in the best passage."""
+    shared: int
+    """How many of the sentence's words the best passage has."""
+    words: int
+
+    @property
+    def is_related(self) -> bool:
+        return self.shared >= max(3, self.words / 3)
+
+    @property
+    def is_close(self) -> bool:
+        """The two speak of the very same thing."""
+        return self.shared >= max(5, self.words * 2 / 3)
 
 
 @dataclass(frozen=True)
@@ -32,8 +43,9 @@ class _Candidate:
 
 
 class PassageFinder:
-    def __init__(self, documents: Iterable[tuple[Source, str]], language: str) -> None:
-        self._language = language
+    def __init__(self, documents: Iterable[tuple[Source, str]], language: str, most: int) -> None:
+        """`most` is how many passages a sentence may get."""
+        self._language, self._most = language, most
         self._pages: dict[str, list[_Candidate]] = {}
         self.foreign: set[str] = set()
         """The addresses of long pages in another language, where shared words are a poor guide."""
@@ -46,7 +58,7 @@ class PassageFinder:
                 )
                 for passage in split_passages(text)
             ]
-            if len(self._pages[source.url]) > _MOST_PASSAGES and language_of(text[:4000]) != language:
+            if len(self._pages[source.url]) > most and language_of(text[:4000]) != language:
                 self.foreign.add(source.url)
         self._holders = Counter(root for page in self._pages.values() for each in page for root in each.own)
         self._total = sum(map(len, self._pages.values()))
@@ -56,7 +68,7 @@ class PassageFinder:
         return list(self._pages)
 
     def find(self, claim: str, around: str, urls: Iterable[str], allows: Callable[[Evidence], bool]) -> Match:
-        """The best passage, its closest rival, and any that add what these lack."""
+        """The best passage, any that add what it lacks, and its close rivals."""
         claimed = roots(claim, self._language)
         weights = {root: self._rarity(root) for root in claimed}
         context = roots(around, self._language) - claimed
@@ -72,18 +84,21 @@ class PassageFinder:
 
         ranked = sorted(candidates, key=fit, reverse=True)
         if not ranked:
-            return Match([], 0)
+            return Match([], 0, len(claimed))
         chosen, missing = ranked[:1], claimed - ranked[0].own
-        while len(chosen) < _MOST_PASSAGES:
-            best = max(ranked, key=lambda each: held(each, missing) + _CONTEXT * held(each, claimed))
-            if best in chosen or held(best, missing) < _WORTH_ADDING * whole:
+        while len(chosen) < self._most - 1:
+            best = max(
+                ranked, key=lambda each: bool(missing & each.own) * (held(each, missing) / whole + fit(each) / 2)
+            )
+            has_a_figure = any(root[0].isdigit() for root in missing & best.own)
+            if best in chosen or not (has_a_figure or held(best, missing) >= _WORTH_ADDING * whole):
                 break
             chosen.append(best)
             missing -= best.own
         # A sentence that changes one word may share more with the wrong passage than with the right one.
-        rivals = [each for each in ranked[1:_MOST_PASSAGES] if fit(each) >= fit(ranked[0]) * (1 - _CONTEXT)]
-        chosen += [each for each in rivals if each not in chosen][:1]
-        return Match([each.evidence for each in chosen], held(ranked[0], claimed) / whole)
+        rivals = [each for each in ranked[: self._most] if each not in chosen and fit(each) > fit(ranked[0]) * _RIVAL]
+        shared = len(claimed & ranked[0].own)
+        return Match([each.evidence for each in [*chosen, *rivals][: self._most]], shared, len(claimed))
 
     def _rarity(self, root: str) -> float:
         """A word that no page has may be a paraphrase, so it weighs no more than a common one."""

@@ -16,7 +16,8 @@ PLACEHOLDER = "\ufdd4"
 """Followed by its index, it stands where an entry did. Unicode keeps it for a program's own use."""
 
 _OTHER_TITLES = re.compile(
-    r"(?:[\w-]+ )?(?:sources?|citations?|references?|(?:foot|end)?notes)(?: [\w-]+)?|quellen|fuentes|fonti|参考资料|来源",
+    r"(?:[\w-]+ )?(?:sources?|citations?|references?|(?:foot|end)?notes)(?: [\w-]+)?"
+    r"|quellen|fuentes|fonti|参考资料|来源",
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"#{1,6} ")
@@ -115,7 +116,9 @@ def _lists(lines: list[str], in_code: set[int]) -> Iterator[tuple[int, int]]:
         addressed = sum(bool(addresses_in(each)) for each in entries)
         referred_to = any(re.search(rf"\[1[\],–-]|{RAISED[1]}", line) for line in lines[:start])
         numbered = bool(entries) and _labels(entries[0]) == ["1"] and referred_to
-        if BIBLIOGRAPHY.fullmatch(title) or (_OTHER_TITLES.fullmatch(title) and (numbered or _most(addressed, entries))):
+        if BIBLIOGRAPHY.fullmatch(title) or (
+            _OTHER_TITLES.fullmatch(title) and (numbered or _most(addressed, entries))
+        ):
             found = True
             yield start + 1, end
     firsts = [place for place, line in enumerate(lines) if place not in in_code and _labels(line) == ["1"]]
@@ -145,7 +148,12 @@ def _entries(lines: list[str], start: int, end: int) -> Iterator[tuple[int, int]
         label = _LABEL.match(line)
         is_complete = bool(addresses_in(above)) or above.rstrip().endswith(".")
         names_another = line[0].isupper() and is_complete and re.search(rf"[(, ]{YEAR}[).]", line)
-        if not above.strip() or (label and label[0].strip()) or names_another or (addresses_in(above) and addresses_in(line)):
+        if (
+            not above.strip()
+            or (label and label[0].strip())
+            or names_another
+            or (addresses_in(above) and addresses_in(line))
+        ):
             runs.append([])
         runs[-1].append(place)
     for run in runs:

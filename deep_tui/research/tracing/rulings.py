@@ -19,7 +19,9 @@ def settled(checked: Sentence, trail: Trail, found_at: Collection[str]) -> Sente
         if not elsewhere:
             return checked
         if trail.cited and not trail.obstacle:
-            return _with(checked, Verdict.PARTLY_SUPPORTED, "It wasn't found in the page that it cites, but in this one.")
+            return _with(
+                checked, Verdict.PARTLY_SUPPORTED, "It wasn't found in the page that it cites, but in this one."
+            )
         return _with(checked, verdict, trail.obstacle or "It has no citation of its own.", "This passage was found.")
     nearest = f"On the nearest passage: {reason}" if found_at and reason else ""
     if trail.obstacle:

@@ -75,7 +75,9 @@ async def seek(context: Context) -> None:
         return list(dict.fromkeys(filter(None, worded)))[: most_searches(session)]
 
     reason = f"{counted(len(claims), 'sentence')} without a source."
-    context.emit(RoundOpened(id=key, topic_id=session.chase.id, queries=await asyncio.to_thread(queries), reason=reason))
+    context.emit(
+        RoundOpened(id=key, topic_id=session.chase.id, queries=await asyncio.to_thread(queries), reason=reason)
+    )
 
 
 @step_type(on_failure="caveat")
@@ -84,6 +86,9 @@ async def pick_pages(context: Context) -> None:
     current = session.gathering.rounds[context.step.subject[0]]
     results = (session.gathering.results(*each) or [] for each in searches_of(session, current))
     itself = given.url if (given := given_text(session)) else ""
-    best = ([hit.url for hit in hits if session.allows_url(hit.url) and hit.url != itself][:_PAGES_A_SEARCH] for hits in results)
+    best = (
+        [hit.url for hit in hits if session.allows_url(hit.url) and hit.url != itself][:_PAGES_A_SEARCH]
+        for hits in results
+    )
     urls = list(dict.fromkeys(in_turns(best)))[: session.limits.max_pages]
     context.emit(PagesChosen(round_id=current.id, urls=urls))

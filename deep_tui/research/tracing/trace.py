@@ -16,6 +16,8 @@ from deep_tui.session.state import Session
 from deep_tui.strings import digest
 
 _CAUSE = "trace"
+_PASSAGES, _PASSAGES_FOR_A_JUDGE = 3, 5
+"""A chat model reads more without being misled, and drops the passages that add nothing."""
 
 
 def given_text(session: Session) -> TextGiven | None:
@@ -79,12 +81,15 @@ async def trace(context: Context) -> None:
     session, (draft_id, basis), topic_id = context.session, context.step.subject, context.step.node_id
     given, urls, rules, causes = given_text(session), cited_urls(session), session.rules, unread(session)
     read = filter(None, map(session.source_at, urls))
-    ruled_out = {url for url in urls if not rules.allows_url(url)} | {s.url for s in read if not session.allows_source(s)}
+    ruled_out = {url for url in urls if not rules.allows_url(url)} | {
+        s.url for s in read if not session.allows_source(s)
+    }
     documents = [each for each in await context.documents() if not (given and each[0].url == given.url)]
+    most = _PASSAGES_FOR_A_JUDGE if session.uses_model else _PASSAGES
 
     def find_passages() -> tuple[Manuscript, list[TracedSentence]]:
         manuscript = _manuscript(session)
-        return manuscript, list(Tracer(manuscript, documents, rules, causes, ruled_out).sentences())
+        return manuscript, list(Tracer(manuscript, documents, rules, causes, ruled_out, most).sentences())
 
     manuscript, traced = await asyncio.to_thread(find_passages)
     draft = session.drafts.get(draft_id)

@@ -13,9 +13,6 @@ from deep_tui.session.report import Block, Sentence, Verdict, sentences_in
 from deep_tui.session.rules import SourceRules
 from deep_tui.text.words import language_of
 
-_RELATED, _CLOSE = 0.4, 2 / 3
-"""Shares of a sentence's words in a passage that it doesn't cite: worth a check, and about the same thing."""
-
 
 @dataclass(frozen=True)
 class TracedSentence:
@@ -32,12 +29,13 @@ class Tracer:
         rules: SourceRules,
         unread: Mapping[str, str],
         ruled_out: set[str],
+        most_passages: int,
     ) -> None:
         """`unread` gives the cause for each address that could not be read."""
         self._manuscript, self._rules, self._unread, self._ruled_out = manuscript, rules, unread, ruled_out
         self._sources = {source.url: source for source, _ in documents}
         language = language_of(" ".join(each.text for each in sentences_in(manuscript.sections))[:4000])
-        self._finder = PassageFinder(documents, language)
+        self._finder = PassageFinder(documents, language, most_passages)
 
     def sentences(self) -> Iterator[TracedSentence]:
         blocks = [block for section in self._manuscript.sections for block in section.blocks]
@@ -45,41 +43,49 @@ class Tracer:
             # One citation often serves a whole paragraph, or stands below it.
             points = follower and all(each.kind == "note" for each in follower.all_sentences())
             nearby = [*self._cited_in(block), *(self._cited_in(follower) if follower and points else ())]
+            rows = {
+                each.id: " ".join(c.text for c in row.cells)
+                for row in block.rows
+                for c in row.cells
+                for each in c.sentences
+            }
             earlier = ""
             for sentence, where in placed_claims(block):
                 if sentence.kind == "claim":
-                    yield self._trace(sentence, where, "" if where else earlier, nearby)
+                    yield self._trace(sentence, where, rows.get(sentence.id, earlier), nearby)
                 earlier = sentence.text
 
     def _cited_in(self, block: Block) -> list[str]:
         works = (work for each in block.all_sentences() for work in self._manuscript.cites.get(each.id, []))
         return list(dict.fromkeys(works))
 
-    def _trace(self, sentence: Sentence, where: str, earlier: str, nearby: list[str]) -> TracedSentence:
+    def _trace(self, sentence: Sentence, where: str, around: str, nearby: list[str]) -> TracedSentence:
         claim, works = claim_in_place(sentence.text, where), self._manuscript.cites.get(sentence.id, [])
         read = [work for work in works if work in self._sources]
 
         def find(urls: list[str]) -> Match:
-            return self._finder.find(claim, earlier, urls, self._rules.allows_words)
+            return self._finder.find(claim, around, urls, self._rules.allows_words)
 
         if read:
             matches = [find([url]) for url in read]
-            evidence = [item for match in matches for item in match.evidence[: 2 if read[1:] else None]]
-            share = max(match.share for match in matches)
+            evidence = [item for match in matches for item in match.evidence[: 3 if read[1:] else None]]
+            best = max(matches, key=lambda match: match.shared)
         else:
             near, anywhere = find(nearby), find(self._finder.urls)
-            best = near if near.share >= max(_RELATED, anywhere.share * _CLOSE) else anywhere
-            evidence, share = best.evidence if best.share >= _RELATED else [], best.share
+            best = near if near.is_related and near.shared >= anywhere.shared - 1 else anywhere
+            evidence = best.evidence[:3] if best.is_related else []
         obstacle = next(filter(None, map(self._obstacle, works)), "")
         unchecked = {"evidence_ids": [item.id for item in evidence], "verdict": Verdict.UNCHECKED}
         traced = sentence.model_copy(update={**unchecked, "reason": "" if evidence else obstacle})
-        first = self._finder.find(claim, earlier, read, lambda _: True).evidence[:1] if self._rules.rejected_quotes else []
+        first = (
+            self._finder.find(claim, around, read, lambda _: True).evidence[:1] if self._rules.rejected_quotes else []
+        )
         banned = bool(works or nearby) and self._ruled_out.issuperset(works or nearby)
         rejected = bool(first) and not self._rules.allows_words(first[0])
         trail = Trail(
             cited=read,
             obstacle=obstacle,
-            close=share >= _CLOSE,
+            close=best.is_close,
             evidence_ids=traced.evidence_ids,
             ruled_out=banned or rejected,
         )
@@ -94,4 +100,6 @@ class Tracer:
             return f"It cites {place(work)}, which could not be read. {self._unread.get(work, '')}".strip()
         if self._sources[work].part_read or self._sources[work].unread_pages:
             return f"Only a part of {place(work)} could be read."
-        return f"{place(work)} is in another language, so the passage may have been missed." * (work in self._finder.foreign)
+        return f"{place(work)} is in another language, so the passage may have been missed." * (
+            work in self._finder.foreign
+        )

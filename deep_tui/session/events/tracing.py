@@ -33,6 +33,10 @@ class TextGiven(Stamped):
     manuscript: Manuscript
 
     @property
+    def question(self) -> str:
+        return f"Check {self.name}"
+
+    @property
     def activity(self) -> str:
         claims = sum(each.kind == "claim" for each in sentences_in(self.manuscript.sections))
         addresses = counted(len(self.manuscript.addresses), "address", "addresses")

@@ -29,7 +29,13 @@ def _blocks(cell: dict[str, Any], settings: ReadingSettings) -> Iterator[str]:
     source = _text(cell.get("source", ""))
     if source.strip():
         is_prose = cell.get("cell_type") == "markdown"
-        yield fenced(source) if not is_prose else source if isinstance(settings, WithLinks) else read_markdown(source).text
+        yield (
+            fenced(source)
+            if not is_prose
+            else source
+            if isinstance(settings, WithLinks)
+            else read_markdown(source).text
+        )
     for output in cell.get("outputs", []):
         shown = {kind: _text(value) for kind, value in output.get("data", {}).items() if kind.startswith("text/")}
         pictured = any(kind.startswith("image/") for kind in output.get("data", {}))

@@ -16,7 +16,9 @@ def spell_out_links(root: Element) -> None:
     for link, addresses in links:
         words = " ".join(link.text_content().split())
         if addresses and words and not link.xpath(".//p | .//div | .//li"):
-            is_note = link.get("href").startswith("#") or (link.xpath("ancestor::sup | .//sup") and _NOTE_NUMBER.fullmatch(words))
+            is_note = link.get("href").startswith("#") or (
+                link.xpath("ancestor::sup | .//sup") and _NOTE_NUMBER.fullmatch(words)
+            )
             text = "".join(as_link("[1]" if is_note else words, url) for url in addresses)
             link.tag, link.text, link[:] = "span", text, []
             link.attrib.clear()
