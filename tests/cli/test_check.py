@@ -32,7 +32,7 @@ def checked(cli, *arguments, **more):
     result = cli("check", *map(str, arguments), "--json", "-", **more)
     assert result.exit_code == 0, result.output
     data = json.loads(result.stdout)
-    return data, {each["text"]: each for each in data["sentences"] if each["kind"] != "note"}
+    return data, {each["text"]: each for each in data["report"]["sentences"] if each["kind"] != "note"}
 
 
 def test_each_sentence_gets_a_verdict_and_a_quote(cli, world, draft):

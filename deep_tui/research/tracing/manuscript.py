@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import count
 
-from deep_tui.analysts.model.citations import Citable
+from deep_tui.analysts.model.citations import Citable, without_marks
 from deep_tui.analysts.model.prose import read_blocks
 from deep_tui.research.tracing.marks import GIVEN, Marker, is_address
 from deep_tui.research.tracing.reference_list import PLACEHOLDER, Entry, ReferenceList
@@ -55,9 +55,9 @@ def _with_links(text: str, citations: Sequence[Citation]) -> str:
     for index, each in sorted(enumerate(citations), key=lambda pair: pair[1].end):
         start, target = max(each.start, position), f"({GIVEN}{index})"
         words, links = _LINK.subn(rf"[\1]{target}", text[start : each.end])
-        pieces += [text[position:start], words if links else f"{_NUMBER.sub('', words)}[[1]]{target}"]
+        pieces += [without_marks(text[position:start]), words if links else f"{_NUMBER.sub('', words)}[[1]]{target}"]
         position = each.end
-    return "".join([*pieces, text[position:]])
+    return "".join([*pieces, without_marks(text[position:])]) if citations else text
 
 
 def _as_given(block: Block, entries: list[Entry], by: Author) -> Block:

@@ -6,6 +6,7 @@ from deep_tui.research.gather.read import unread
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
+from deep_tui.research.write.changes import standing_drafts
 from deep_tui.session import events as ev
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events.tracing import Manuscript, TextGiven, Traced, Trail
@@ -35,7 +36,7 @@ def traced_draft(session: Session) -> Draft | None:
     """The latest of the present text that follows the fewest undone steers."""
     job, undone = session.gathering.job, session.dialogue.undone
     since = job.ended.at if job and job.ended else 0 if job is None else float("inf")
-    drafts = (each for each in reversed(session.drafts.values()) if session.events[each.position].at >= since)
+    drafts = (each for each in standing_drafts(session) if session.events[each.position].at >= since)
     return min(drafts, key=lambda each: len(undone.intersection(each.basis.steers if each.basis else ())), default=None)
 
 
