@@ -1,4 +1,4 @@
-"""The commands that list, find, rename and delete saved sessions, offline."""
+"""The commands that list, find, rename, tag and delete saved sessions, offline."""
 
 import asyncio
 import json
@@ -12,19 +12,21 @@ import click
 from deep_tui.cli.checking import check
 from deep_tui.cli.options import Invocation, config_flag, session_argument
 from deep_tui.cli.streams import say, text_of
-from deep_tui.errors import DeepTuiError
+from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.strings import counted, one_line
 
 if TYPE_CHECKING:
     from deep_tui.session.summary import Summary
     from deep_tui.settings import Settings
 
+_POLL_SECONDS = 0.02
 _json_flag = click.option("--json", "as_json", is_flag=True, help="Print an array of {id, title, status, ...}.")
 
 
 def _line(summary: "Summary") -> str:
     date = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.created_at))
-    return f"{summary.id}  {date}  {summary.status:<11}  {counted(summary.sources, 'source'):>11}  {summary.title}"
+    title = " ".join([summary.title, *(f"#{tag}" for tag in summary.tags)])
+    return f"{summary.id}  {date}  {summary.status:<11}  {counted(summary.sources, 'source'):>11}  {title}"
 
 
 def _print_json(items: list[dict[str, Any]]) -> None:
@@ -32,19 +34,22 @@ def _print_json(items: list[dict[str, Any]]) -> None:
 
 
 @click.command("list")
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only those with this tag; repeatable.")
 @_json_flag
 @config_flag
-def list_command(as_json: bool, **_: Any) -> None:
+def list_command(tags: tuple[str, ...], as_json: bool, **_: Any) -> None:
     """List the saved sessions, newest first."""
     from deep_tui.library.sessions import list_sessions
+    from deep_tui.session.tags import has_tags, parse_tags
 
-    summaries = list_sessions()
+    wanted = parse_tags(" ".join(tags))
+    summaries = [each for each in list_sessions() if has_tags(each.tags, wanted)]
     if as_json:
         _print_json([summary.model_dump() for summary in summaries])
     elif summaries:
         click.echo("\n".join(map(_line, summaries)))
     else:
-        say("No sessions yet. Try: deep-tui demo")
+        say("No session is tagged so. To tag one: deep-tui tag ID TAG" if wanted else "No sessions yet. Try: deep-tui demo")
 
 
 @click.command()
@@ -52,14 +57,17 @@ def list_command(as_json: bool, **_: Any) -> None:
 @_json_flag
 @config_flag
 def find(words: tuple[str, ...], as_json: bool, **_: Any) -> None:
-    """Search the saved sessions' titles, reports, quotes and pages. Exits 1 if none holds all the WORDS."""
+    """Search the saved sessions' titles, tags, reports, quotes and pages. Exits 1 if none holds all the WORDS."""
     from deep_tui.library import index
     from deep_tui.library.sessions import list_sessions
+    from deep_tui.session.tags import has_tags, split_search
 
     typed = text_of(words)
     index.refresh()
-    places = index.search(typed)
-    found = sorted((each for each in list_sessions() if each.id in places), key=lambda each: places[each.id])
+    text, tags = split_search(typed)
+    summaries = [each for each in list_sessions() if has_tags(each.tags, tags, by_beginning=True)]
+    places = index.search(typed) if text or not tags else {each.id: index.FoundIn.TITLE for each in summaries}
+    found = sorted((each for each in summaries if each.id in places), key=lambda each: places[each.id])
     matches = []
     for summary in found:
         excerpt = next(iter(index.excerpts(typed, summary.id, most=1)), None)
@@ -96,6 +104,36 @@ async def _rename(session_id: str, title: str, settings: "Settings") -> str:
 
 @click.command()
 @session_argument
+@click.argument("tags", nargs=-1)
+@click.option("--remove", is_flag=True, help="Take these tags away.")
+@config_flag
+def tag(session_id: str, tags: tuple[str, ...], remove: bool, **flags: Any) -> None:
+    """Add TAGS to a saved or running session, and print all that it has."""
+    if remove and not tags:
+        raise UsageError("Name the tags to take away: deep-tui tag ID --remove TAG")
+    for each in asyncio.run(_tag(session_id, " ".join(tags), remove, Invocation.of(flags).settings)):
+        click.echo(each)
+
+
+async def _tag(session_id: str, typed: str, remove: bool, settings: "Settings") -> list[str]:
+    from deep_tui.research.engine.run import Run
+    from deep_tui.session.events.filing import Tagged
+    from deep_tui.session.tags import parse_tags, tags_of
+
+    tags = parse_tags(typed)
+    run = await Run.open(session_id, settings, interactive=False)
+    try:
+        if tags:
+            sent = await run.send(Tagged(removed=tags) if remove else Tagged(added=tags))
+            while sent not in run.session.dialogue.command_ids and not run.error:
+                await asyncio.sleep(_POLL_SECONDS)  # a running session takes it from its inbox
+        return tags_of(run.session)
+    finally:
+        await run.close()
+
+
+@click.command()
+@session_argument
 @config_flag
 def delete(session_id: str, **_: Any) -> None:
     """Move a session to the trash, from which the workstation's library can restore it."""
@@ -109,4 +147,4 @@ def delete(session_id: str, **_: Any) -> None:
     say(f"Moved {session_id} to the trash for {sessions.DAYS_IN_TRASH} days. In the library, t shows the trash.")
 
 
-COMMANDS = [check, list_command, find, rename, delete]
+COMMANDS = [check, list_command, find, rename, tag, delete]

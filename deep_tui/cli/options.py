@@ -85,6 +85,13 @@ service_flags = _together(
 )
 run_flags = _together(
     service_flags,
+    click.option(
+        "--from",
+        "from_sessions",
+        multiple=True,
+        metavar="ID",
+        help="Start from this session's sources; repeatable. Its files turn the web off unless --search is given.",
+    ),
     click.option("--depth", type=click.Choice(["quick", "standard", "deep"]), help="How far to go."),
     click.option("--review", is_flag=True, default=None, help="A literature review that accounts for every document."),
     click.option(
@@ -139,6 +146,10 @@ class Invocation:
         if DASH in (docs := flags.get("docs", ())):
             flags = {**flags, "docs": (*(path for path in docs if path != DASH), saved_input())}
         overrides = overrides_from(**{name: value for name, value in flags.items() if name in SETTING_OF})
+        if earlier := flags.get("from_sessions"):
+            from deep_tui.library.earlier_work import building_on
+
+            overrides = {**building_on(earlier), **overrides}
         return cls(
             load_settings(flags.get("config_root"), overrides),
             overrides,

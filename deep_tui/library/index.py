@@ -13,6 +13,7 @@ from deep_tui.errors import SessionError
 from deep_tui.library.sessions import saved_stores
 from deep_tui.session.records import Source
 from deep_tui.session.store import Store
+from deep_tui.session.tags import split_search, tags_of
 from deep_tui.strings import CJK, clean, text_hash
 
 MARK_START, MARK_END = "\x02", "\x03"
@@ -189,7 +190,7 @@ def _parts(store: Store) -> Iterator[tuple[FoundIn, str, Source | None]]:
     ]
     lines = [[section.title, *(sentence.text for sentence in section.sentences())] for section in sections if section]
     texts = {
-        FoundIn.TITLE: [session.title, session.question],
+        FoundIn.TITLE: [session.title, session.question, *tags_of(session)],
         FoundIn.REPORT: [line for section in lines for line in section],
         FoundIn.QUOTES: [evidence.quote for evidence in session.standing_evidence()],
     }
@@ -215,7 +216,8 @@ def _phrase(text: str) -> str:
 
 
 def _as_typed(typed: str) -> str:
-    """Words match by their beginnings, and quoted phrases exactly. Nothing else that is typed is syntax."""
+    """Words match by their beginnings, and quoted phrases exactly. Apart from #tags, nothing else is syntax."""
+    typed = split_search(typed)[0]
     pieces = [(phrase, word) for phrase, word in _TYPED.findall(clean(typed)) if re.search(r"[^\W_]", phrase + word)]
     if len(pieces) > 1 and re.search(r"\s[a-zA-Z]$", typed) and pieces[-1][1]:
         pieces.pop()  # the first letter of the next word

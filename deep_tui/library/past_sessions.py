@@ -4,14 +4,12 @@ import asyncio
 import threading
 
 from deep_tui.library import index as library_index
+from deep_tui.library.earlier_work import PAGE_KINDS
 from deep_tui.notices import Notify
 from deep_tui.session.records import Hit
 from deep_tui.settings import Settings
 from deep_tui.sources.documents import Found
 from deep_tui.strings import one_line
-
-_KINDS = ("web", "paper", "file")
-"""A tool's result or a calculation answers only the question that it was made for."""
 
 
 class PastSessions:
@@ -42,7 +40,7 @@ class PastSessions:
         found: dict[str, Found] = {}
         for source, text in library_index.best_pages(beginnings, self._exclude):
             published = source.publication.published
-            is_page = source.kind in _KINDS and not source.snippet_only
+            is_page = source.kind in PAGE_KINDS and not source.snippet_only
             if is_page and source.url not in found and published >= since[: len(published)]:
                 lines = (line for line in text.splitlines() if not line.startswith("#"))
                 snippet = max(lines, key=lambda line: sum(word in line.lower() for word in beginnings), default="")

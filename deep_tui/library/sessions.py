@@ -60,7 +60,8 @@ def _summary(store: Store) -> Summary:
 
 def for_listing(summary: Summary, *, is_live: bool) -> Summary:
     """Safe to show, whoever wrote it. A session that is under way, with nobody writing it, was interrupted."""
-    changes = {name: one_line(getattr(summary, name)) for name in _SHOWN}
+    changes: dict[str, object] = {name: one_line(getattr(summary, name)) for name in _SHOWN}
+    changes["tags"] = list(map(one_line, summary.tags))
     if summary.status in UNFINISHED and summary.status != "paused" and not is_live:
         changes["status"] = "interrupted"
     return summary.model_copy(update=changes)

@@ -19,6 +19,7 @@ _DEFINING = (
     "model.num_ctx",
     "search.providers",
     "search.docs",
+    "search.sessions",
     "search.allowed_",
     "search.blocked_",
     "search.trusted_",
@@ -65,6 +66,8 @@ def _check_connections(settings: Settings) -> None:
 
         if settings.search.docs:
             raise UsageError("A hosted job can't read your files. Give --no-hosted, or use hosted.vector_stores.")
+        if settings.search.sessions:
+            raise UsageError("A hosted job can't start from earlier sessions. Give --no-hosted, or leave out --from.")
         tools_of(settings.hosted)
         hosted_key(settings.hosted)
     elif settings.model.in_use:
@@ -125,6 +128,7 @@ def run_started(
         budget=settings.budget,
         model=model,
         providers=[] if hosted else search.active,
+        from_sessions=[] if hosted else search.sessions,
         tool_servers=[] if hosted else list(settings.tools.servers),
         calculator=settings.tools.calculator and not hosted,
         max_tool_calls=settings.tools.max_calls,

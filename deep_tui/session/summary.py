@@ -1,8 +1,11 @@
 """What a list of sessions shows, kept in `session.json` so that listing reads no log."""
 
+from pydantic import Field
+
 from deep_tui.session.events import FORMAT
 from deep_tui.session.records import Record
 from deep_tui.session.state import Session
+from deep_tui.session.tags import tags_of
 from deep_tui.strings import one_line
 
 
@@ -21,6 +24,7 @@ class Summary(Record):
     quotes: int = 0
     cost: float | None = None
     parent: str = ""
+    tags: list[str] = Field(default_factory=list)
     preview: str = ""
     log_bytes: int = 0
     """The log's size when this was written."""
@@ -42,5 +46,6 @@ def summarise(session: Session) -> Summary:
         quotes=len(session.standing_evidence()),
         cost=session.usage.cost,
         parent=session.parent,
+        tags=tags_of(session),
         preview=one_line(preview, 600),
     )

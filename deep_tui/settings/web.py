@@ -82,6 +82,7 @@ class SearchSettings(Section):
         None, description='Searched side by side. Unset: ["duckduckgo"], or none when documents are given.'
     )
     docs: CommaList = Field([], description="Files and folders to research.")
+    sessions: CommaList = Field([], description="The ids of sessions whose sources a run starts from.")
     results: int = Field(10, ge=1, le=20, description="Results a query.")
     allowed_domains: Domains = Field([], description="If any are given, nothing else is read.")
     blocked_domains: Domains = Field(["reddit.com", "quora.com"], description="Never read.")

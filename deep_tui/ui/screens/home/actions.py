@@ -10,6 +10,7 @@ HOME = declare(
     Action("hold", "ctrl+g", "Hold the plan", "Review the plan before any search.", call="choose('hold')"),
     Action("hosted", "ctrl+n", "Hosted research", "Let a provider's job do the research.", call="choose('hosted')"),
     Action("documents", "ctrl+o", "Documents", "Research your own files and folders.", call="choose('documents')"),
+    Action("check", "f3", "Check a text", "Give each sentence of a draft or a report a verdict and a quote."),
     Action("settings", "f2", "Settings", "Models, search, budget and keys.", show=True, call="app.settings"),
 )
 QUESTION = declare(
@@ -25,6 +26,8 @@ LIBRARY = declare(
         "search", "slash", "Search", "Find words in titles, reports, quotes and saved pages.", show=True, priority=True
     ),
     Action("resume", "g", "Resume", "Go on from where it stopped, repeating nothing.", show=True),
+    Action("select", "space", "Build on", "Start the next question from this session's sources.", show=True),
+    Action("tag", "number_sign", "Tags", "File the session under words. Search for one as #word."),
     Action("rename", "r", "Rename", "Give the session another title.", show=True),
     Action("delete", "d,delete", "Delete", "Move the session to the trash.", show=True),
     Action("undo", "u", "Undo delete", "Bring back the session that was deleted last.", show=True),

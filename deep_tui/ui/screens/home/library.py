@@ -9,7 +9,12 @@ from textual.binding import BindingType
 
 from deep_tui.errors import DeepTuiError, SessionError
 from deep_tui.library import sessions as library
+from deep_tui.library.earlier_work import building_on
+from deep_tui.session.events.filing import Tagged
 from deep_tui.session.summary import Summary
+from deep_tui.session.tags import parse_tags
+from deep_tui.ui.screens.home.dialogs import TagsDialog
+from deep_tui.ui.screens.home.question_box import QuestionBox
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.keys import key_for
 from deep_tui.ui.screens.home import actions
@@ -26,7 +31,8 @@ _RESUMABLE = ("interrupted", "failed", "stopped", "paused", "no_evidence")
 
 class Library(SessionBrowser):
     HELP = (
-        'Every session is saved as it runs. Search finds the beginnings of words, and "phrases in quotes" exactly. '
+        'Every session is saved as it runs. Search finds the beginnings of words, "phrases in quotes" exactly, '
+        "and #tags. "
         f"A deleted session stays in the trash for {library.DAYS_IN_TRASH} days."
     )
     BINDINGS: ClassVar[list[BindingType]] = actions.LIBRARY
@@ -37,7 +43,8 @@ class Library(SessionBrowser):
         applies = {
             **dict.fromkeys(("open", "fork", "export", "compare", "delete"), saved),
             **dict.fromkeys(("restore", "erase", "empty"), self.in_trash and current),
-            "rename": saved and saved.status != "damaged",
+            **dict.fromkeys(("rename", "tag"), saved and saved.status != "damaged"),
+            "select": saved and saved.sources,
             "resume": saved and saved.status in _RESUMABLE,
             "undo": self.trashed and not self.in_trash,
             "search": not (self.has_class("-new") or self.search_box.has_focus),
@@ -91,6 +98,29 @@ class Library(SessionBrowser):
 
         self._on_current(rename)
 
+    def action_tag(self) -> None:
+        async def tag(summary: Summary) -> None:
+            typed = await self.app.push_screen_wait(TagsDialog(summary.tags))
+            if typed is not None and (tags := parse_tags(typed)) != summary.tags:
+                await (await self.app.runs.open(summary.id)).send(Tagged(added=tags, removed=summary.tags))
+                self.reload()
+
+        self._on_current(tag)
+
+    def action_select(self) -> None:
+        self._on_current(lambda summary: self._select_only(self.rows.selected ^ {summary.id}))
+
+    async def _select_only(self, session_ids: set[str]) -> None:
+        before, self.rows.selected = self.rows.selected, session_ids
+        try:
+            overrides = await asyncio.to_thread(building_on, sorted(session_ids)) if session_ids else {}
+        except DeepTuiError:
+            self.rows.selected = before
+            raise
+        if self.rows.selected == session_ids:
+            self.screen.query_one(QuestionBox).build_on(overrides)
+            self.redraw()
+
     def action_fork(self) -> None:
         async def fork(summary: Summary) -> None:
             self.reload(select=await asyncio.to_thread(library.fork_session, summary.id))
@@ -118,6 +148,7 @@ class Library(SessionBrowser):
                 raise SessionError(f"{_named(summary)} is still running. Open it and type /stop first.")
             message = f"{_named(summary)} moves to the trash, and is erased after {library.DAYS_IN_TRASH} days."
             if await self.app.push_screen_wait(Confirm("Delete this session?", message, yes="Delete")):
+                await self._select_only(self.rows.selected - {summary.id})
                 await self.app.runs.close(summary.id)
                 await asyncio.to_thread(library.delete_session, summary.id)
                 self.reload()

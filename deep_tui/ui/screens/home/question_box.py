@@ -44,11 +44,20 @@ class QuestionBox(VerticalGroup):
     def __init__(self) -> None:
         super().__init__()
         self._chosen: dict[str, Any] = {}
+        self._earlier_work: Overrides = {}
         self._base = self.app.settings
 
     @property
     def settings(self) -> Settings:
-        return override(self._base, self._chosen) if self._chosen else self._base
+        return override(self._base, self.overrides) if self.overrides else self._base
+
+    @property
+    def overrides(self) -> Overrides:
+        return {**self._earlier_work, **self._chosen}
+
+    def build_on(self, earlier_work: Overrides) -> None:
+        self._earlier_work = earlier_work
+        self._change({})
 
     def compose(self) -> ComposeResult:
         box = TextBox("questions", "What do you want to find out?")
@@ -99,7 +108,7 @@ class QuestionBox(VerticalGroup):
 
     @work
     async def on_text_box_submitted(self, event: TextBox.Submitted) -> None:
-        if not await self.app.start_research(event.text, dict(self._chosen)):
+        if not await self.app.start_research(event.text, self.overrides):
             event.box.give_back(event.text)
 
     def _change(self, values: Overrides | None) -> None:
@@ -127,6 +136,7 @@ def describe_setup(settings: Settings) -> Content:
     if settings.hosted.enabled:
         return Content(one_line(f"{model} · a paid, hosted job of {settings.hosted.model}"))
     tools = list(settings.tools.servers) if settings.model.in_use else []
-    sources = ", ".join([*(labels.get(name, name) for name in settings.search.active), *tools]) or "no search"
+    earlier = [counted(len(settings.search.sessions), "earlier session")] if settings.search.sessions else []
+    sources = ", ".join([*earlier, *(labels.get(name, name) for name in settings.search.active), *tools]) or "no search"
     cap = f" · at most ${settings.budget.max_cost:g}" if settings.budget.max_cost and settings.model.in_use else ""
     return Content(one_line(f"{model} · {sources}{cap}"))

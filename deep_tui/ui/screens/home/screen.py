@@ -3,6 +3,7 @@
 import asyncio
 from typing import TYPE_CHECKING, ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container
@@ -91,6 +92,14 @@ class HomeScreen(BaseScreen[None]):
     def action_search(self) -> None:
         if self.library:
             self.library.action_search()
+
+    @work
+    async def action_check(self) -> None:
+        from deep_tui.ui.screens.home.dialogs import CheckDialog
+
+        overrides = {**self.query_one(QuestionBox).overrides, "hosted.enabled": False}
+        if given := await self.app.push_screen_wait(CheckDialog(self.app.settings)):
+            await self.app.start_research(given.question, overrides, request=given)
 
     def action_choose(self, option: str) -> None:
         self.query_one(QuestionBox).choose(option)

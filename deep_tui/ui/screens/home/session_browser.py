@@ -16,6 +16,7 @@ from deep_tui.library import index as library_index
 from deep_tui.library import sessions as library
 from deep_tui.library.index import Excerpt, FoundIn
 from deep_tui.session.summary import Summary, summarise
+from deep_tui.session.tags import has_tags, split_search
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.base_app import BaseApp
 from deep_tui.ui.keys import key_for
@@ -164,7 +165,7 @@ class SessionBrowser(Container):
         if self.typed:
             places = self._places(everything)
             shown = sorted((each for each in everything if each.id in places), key=lambda each: places[each.id])
-            notes = {session_id: _PLACES[place] for session_id, place in places.items()}
+            notes = {key: _PLACES[place] if split_search(self.typed)[0] else "tags" for key, place in places.items()}
         else:
             shown = everything
             notes = {key: _progress(run) for key, run in self.app.runs.items() if _is_researching(run)}
@@ -177,9 +178,11 @@ class SessionBrowser(Container):
 
     def _places(self, summaries: list[Summary]) -> dict[str, FoundIn]:
         """Titles are matched here as well, so that they are found before they are indexed, and in the trash."""
-        words = self.typed.casefold().split()
-        titled = (each.id for each in summaries if all(word in each.title.casefold() for word in words))
-        return self._matches | dict.fromkeys(titled, FoundIn.TITLE)
+        text, tags = split_search(self.typed)
+        words = text.removesuffix("#").casefold().split()
+        tagged = [each for each in summaries if has_tags(each.tags, tags, by_beginning=True)]
+        titled = (each.id for each in tagged if all(word in each.title.casefold() for word in words))
+        return {each.id: self._matches[each.id] for each in tagged if each.id in self._matches} | dict.fromkeys(titled, FoundIn.TITLE)
 
     async def best_match(self, summary: Summary) -> Excerpt | None:
         """Where in the session the typed words are. None for words of its title, which stands at the top."""
@@ -201,6 +204,9 @@ class SessionBrowser(Container):
         shelf.border_title = f"{name} · {count}" if total else name
         if self.in_trash:
             shelf.border_subtitle = Content(f"erased after {library.DAYS_IN_TRASH} days · {trash_key} library")
+        elif self.rows.selected:
+            chosen = counted(len(self.rows.selected), "session")
+            shelf.border_subtitle = Content(f"● {chosen} to build on · {key_for(self, 'library.back')} to ask")
         elif self.typed and (self._indexing or self._index_is_broken):
             shelf.border_subtitle = "titles only" if self._index_is_broken else "still indexing…"
         else:

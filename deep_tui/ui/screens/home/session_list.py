@@ -15,6 +15,7 @@ from textual.strip import Strip
 
 from deep_tui.session.narration import money
 from deep_tui.session.summary import Summary
+from deep_tui.session.tags import shown_tags
 
 STATES = {
     "completed": ("✓", "done", "success"),
@@ -54,7 +55,7 @@ def _short_date(timestamp: float) -> str:
 
 
 def _fitted(text: str, width: int) -> str:
-    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+    return set_cell_size(text, width) if cell_len(text) <= width or not width else set_cell_size(text, width - 1) + "…"
 
 
 class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
@@ -86,6 +87,8 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         super().__init__()
         self.summaries: list[Summary] = []
         self.cursor = 0
+        self.selected: set[str] = set()
+        """The ids of those that the next question builds on."""
         self._notes: Mapping[str, str] = {}
         self._notes_title = ""
 
@@ -136,11 +139,17 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         cost = "?" if summary.cost is None else money(summary.cost) if summary.cost else "free"
         sources, cost = (f"{summary.sources:,}", cost) if summary.created_at else ("", "")
         title = f"↳ {summary.title}" if summary.parent else summary.title
+        if summary.id in self.selected:
+            symbol, tone = "●", "accent"
         note = self._notes.get(summary.id, word)
         title, note, figures = self._columns(title, note, sources, cost, _short_date(summary.created_at))
+        room = cell_len(title)
+        tags = f" {shown_tags(summary.tags)}" if summary.tags else ""
+        title = _fitted(title.rstrip(), min(cell_len(title.rstrip()), max(room - cell_len(tags), room * 2 // 3)))
+        tags = _fitted(tags, room - cell_len(title))
         quiet = "" if is_current else "muted"
         note_tone = quiet if summary.status == "completed" or tone == "muted" or summary.id in self._notes else tone
-        return [(" ▌"[is_current], "primary"), (f"{symbol} ", tone), (title, ""), (note, note_tone), (figures, quiet)]
+        return [(" ▌"[is_current], "primary"), (f"{symbol} ", tone), (title, ""), (tags, "accent"), (note, note_tone), (figures, quiet)]
 
     def _columns(self, title: str, state: str, sources: str, cost: str, day: str) -> tuple[str, str, str]:
         width = self.scrollable_content_region.width

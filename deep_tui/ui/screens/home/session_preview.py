@@ -17,6 +17,7 @@ from deep_tui.library.sessions import find_session
 from deep_tui.session.report import BACKGROUND_SYMBOL, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.summary import Summary
+from deep_tui.session.tags import shown_tags
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.screens.home.session_list import local_time
 from deep_tui.ui.typeset import with_code
@@ -101,6 +102,8 @@ def _heading(summary: Summary) -> Content:
     if moment := local_time(summary.created_at):
         origin = f" · forked from {summary.parent}" if summary.parent else ""
         lines.append(Content.styled(f"{moment.day} {moment:%B %Y, %H:%M}{origin}", "$text-muted"))
+    if summary.tags:
+        lines.append(Content.styled(shown_tags(summary.tags), "$accent"))
     return Content("\n").join(lines)
 
 
