@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deep_tui.cli.checking import check
 from deep_tui.cli.options import Invocation, config_flag, session_argument
 from deep_tui.cli.streams import say, text_of
 from deep_tui.errors import DeepTuiError, UsageError
@@ -49,7 +48,11 @@ def list_command(tags: tuple[str, ...], as_json: bool, **_: Any) -> None:
     elif summaries:
         click.echo("\n".join(map(_line, summaries)))
     else:
-        say("No session is tagged so. To tag one: deep-tui tag ID TAG" if wanted else "No sessions yet. Try: deep-tui demo")
+        say(
+            "No session is tagged so. To tag one: deep-tui tag ID TAG"
+            if wanted
+            else "No sessions yet. Try: deep-tui demo"
+        )
 
 
 @click.command()
@@ -125,7 +128,7 @@ async def _tag(session_id: str, typed: str, remove: bool, settings: "Settings") 
     try:
         if tags:
             sent = await run.send(Tagged(removed=tags) if remove else Tagged(added=tags))
-            while sent not in run.session.dialogue.command_ids and not run.error:
+            while sent not in run.session.dialogue.command_ids and not run.error:  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)  # a running session takes it from its inbox
         return tags_of(run.session)
     finally:
@@ -147,4 +150,4 @@ def delete(session_id: str, **_: Any) -> None:
     say(f"Moved {session_id} to the trash for {sessions.DAYS_IN_TRASH} days. In the library, t shows the trash.")
 
 
-COMMANDS = [check, list_command, find, rename, tag, delete]
+COMMANDS = [list_command, find, rename, tag, delete]

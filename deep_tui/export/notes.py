@@ -6,9 +6,10 @@ import time
 
 from deep_tui.export.citations import moment
 from deep_tui.export.edition import Edition, Rendered
-from deep_tui.export.markdown import to_markdown
-from deep_tui.own_exports import sign
+from deep_tui.export.markdown import to_markdown_file
+from deep_tui.own_exports import sign, unsigned
 from deep_tui.session.tags import tags_of
+from deep_tui.strings import one_line
 
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 
@@ -16,14 +17,14 @@ _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 def to_note(edition: Edition) -> Rendered:
     session, report = edition.session, edition.report
     fields = {
-        "title": _quoted(edition.title),
+        "title": _quoted(one_line(session.name) or edition.title),
         "date": f"{moment(report.written_at or time.time()):%Y-%m-%d}",
         "tags": f"[{', '.join(map(_quoted, tags_of(session)))}]",
         "session": _quoted(session.id),
         "version": report.version,
     }
     front = "".join(f"{name}: {value}\n" for name, value in fields.items())
-    text = to_markdown(session, report, marks=edition.marks, citation_style=edition.citations.style)
+    text = unsigned(to_markdown_file(edition).content.decode())
     return Rendered(sign(f"---\n{front}---\n\n{text}").encode())
 
 

@@ -8,6 +8,7 @@ from deep_tui.settings import Overrides, Settings
 
 if TYPE_CHECKING:
     from deep_tui.research.engine.run import Run
+    from deep_tui.session.events import Event
 
 _MENDABLE = {"model", "search", "fetch", "budget"}
 
@@ -35,9 +36,9 @@ class OpenRuns(Mapping[str, "Run"]):
     def __len__(self) -> int:
         return len(self._runs)
 
-    async def create(self, question: str, settings: Settings) -> "Run":
+    async def create(self, question: str, settings: Settings, request: "Event | None" = None) -> "Run":
         run_class = await asyncio.to_thread(_import_run)
-        return self._keep(await run_class.create(question, settings))
+        return self._keep(await run_class.create(question, settings, request=request))
 
     async def open(self, session_id: str) -> "Run":
         if session_id in self:

@@ -52,7 +52,8 @@ def test_words_that_only_look_like_citations_stay():
 
 
 def test_the_sources_of_a_river_are_claims_and_references_are_kept_as_notes():
-    text = f"# Nile\n\n## Sources\n\nIt was mapped in 1858.\n\nIt is long (Roy, 2001).\n\n## References\n\nRoy, A. (2001). Rivers.\n\n- {A}"
+    text = "# Nile\n\n## Sources\n\nIt was mapped in 1858.\n\nIt is long (Roy, 2001).\n\n"
+    text += f"## References\n\nRoy, A. (2001). Rivers.\n\n- {A}"
     manuscript = read_manuscript(text, by="user")
     assert claims(text) == [("It was mapped in 1858.", []), ("It is long.", ["Roy, A. (2001). Rivers."])]
     assert (manuscript.title, manuscript.addresses) == ("Nile", [A])

@@ -42,5 +42,7 @@ async def inherit(context: Context) -> None:
         context.emit(PageRead(source=source))
         count += 1
     if damaged:
-        context.emit(Remarked(text=f"{counted(damaged, 'saved page')} of the earlier work can't be used: damaged or gone."))
+        context.emit(
+            Remarked(text=f"{counted(damaged, 'saved page')} of the earlier work can't be used: damaged or gone.")
+        )
     context.emit(SourcesInherited(session_ids=session_ids, count=count))

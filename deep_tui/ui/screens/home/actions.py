@@ -10,7 +10,7 @@ HOME = declare(
     Action("hold", "ctrl+g", "Hold the plan", "Review the plan before any search.", call="choose('hold')"),
     Action("hosted", "ctrl+n", "Hosted research", "Let a provider's job do the research.", call="choose('hosted')"),
     Action("documents", "ctrl+o", "Documents", "Research your own files and folders.", call="choose('documents')"),
-    Action("check", "f3", "Check a text", "Give each sentence of a draft or a report a verdict and a quote."),
+    Action("check", "f4", "Check a text", "Give each sentence of a draft or a report a verdict and a quote."),
     Action("settings", "f2", "Settings", "Models, search, budget and keys.", show=True, call="app.settings"),
 )
 QUESTION = declare(

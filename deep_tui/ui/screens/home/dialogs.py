@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from deep_tui.errors import DeepTuiError
-from deep_tui.session.events.tracing import TextGiven
 from deep_tui.settings import Settings
+from deep_tui.ui.base_app import BaseApp
 from deep_tui.ui.widgets.dialogs import Dialog, TextDialog
 from deep_tui.ui.widgets.form import FormRow, PathSuggester, typed_path
 from deep_tui.ui.widgets.key_bar import KeyBar
@@ -32,7 +32,11 @@ class TagsDialog(TextDialog):
         self.dismiss(event.value)
 
 
-class CheckDialog(Dialog[TextGiven]):
+class CheckDialog(Dialog[str]):
+    """Dismissed with the id of the session that it starts."""
+
+    app: BaseApp
+
     AUTO_FOCUS = "Input"
     DEFAULT_CSS = "CheckDialog > .box { width: 78; }"
 
@@ -48,10 +52,10 @@ class CheckDialog(Dialog[TextGiven]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        if event.value.strip():
+        if event.value.strip() and all(each.is_finished or each.node is not self for each in self.workers):
             self._read(event.value)
 
-    @work(exclusive=True)
+    @work
     async def _read(self, typed: str) -> None:
         hint, path = self.query_one(".hint", Static), typed_path(typed)
         hint.update("Reading…")
@@ -60,6 +64,7 @@ class CheckDialog(Dialog[TextGiven]):
 
         try:
             content = await asyncio.to_thread(content_of, path, self._settings)
-            self.dismiss(await text_to_check(content, path.name, self._settings, path=path))
+            given = await text_to_check(content, path.name, self._settings, path=path)
+            self.dismiss((await self.app.runs.create(given.question, self._settings, given)).session.id)
         except DeepTuiError as error:
             hint.update(Content.styled(str(error), "$text-error"))

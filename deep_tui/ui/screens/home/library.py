@@ -13,11 +13,11 @@ from deep_tui.library.earlier_work import building_on
 from deep_tui.session.events.filing import Tagged
 from deep_tui.session.summary import Summary
 from deep_tui.session.tags import parse_tags
-from deep_tui.ui.screens.home.dialogs import TagsDialog
-from deep_tui.ui.screens.home.question_box import QuestionBox
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.keys import key_for
 from deep_tui.ui.screens.home import actions
+from deep_tui.ui.screens.home.dialogs import TagsDialog
+from deep_tui.ui.screens.home.question_box import QuestionBox
 from deep_tui.ui.screens.home.session_browser import SessionBrowser
 from deep_tui.ui.screens.home.session_list import SessionList
 from deep_tui.ui.widgets.dialogs import Confirm, TextDialog

@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 
+from deep_tui.settings import override
 from deep_tui.ui.base_screen import BaseScreen
 from deep_tui.ui.screens.home import actions
 from deep_tui.ui.screens.home.question_box import QuestionBox
@@ -97,9 +98,9 @@ class HomeScreen(BaseScreen[None]):
     async def action_check(self) -> None:
         from deep_tui.ui.screens.home.dialogs import CheckDialog
 
-        overrides = {**self.query_one(QuestionBox).overrides, "hosted.enabled": False}
-        if given := await self.app.push_screen_wait(CheckDialog(self.app.settings)):
-            await self.app.start_research(given.question, overrides, request=given)
+        settings = override(self.query_one(QuestionBox).settings, {"hosted.enabled": False})
+        if session_id := await self.app.push_screen_wait(CheckDialog(settings)):
+            await self.app.open_session(session_id)
 
     def action_choose(self, option: str) -> None:
         self.query_one(QuestionBox).choose(option)

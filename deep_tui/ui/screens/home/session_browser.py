@@ -182,7 +182,9 @@ class SessionBrowser(Container):
         words = text.removesuffix("#").casefold().split()
         tagged = [each for each in summaries if has_tags(each.tags, tags, by_beginning=True)]
         titled = (each.id for each in tagged if all(word in each.title.casefold() for word in words))
-        return {each.id: self._matches[each.id] for each in tagged if each.id in self._matches} | dict.fromkeys(titled, FoundIn.TITLE)
+        return {each.id: self._matches[each.id] for each in tagged if each.id in self._matches} | dict.fromkeys(
+            titled, FoundIn.TITLE
+        )
 
     async def best_match(self, summary: Summary) -> Excerpt | None:
         """Where in the session the typed words are. None for words of its title, which stands at the top."""

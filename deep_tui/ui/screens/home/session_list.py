@@ -149,7 +149,14 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         tags = _fitted(tags, room - cell_len(title))
         quiet = "" if is_current else "muted"
         note_tone = quiet if summary.status == "completed" or tone == "muted" or summary.id in self._notes else tone
-        return [(" ▌"[is_current], "primary"), (f"{symbol} ", tone), (title, ""), (tags, "accent"), (note, note_tone), (figures, quiet)]
+        return [
+            (" ▌"[is_current], "primary"),
+            (f"{symbol} ", tone),
+            (title, ""),
+            (tags, "accent"),
+            (note, note_tone),
+            (figures, quiet),
+        ]
 
     def _columns(self, title: str, state: str, sources: str, cost: str, day: str) -> tuple[str, str, str]:
         width = self.scrollable_content_region.width
