@@ -32,10 +32,6 @@ def sign(markdown: str) -> str:
     return f"{markdown}\n<!-- Made by deep-tui, checksum {digest(markdown, length=8)} -->\n"
 
 
-def unsigned(markdown: str) -> str:
-    return _SIGNATURE.sub("", markdown)
-
-
 def is_own_export(path: Path) -> bool:
     """In any format, whatever its name, edited or not. It blocks. A file that can't be read is not ours."""
     try:

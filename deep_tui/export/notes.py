@@ -3,11 +3,12 @@
 import json
 import re
 import time
+from typing import Any
 
 from deep_tui.export.citations import moment
 from deep_tui.export.edition import Edition, Rendered
-from deep_tui.export.markdown import to_markdown_file
-from deep_tui.own_exports import sign, unsigned
+from deep_tui.export.markdown import to_markdown
+from deep_tui.own_exports import sign
 from deep_tui.session.tags import tags_of
 from deep_tui.strings import one_line
 
@@ -24,7 +25,8 @@ def to_note(edition: Edition) -> Rendered:
         "version": report.version,
     }
     front = "".join(f"{name}: {value}\n" for name, value in fields.items())
-    text = unsigned(to_markdown_file(edition).content.decode())
+    style: Any = "pandoc" if edition.citations.for_pandoc else edition.citations.style
+    text = to_markdown(session, report, marks=edition.marks, citation_style=style)
     return Rendered(sign(f"---\n{front}---\n\n{text}").encode())
 
 
