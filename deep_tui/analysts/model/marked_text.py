@@ -82,20 +82,28 @@ class MarkedText:
 
     def lines(self, inherited: str = "") -> list[list[Sentence]]:
         """The sentences between line breaks. Those without marks take the `inherited` ones."""
-        spans = self._spans()
+        spans = self.spans()
         lines: list[list[Sentence]] = []
         for index, (start, end) in enumerate(spans):
             after, until = start if index else -1, spans[index + 1][0] if index + 1 < len(spans) else len(self.text)
             entries = ",".join(mark.entries for mark in self.marks if after < mark.position <= until) or inherited
-            emphasis = [
-                Emphasis(style=each.style, start=max(each.start, start) - start, end=min(each.end, end) - start)
-                for each in self._emphasis
-                if max(each.start, start) < min(each.end, end)
-            ]
             if not index or any(spans[index - 1][1] <= place <= start for place in self.breaks):
                 lines.append([])
-            lines[-1].append(Sentence(text=self.text[start:end], emphasis=emphasis, **self.citable.meaning(entries)))
+            lines[-1].append(self._sentence(start, end, entries))
         return lines
+
+    def between(self, start: int, end: int) -> Sentence:
+        """A stretch as one sentence, with the marks that stand in it or at its end."""
+        marks = (mark for mark in self.marks if (start or -1) < mark.position <= end)
+        return self._sentence(start, end, ",".join(mark.entries for mark in marks))
+
+    def _sentence(self, start: int, end: int, entries: str) -> Sentence:
+        emphasis = [
+            Emphasis(style=each.style, start=max(each.start, start) - start, end=min(each.end, end) - start)
+            for each in self._emphasis
+            if max(each.start, start) < min(each.end, end)
+        ]
+        return Sentence(text=self.text[start:end], emphasis=emphasis, **self.citable.meaning(entries))
 
     def sentences(self, inherited: str = "") -> list[Sentence]:
         return [sentence for line in self.lines(inherited) for sentence in line]
@@ -112,7 +120,7 @@ class MarkedText:
         self.text += text.lstrip(" ") if self.text.endswith(" ") or not self.text else text
 
     def _mark(self, node: SyntaxTreeNode) -> None:
-        if self._is_text(node):
+        if self.is_text(node):
             self.text += node.markup
             return
         following = node.next_sibling
@@ -120,7 +128,7 @@ class MarkedText:
         self.text = self.text if opens_word else self.text.rstrip()
         self.marks.append(Mark(len(self.text.rstrip()), node.content))
 
-    def _is_text(self, node: SyntaxTreeNode) -> bool:
+    def is_text(self, node: SyntaxTreeNode) -> bool:
         """An index, a list of values or a year may look like a mark."""
         if not _PLAIN_NUMBERS.fullmatch(node.markup) or self._after_mark:
             return False
@@ -129,7 +137,7 @@ class MarkedText:
             return not known or self.habits.attached + _ends_clause(node) <= self.habits.detached
         return not known and bool(self.text) and (not _ends_clause(node) or bool(re.search(r"\d{4}", node.content)))
 
-    def _spans(self) -> list[tuple[int, int]]:
+    def spans(self) -> list[tuple[int, int]]:
         masked = self.text
         for start, end in self._literals:
             masked = masked[:start] + "x" * (end - start) + masked[end:]
