@@ -1,19 +1,26 @@
 """Handing things to the rest of the computer: the browser, the clipboard and the user's editor."""
 
+import asyncio
 import os
-import shlex
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import urldefrag, urlsplit
 
+from textual.app import App, SuspendNotSupported
+
+from deep_tui import paths
 from deep_tui.errors import UsageError
 from deep_tui.export.links import link_to_quote
+from deep_tui.research.editing.editor import open_in_editor
 from deep_tui.session.records import Evidence, Source
 from deep_tui.strings import decode
 
+T = TypeVar("T")
 _CLIPBOARDS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"], ["xsel", "--clipboard", "--input"])
 
 
@@ -57,14 +64,26 @@ def copy_to_system(text: str) -> None:
 
 def edit(text: str) -> str:
     """Blocks until the user's editor closes. The app must have let go of the terminal."""
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    if not editor:
-        raise UsageError("No editor is chosen. Set EDITOR before starting deep-tui, or edit the text here.")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "brief.md"
         try:
             file.write_text(text, encoding="utf-8")
-            subprocess.run([*shlex.split(editor), str(file)], check=True)
+            open_in_editor(file)
             return decode(file.read_bytes())
-        except (OSError, ValueError, subprocess.CalledProcessError) as error:
-            raise UsageError(f"The editor {editor} failed, so the text is unchanged: {error}") from error
+        except (OSError, UsageError) as error:
+            raise UsageError(f"{error} The text is unchanged.") from error
+
+
+async def with_the_terminal(app: App[Any], work: Callable[[], T]) -> T:
+    """Hands the terminal to work that blocks, such as an editor."""
+    try:
+        # Research goes on meanwhile, so nothing may be painted. An error inside `suspend` would never resume.
+        with app.batch_update(), app.suspend():
+            working = asyncio.ensure_future(asyncio.to_thread(work))
+            await asyncio.wait([working])
+    except SuspendNotSupported:
+        raise UsageError("This terminal can't be handed to an editor. Edit the text here.") from None
+    try:
+        return working.result()
+    except OSError as error:
+        raise UsageError(f"Can't use {error.filename}: {error.strerror}. {paths.remedy(error)}") from error

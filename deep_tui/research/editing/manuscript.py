@@ -109,6 +109,8 @@ class Manuscript(Record):
     def reword(self, key: str, text: str) -> EditReport:
         """The text may be several sentences, and may cite whatever the report does."""
         old = self.sentence(key)
+        if not text.strip():
+            return self.delete(key)
         if old.kind == "code":
             code = clean(text).strip("\n").rstrip()
             return self._replacing(old, [old if code == old.text.rstrip() else _as_the_users(old, text=code)])
@@ -121,18 +123,15 @@ class Manuscript(Record):
         return self._replacing(old, typed.sentences)
 
     def delete(self, key: str) -> EditReport:
-        edit = EditReport.of(self.sections, [Patch(action="delete", target=self.sentence(key).id, by="user")])
         if len(sentences_in(self.sections)) == 1:
             raise UsageError("This is the report's last sentence. Edit it instead.")
-        return edit
+        return EditReport.of(self.sections, [Patch(action="delete", target=self.sentence(key).id, by="user")])
 
     def add_note(self, key: str, text: str) -> EditReport:
-        """Below the paragraph, list item or table that holds the sentence, or at the end of a section."""
         paragraphs = [self._markup.read(parse_inline(each), marks=False) for each in re.split(r"\n\s*\n", clean(text))]
         notes = [each.between(0, len(each.text.rstrip())).model_copy(update={"kind": "note"}) for each in paragraphs]
         blocks = [Block(kind="paragraph", sentences=[note], inside=["inset"]) for note in notes if note.text]
-        target = [self.sections[-1], *path_to(self.sections, key)[:2]][-1]
-        return EditReport.of(self.sections, [Patch(action="insert", target=target.id, blocks=blocks, by="user")])
+        return self._adding(key, blocks, [])
 
     def cite(self, key: str, passage: Evidence) -> EditReport:
         old = self.sentence(key)
@@ -143,12 +142,23 @@ class Manuscript(Record):
         return self._replacing(old, [cited]).model_copy(update={"evidence": [passage]})
 
     def quote(self, key: str, passage: Evidence) -> EditReport:
-        """The passage itself, below the sentence, or at the end of the report if there is none."""
         words = Sentence(text=passage.quote, evidence_ids=[passage.id], verdict=Verdict.QUOTED, by="source")
+        return self._adding(key, [Block(kind="quote", sentences=[words])], [passage])
+
+    def write(self, key: str, text: str, passage: Evidence) -> EditReport:
+        """New sentences, which all cite the passage."""
+        typed = self._markup.read(parse_inline(text.strip()), marks=False).sentences()
+        cited = [each.model_copy(update={"evidence_ids": [passage.id]}) for each in typed]
+        return self._adding(key, [Block(kind="paragraph", sentences=cited)] if cited else [], [passage])
+
+    def _adding(self, key: str, blocks: list[Block], evidence: list[Evidence]) -> EditReport:
+        """Below the paragraph, item or table that holds the selection, or else at the end of the report's own text."""
+        if not blocks:
+            return EditReport.between([], [])
         body = [each for each in self.sections if each.kind not in ("disagreements", "limits")] or self.sections
-        target = [body[-1], *path_to(self.sections, key)[:2]][-1]
-        insert = Patch(action="insert", target=target.id, blocks=[Block(kind="quote", sentences=[words])], by="user")
-        return EditReport.of(self.sections, [insert], [passage])
+        target = (path_to(self.sections, key)[:2] or body)[-1]
+        insert = Patch(action="insert", target=target.id, blocks=blocks, by="user")
+        return EditReport.of(self.sections, [insert], evidence)
 
     def _replacing(self, old: Sentence, new: list[Sentence]) -> EditReport:
         if not new:
@@ -164,7 +174,7 @@ class Manuscript(Record):
 
 
 def _with_untouched_parts(given: list[Section], unedited: list[Section], edited: list[Section]) -> list[Section]:
-    """What reads as it did before the edit is taken as it was given, since Markdown can't say all that a report does."""
+    """What reads as it did before the edit is taken as it was given, since Markdown can't say everything."""
     sections = {each.id: each for each in given}
     blocks = {block.id: block for each in given for block in each.blocks}
     as_read = {block.id: block for each in unedited for block in each.blocks}

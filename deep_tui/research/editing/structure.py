@@ -81,7 +81,8 @@ class Reading:
 
     def _titled(self, heading: SyntaxTreeNode | None) -> Section | None:
         titles = ((section, self._markup.heading(2, section.title)[3:]) for section in self._sections)
-        return self._first_free(section for section, title in titles if heading and _holds(heading, title))
+        known: Section | None = self._first_free(each for each, title in titles if heading and _holds(heading, title))
+        return known
 
     def _section(self, heading: SyntaxTreeNode | None, known: Section | None, blocks: list[Block]) -> Section:
         if known:

@@ -1,9 +1,9 @@
 """Editing the brief."""
 
-import asyncio
+from functools import partial
 from typing import ClassVar
 
-from textual.app import ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input, Static, TextArea
 
@@ -52,14 +52,8 @@ class BriefEditor(Dialog[Brief]):
         self.dismiss(None if edited == self._brief else edited)
 
     async def action_editor(self) -> None:
-        area = self._text
         try:
-            # Research goes on meanwhile, so nothing may be painted. An error inside `suspend` would never resume.
-            with self.app.batch_update(), self.app.suspend():
-                [result] = await asyncio.gather(asyncio.to_thread(desktop.edit, area.text), return_exceptions=True)
-        except SuspendNotSupported:
-            result = UsageError("This terminal can't be handed to an editor. Edit the text here.")
-        if isinstance(result, str):
-            area.text = result.strip()
-        else:
-            self.notify(str(result), severity="error", markup=False)
+            edited = await desktop.with_the_terminal(self.app, partial(desktop.edit, self._text.text))
+            self._text.text = edited.strip()
+        except UsageError as error:
+            self.notify(str(error), severity="error", markup=False)

@@ -1,9 +1,11 @@
 """A whole saved page, opened at the quote."""
 
 import asyncio
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import BindingType
@@ -13,8 +15,11 @@ from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.store import Store
 from deep_tui.strings import one_line
+from deep_tui.text.passages import Passage, split_passages
+from deep_tui.text.sentences import sentence_spans
 from deep_tui.ui import actions
 from deep_tui.ui.base_screen import BaseScreen
+from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.saved_text import unmarked
 from deep_tui.ui.typeset import BLANK, MUTED, QUOTED, Paragraph, Piece, Span, heading, plain
 from deep_tui.ui.widgets.dialogs import Dialog
@@ -25,32 +30,72 @@ from deep_tui.ui.widgets.key_bar import KeyBar
 _QUOTE = "quote"
 _FRAME = 5
 """The columns that the border and padding take."""
+_SELECT = declare(
+    "page",
+    Action("select", "v", "Select", "Choose a passage to cite, sentence by sentence, or stop choosing.", show=True),
+    Action("cite", "c,enter", "Cite", "Cite the selected passage in the report.", show=True),
+    Action("extend", "J,shift+down", "More", "Move the selection's end down.", show=True, call="extend(1)"),
+    Action("extend_back", "K,shift+up", "Less", "Move the selection's end up.", show=True, call="extend(-1)"),
+    priority=True,
+)
+_LONGEST_PASSAGE = 8000
+
+
+class Stretch(NamedTuple):
+    """A sentence, a row or an item of the page."""
+
+    start: int
+    end: int
 
 
 class PageText(Findable):
-    HELP = "The page's text as it was saved. The quote is highlighted."
+    HELP = "The page's text as it was saved. The quote is highlighted. Any passage can be selected and cited."
     LEAD_IN = 7
+    anchor: Stretch | None = None
+    """While the user is selecting, where the selection began. It reaches from there to the cursor."""
+
+    @property
+    def selection(self) -> Stretch | None:
+        if not (self.anchor and isinstance(self.cursor, Stretch)):
+            return self.anchor
+        return Stretch(min(self.anchor.start, self.cursor.start), max(self.anchor.end, self.cursor.end))
 
     def is_lit(self, target: object) -> bool:
+        if isinstance(target, Stretch) and (selection := self.selection):
+            return selection.start <= target.start < selection.end
         return target != _QUOTE and target == self.cursor
 
     def can_choose(self) -> bool:
         return False
 
     def is_step(self, target: object) -> bool:
-        return False
+        return isinstance(target, Stretch)
+
+    def selected(self, target: Any) -> None:
+        if isinstance(target, Stretch):
+            self.anchor = target
+            self.refresh()
+
+    def extend(self, step: int) -> None:
+        anchor, stretches = self.anchor, [target for target in self.stops if isinstance(target, Stretch)]
+        end = self.cursor if isinstance(self.cursor, Stretch) else anchor
+        if end in stretches and 0 <= (place := stretches.index(end) + step) < len(stretches):
+            self.select(stretches[place])
+            self.anchor = anchor
 
 
-class PageScreen(Dialog[str]):
-    """Dismissed with the action that the user asked of the quote, if any."""
+class PageScreen(Dialog[str | Evidence]):
+    """Dismissed with the action that the user asked of the quote, or with a passage to cite."""
 
     AUTO_FOCUS = "PageText"
-    BINDINGS: ClassVar[list[BindingType]] = actions.PAGE
+    BINDINGS: ClassVar[list[BindingType]] = [*_SELECT, *actions.PAGE]
     DEFAULT_CSS = "PageScreen > .box { width: 108; max-width: 100%; height: 1fr; max-height: 100%; padding: 0 1 0 2; }"
 
-    def __init__(self, source: Source, text: str, highlighted: tuple[int, int], can_copy: bool) -> None:
+    def __init__(
+        self, source: Source, text: str, highlighted: tuple[int, int], can_copy: bool, can_cite: bool = False
+    ) -> None:
         super().__init__()
-        self._can_copy = can_copy
+        self._can_copy, self._can_cite = can_copy, can_cite
         self._source, self._text, self._highlighted = source, text, highlighted
         self._reader = PageText()
         self._prepared: list[Piece] = []
@@ -67,7 +112,8 @@ class PageScreen(Dialog[str]):
             yield self._reader
         yield KeyBar()
 
-    def _pieces(self) -> Iterator[Piece]:
+    def _pieces(self, stretches: list[Stretch] | None = None) -> Iterator[Piece]:
+        """With `stretches`, each of those can be selected. The lines are the same either way."""
         source, text = self._source, self._text
         yield from (plain(one_line(place(source.url)), "$primary"), plain(describe(source, None), MUTED), BLANK)
         start, end = self._highlighted
@@ -76,10 +122,47 @@ class PageScreen(Dialog[str]):
                 yield heading(f"Page {number}{_remark(source, number)}", MUTED)
             begins, ends = (min(max(offset, first), last) for offset in (start, end))
             quote = Span(text[begins:ends], QUOTED, _QUOTE)
-            yield from _by_line([*unmarked(text, first, begins), quote, *unmarked(text, ends, last)])
+            spans = [*unmarked(text, first, begins), quote, *unmarked(text, ends, last)]
+            yield from _by_line(list(_selectable(spans, text, first, stretches)) if stretches else spans)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "copy" or self._can_copy
+        selecting = self._reader.anchor is not None
+        allowed = {"copy": self._can_copy and not selecting, "select": self._can_cite, "browser": not selecting}
+        return allowed.get(action, selecting or action not in ("cite", "extend"))
+
+    async def action_select(self) -> None:
+        """It begins at the match that was found, or else at the quote, or else at the top of what shows."""
+        reader = self._reader
+        if reader.anchor:
+            reader.anchor = reader.cursor = None
+            reader.show(self._prepared)
+        else:
+            start = self._highlighted[0] if reader.in_view(_QUOTE) else 0
+            reader.show(await asyncio.to_thread(lambda: list(self._pieces(_stretches(self._text)))))
+            if reader.can_match():
+                reader.action_end_find()
+            shown = [each for each in reader.stops if isinstance(each, Stretch) and reader.in_view(each)]
+            first = reader.cursor if reader.cursor in shown else next((e for e in shown if e.end > start), None)
+            reader.select(first)
+        self.refresh_bindings()
+
+    def action_cancel(self) -> None:
+        if self._reader.anchor:
+            self.call_next(self.action_select)
+        else:
+            super().action_cancel()
+
+    def action_extend(self, step: int) -> None:
+        self._reader.extend(step)
+
+    async def action_cite(self) -> None:
+        start, end = self._reader.selection or (0, 0)
+        if end - start > _LONGEST_PASSAGE:
+            self.notify(f"A passage has at most {_LONGEST_PASSAGE:,} characters. Select less.", severity="error")
+            return
+        passage = await asyncio.to_thread(_passage, self._text, start, end)
+        if self.is_active:
+            self.dismiss(Evidence.of(self._source, passage))
 
     def action_browser(self) -> None:
         self.dismiss("browser")
@@ -88,12 +171,20 @@ class PageScreen(Dialog[str]):
         self.dismiss("copy")
 
 
-async def show_page(screen: BaseScreen[Any], store: Store, source: Source, at: Evidence | str | None) -> None:
-    """Over a session's screen, at a quote or at some words."""
+async def show_page(
+    screen: BaseScreen[Any],
+    store: Store,
+    source: Source,
+    at: Evidence | str | None,
+    cite: Callable[[Evidence], None] | None = None,
+) -> None:
+    """Over a session's screen, at a quote or at some words. With `cite`, a passage can be selected for it."""
 
-    async def then(action: str | None) -> None:
-        if action:
-            await screen.run_action(action)
+    async def then(wanted: str | Evidence | None) -> None:
+        if isinstance(wanted, str):
+            await screen.run_action(wanted)
+        elif wanted and cite:
+            cite(wanted)
 
     try:
         text = await store.text(source.text_hash)
@@ -105,7 +196,7 @@ async def show_page(screen: BaseScreen[Any], store: Store, source: Source, at: E
         highlighted = at.start, at.end
     elif at and (start := text.find(at)) >= 0:
         highlighted = start, start + len(at)
-    page = PageScreen(source, text, highlighted, can_copy=isinstance(at, Evidence))
+    page = PageScreen(source, text, highlighted, can_copy=isinstance(at, Evidence), can_cite=cite is not None)
     await asyncio.to_thread(page.prepare, screen.app.size.width)
     if screen.is_active:
         screen.app.push_screen(page, then)
@@ -114,6 +205,28 @@ async def show_page(screen: BaseScreen[Any], store: Store, source: Source, at: E
 def _remark(source: Source, page: int) -> str:
     remarks = {"read by OCR": source.ocr_pages, "could not be read": source.unread_pages}
     return "".join(f" · {remark}" for remark, pages in remarks.items() if page in pages)
+
+
+def _stretches(text: str) -> list[Stretch]:
+    return [Stretch(*span) for span in sentence_spans(text)]
+
+
+def _selectable(spans: list[Span], text: str, position: int, stretches: list[Stretch]) -> Iterator[Span]:
+    """The spans, which follow one another in the text from this position, cut where each stretch begins."""
+    for span in spans:
+        start = text.index(span.text, position)
+        position = start + len(span.text)
+        number = bisect_right(stretches, start, key=lambda each: each.start)
+        while start < position:
+            end = min(stretches[number].start, position) if number < len(stretches) else position
+            yield Span(text[start:end], span.look, stretches[number - 1] if number else None)
+            start, number = end, number + 1
+
+
+def _passage(text: str, start: int, end: int) -> Passage:
+    """It has the headings, and a table's header, of the splitter's passage that it begins in."""
+    around = next((each for each in split_passages(text) if each.end > start and each.start < end), None)
+    return replace(around or Passage(0, 0, ""), start=start, end=end, text=text[start:end])
 
 
 def _by_line(spans: list[Span]) -> Iterator[Paragraph]:

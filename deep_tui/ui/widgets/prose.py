@@ -1,11 +1,14 @@
 """Cited sentences with their verdicts, in the report and in the dialogue."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from deep_tui.session.layout import Inset, ItemList, Node, inlines, nest
+from deep_tui.session.redline import Redline
 from deep_tui.session.report import BACKGROUND_SYMBOL, Block, Cell, Report, Sentence, Verdict
+from deep_tui.session.word_changes import word_changes
 from deep_tui.strings import counted
 from deep_tui.ui.typeset import (
     BLANK,
@@ -37,6 +40,8 @@ VERDICT_LOOKS = {
 _TEXT_LOOKS = {Verdict.PARTLY_SUPPORTED: "$warning", Verdict.UNSUPPORTED: "$error", Verdict.UNCITED: "$warning"}
 _STYLE_LOOKS = {"bold": "bold", "italic": "italic", "struck": "strike"}
 _WITHOUT_VERDICT = {"gap": "Not found", "code": "Code", "note": "Note"}
+YOURS = "✎"
+_ADDED, _REMOVED = "underline $success", "strike $error 70%"
 _SHORT_ITEM = 100
 """In characters. Longer items are set apart by a blank line."""
 
@@ -55,6 +60,8 @@ class Prose(Pane):
         """In reading order. `pieces` empties it, and `set_blocks` fills it."""
         self.all_marks = False
         """Otherwise only doubts and background are marked."""
+        self.redline = Redline([])
+        """What to show as changed."""
 
     def set_blocks(self, blocks: list[Block], marks: Mapping[str, str]) -> Iterator[Piece]:
         """`marks` has what stands for each piece of evidence in the text."""
@@ -90,18 +97,21 @@ class Prose(Pane):
     def _cell(self, cell: Cell, marks: Mapping[str, str], is_first: bool) -> Spans:
         if not cell.sentences and not cell.blank:
             return (Span("not found", f"italic {MUTED}"),)
-        if is_first and all(sentence.kind == "note" for sentence in cell.sentences):
-            return tuple(_styled(cell.text, "bold"))
+        if is_first and all(sentence.kind == "note" and sentence.by != "user" for sentence in cell.sentences):
+            return tuple(span for each in cell.sentences for span in (Span(" "), *self._words(each, "bold")))[1:]
         return self._spans(cell.sentences, marks)
 
     def _spans(self, sentences: list[Sentence], marks: Mapping[str, str]) -> Spans:
         spans: list[Span] = []
         for sentence in sentences:
+            if sentence.id in self.redline.removed:
+                spans += [*self._words(sentence, ""), Span(" ")]
+                continue
             claim = SentenceTarget(len(self.sentences))
             self.sentences.append(sentence)
-            spans += _styled(sentence, _TEXT_LOOKS.get(sentence.verdict, "") if sentence.doubtful else "", claim)
+            spans += self._words(sentence, _TEXT_LOOKS.get(sentence.verdict, "") if sentence.doubtful else "", claim)
             is_marked = sentence.doubtful or sentence.is_background or (self.all_marks and sentence.has_verdict)
-            if is_marked or sentence.evidence_ids:
+            if is_marked or sentence.evidence_ids or sentence.by == "user":
                 spans.append(Span("\n" if sentence.kind == "code" else GLUE, "", claim))
             for source, key in enumerate(sentence.evidence_ids):
                 repeated = marks[key] in map(
@@ -111,8 +121,19 @@ class Prose(Pane):
             name, look = standing(sentence)
             if is_marked:
                 spans.append(Span(name[0], look, claim))
+            if sentence.by == "user":
+                spans.append(Span(YOURS, "$primary", claim))
             spans.append(Span(" "))
         return tuple(spans[:-1])
+
+    def _words(self, sentence: Sentence, look: str, target: Hashable = None) -> Iterator[Span]:
+        redline = self.redline
+        if sentence.id in redline.removed:
+            return (span._replace(look=_REMOVED) for span in _styled(sentence, ""))
+        if was := redline.reworded.get(sentence.id):
+            return with_changes("".join(span.text for span in _styled(was, "")), _styled(sentence, look, target))
+        spans = _styled(sentence, look, target)
+        return with_changes("", spans) if sentence.id in redline.added else spans
 
     def is_step(self, target: Hashable) -> bool:
         if not isinstance(target, SentenceTarget):
@@ -165,7 +186,30 @@ def tally(report: Report) -> Paragraph:
     spans = [Span(counted(len(judged), "sentence") + " ", MUTED)]
     for (name, look), count in Counter(map(standing, judged)).items():
         spans.append(Span(" " + f"{name[0]} {count} {name[2:].lower()}".replace(" ", GLUE) + " ", look))
+    if own := sum(sentence.by == "user" for sentence in report.sentences()):
+        spans.append(Span(f" {YOURS}{GLUE}{own}{GLUE}yours", "$primary"))
     return Paragraph(tuple(spans))
+
+
+def with_changes(was: str, now: Iterable[Span]) -> Iterator[Span]:
+    """The new text, with its new words underlined and the words that went struck out among them."""
+    spans = list(now)
+    starts = list(accumulate((len(span.text) for span in spans), initial=0))
+    text = "".join(span.text for span in spans)
+    stretches = word_changes(was, text)
+    for number, (kind, start, end) in enumerate(stretches):
+        if kind == "removed":
+            at = next((each.start for each in stretches[number:] if each.kind != "removed"), len(text))
+            before = " " if text[:at][-1:].strip() and was[start - 1 : start].isspace() else ""
+            after = " " if text[at : at + 1].isalnum() else ""
+            target = spans[0].target if spans else None
+            yield from (Span(before, "", target), Span(was[start:end], _REMOVED, target), Span(after, "", target))
+            continue
+        for span, offset in zip(spans, starts, strict=False):
+            if part := span.text[max(0, start - offset) : max(0, end - offset)]:
+                # A doubt's colour says more than that the words are new.
+                look = f"{_ADDED} {span.look}".strip() if kind == "added" else span.look
+                yield Span(part, look, span.target)
 
 
 def _styled(text: str | Sentence, look: str, target: Hashable = None) -> Iterator[Span]:

@@ -8,14 +8,23 @@ from textual.binding import BindingType
 
 from deep_tui.export.citations import Citations
 from deep_tui.session import events as ev
-from deep_tui.session.report import Report, Sentence, StopReason
+from deep_tui.session.redline import Redline, is_rewritten
+from deep_tui.session.report import Report, Sentence, StopReason, sentences_in
 from deep_tui.strings import counted, one_line
 from deep_tui.ui import actions
+from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.typeset import BLANK, MUTED, Paragraph, Piece, Span, heading, offer, plain
 from deep_tui.ui.view import Subject, View
 from deep_tui.ui.widgets.dialogs import Choice
 from deep_tui.ui.widgets.finding import Findable
-from deep_tui.ui.widgets.prose import Prose, SentenceTarget, tally
+from deep_tui.ui.widgets.prose import Prose, SentenceTarget, tally, with_changes
+
+_CHANGES = declare(
+    "report",
+    Action("toggle_changes", "c", "Changes", "Show or hide what changed since the last version.", show=True),
+    Action("next_change", "semicolon", "Next change", "Go to the next sentence that changed."),
+    priority=True,
+)
 
 
 class Title(NamedTuple):
@@ -27,21 +36,24 @@ class ReportPane(Prose, Findable):
     HELP = (
         "Move through the sentences, and Evidence shows the words that each rests on.\n"
         "Always marked:  † background  ≈ partly supported  ✗ unsupported  ∅ uncited  ? unchecked\n"
-        "With all verdicts shown:  ❝ quoted  ✓ supported  ∴ inference"
+        "With all verdicts shown:  ❝ quoted  ✓ supported  ∴ inference\n"
+        "✎ is yours. Words that are new since the last version are underlined, and those that went are struck out."
     )
-    BINDINGS: ClassVar[list[BindingType]] = [*actions.CITATIONS, *actions.REPORT, *actions.FIND]
+    BINDINGS: ClassVar[list[BindingType]] = [*actions.CITATIONS, *_CHANGES, *actions.REPORT, *actions.FIND]
 
     def __init__(self, view: View, **options: Any) -> None:
         super().__init__(view, **options)
         self._report: Report | None = None
         self._body: list[Piece] = []
+        self._wants_changes: bool | None = None
+        """Until the user says, they are shown unless the report was written anew."""
 
     def _streams(self) -> list[ev.Token]:
         tokens = self.view.streams.values() if self.view.is_live and not self.view.version else ()
         return [token for token in tokens if token.into == "report"]
 
     def depends_on(self) -> object:
-        return self.view.version, self.all_marks, [len(token.text) for token in self._streams()]
+        return self.view.version, self.all_marks, self._wants_changes, [len(token.text) for token in self._streams()]
 
     def redraw(self) -> None:
         """It keeps to the end of a first report as that is written, and then returns to the answer."""
@@ -54,6 +66,7 @@ class ReportPane(Prose, Findable):
     def pieces(self) -> Iterator[Piece]:
         report, streams = self.view.report, self._streams()
         if report != self._report:
+            self._wants_changes = None
             self._replace(report)
         if report:
             yield from self._opening(report)
@@ -65,14 +78,43 @@ class ReportPane(Prose, Findable):
     def _replace(self, report: Report | None) -> None:
         """The cursor stays with its sentence, wherever that has moved."""
         held = self.sentences[self.cursor.number] if isinstance(self.cursor, SentenceTarget) else None
-        self._report, self.sentences = report, []
+        order = [each.id for each in self.sentences]
+        self._report, self.sentences, self.redline = report, [], self._redline(report)
         citations = self.view.citations
         self._body = list(self._sections(report, citations)) if report and citations else []
         same = [number for number, each in enumerate(self.sentences) if held and each.id == held.id]
         same += [number for number, each in enumerate(self.sentences) if held and each.text == held.text]
+        if held and not same:  # it was deleted, so the cursor goes on to its nearest neighbour
+            places, at = {each.id: number for number, each in enumerate(self.sentences)}, order.index(held.id)
+            same = [places[key] for key in (*order[at:], *reversed(order[:at])) if key in places]
         self.cursor = SentenceTarget(same[0]) if same else None
         if same and held and (shown := self.view.subject.sentence) and shown.id == held.id:
             self.view.subject = Subject(self.sentences[same[0]])
+
+    def _earlier(self, report: Report | None) -> Report | None:
+        """The version before it. One that is still being written follows the latest."""
+        reports = self.view.session.reports[: report.version - 1 if report.version else None] if report else []
+        return reports[-1] if reports else None
+
+    def _redline(self, report: Report | None) -> Redline:
+        earlier = self._earlier(report)
+        if not (report and earlier):
+            return Redline([])
+        # A draft lacks the sections that are added at publishing, which have not gone for all that.
+        drafted = {each.id for each in report.sections}
+        kinds = ("documents", "disagreements", "limits")
+        before = [each for each in earlier.body if report.version or each.id in drafted or each.kind not in kinds]
+        wanted = not is_rewritten(before, report.body) if self._wants_changes is None else self._wants_changes
+        return Redline.between(before, report.body) if wanted else Redline([])
+
+    def _changes(self, report: Report) -> Iterator[Piece]:
+        redline, earlier = self.redline, self._earlier(report)
+        if redline and earlier:
+            counts = {"reworded": redline.reworded, "added": redline.added, "removed": redline.removed}
+            counts["retitled"] = redline.retitled
+            listed = ", ".join(f"{len(ids)} {name}" for name, ids in counts.items() if ids)
+            keys = f"{self.key('report.next_change')} next, {self.key('report.toggle_changes')} hide"
+            yield Paragraph((Span(f"Since version {earlier.version}: {listed}", "$success"), Span(f" · {keys}", MUTED)))
 
     def _opening(self, report: Report) -> Iterator[Piece]:
         view, versions = self.view, len(self.view.session.reports)
@@ -81,6 +123,7 @@ class ReportPane(Prose, Findable):
         version = f"version {report.version} of {versions}" if versions > 1 else ""
         yield plain(" · ".join(filter(None, [writer, version if report.version else "unfinished"])), MUTED)
         yield tally(report)
+        yield from self._changes(report)
         if report.stop_reason not in (None, StopReason.PLAN_COMPLETED):
             yield plain(report.stop_reason.explanation, "$warning")
         if 0 < report.version < versions:
@@ -104,9 +147,16 @@ class ReportPane(Prose, Findable):
     def _sections(self, report: Report, citations: Citations) -> Iterator[Piece]:
         gap = "" if citations.style == "numbered" else " "
         marks = {key: citations.label(key) + gap for key in citations.numbers}
-        for position, section in enumerate(report.sections):
+        positions = {section.id: position for position, section in enumerate(report.sections)}
+        opening = [each for each in report.sections if each not in report.body]
+        for section in [*opening, *self.redline.sections] if self.redline else report.sections:
             title = one_line(section.title)
-            yield from (heading(title, target=Title(position, title)), BLANK, *self.set_blocks(section.blocks, marks))
+            line = heading(title, target=Title(positions[section.id], title) if section.id in positions else None)
+            if section.id not in positions:
+                line = line._replace(spans=(*with_changes(title, ()), Span(" ")))
+            elif was := self.redline.retitled.get(section.id):
+                line = line._replace(spans=tuple(with_changes(was, line.spans)))
+            yield from (line, BLANK, *self.set_blocks(section.blocks, marks))
         cited: dict[str, list[str]] = {}
         for key in () if citations.style == "author-year" else marks:
             cited.setdefault(citations.source_of(key).id, []).append(key)
@@ -154,6 +204,31 @@ class ReportPane(Prose, Findable):
         self.all_marks = not self.all_marks
         self._replace(self._report)
         self.redraw()
+
+    def can_toggle_changes(self) -> bool:
+        return self._earlier(self._report) is not None
+
+    def action_toggle_changes(self) -> None:
+        self._wants_changes = not self.redline
+        self._replace(self._report)
+        self.redraw()
+        if self._wants_changes and not self.redline:
+            self.notify("No word has changed since the last version.", timeout=3)
+
+    def can_next_change(self) -> bool:
+        return bool(self.redline and self.sentences)
+
+    def action_next_change(self) -> None:
+        """A removed sentence can't be selected, so the one that follows it stands in."""
+        redline, numbers = self.redline, {each.id: number for number, each in enumerate(self.sentences)}
+        changed, last = set(), 0
+        for sentence in sentences_in(redline.sections):
+            last = numbers.get(sentence.id, last - 1) + 1
+            if sentence.id in redline.removed:
+                changed.add(min(last, len(numbers) - 1))
+            elif sentence.id in numbers and (sentence.id in redline.added or sentence.id in redline.reworded):
+                changed.add(numbers[sentence.id])
+        self.advance([SentenceTarget(number) for number in sorted(changed or [0])], 1)
 
     def can_outline(self) -> bool:
         return bool(self._body)
