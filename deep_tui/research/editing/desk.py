@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from deep_tui import paths
-from deep_tui.research.editing.editor import open_in_editor
 from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.research.editing.editor import open_in_editor
 from deep_tui.research.editing.manuscript import Manuscript, Revised
 from deep_tui.research.engine.run import Run
 from deep_tui.session.state import Session

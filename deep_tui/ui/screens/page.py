@@ -51,14 +51,14 @@ class Stretch(NamedTuple):
 class PageText(Findable):
     HELP = "The page's text as it was saved. The quote is highlighted. Any passage can be selected and cited."
     LEAD_IN = 7
-    anchor: Stretch | None = None
+    began: Stretch | None = None
     """While the user is selecting, where the selection began. It reaches from there to the cursor."""
 
     @property
     def selection(self) -> Stretch | None:
-        if not (self.anchor and isinstance(self.cursor, Stretch)):
-            return self.anchor
-        return Stretch(min(self.anchor.start, self.cursor.start), max(self.anchor.end, self.cursor.end))
+        if not (self.began and isinstance(self.cursor, Stretch)):
+            return self.began
+        return Stretch(min(self.began.start, self.cursor.start), max(self.began.end, self.cursor.end))
 
     def is_lit(self, target: object) -> bool:
         if isinstance(target, Stretch) and (selection := self.selection):
@@ -73,15 +73,15 @@ class PageText(Findable):
 
     def selected(self, target: Any) -> None:
         if isinstance(target, Stretch):
-            self.anchor = target
+            self.began = target
             self.refresh()
 
     def extend(self, step: int) -> None:
-        anchor, stretches = self.anchor, [target for target in self.stops if isinstance(target, Stretch)]
-        end = self.cursor if isinstance(self.cursor, Stretch) else anchor
+        began, stretches = self.began, [target for target in self.stops if isinstance(target, Stretch)]
+        end = self.cursor if isinstance(self.cursor, Stretch) else began
         if end in stretches and 0 <= (place := stretches.index(end) + step) < len(stretches):
             self.select(stretches[place])
-            self.anchor = anchor
+            self.began = began
 
 
 class PageScreen(Dialog[str | Evidence]):
@@ -126,15 +126,15 @@ class PageScreen(Dialog[str | Evidence]):
             yield from _by_line(list(_selectable(spans, text, first, stretches)) if stretches else spans)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        selecting = self._reader.anchor is not None
+        selecting = self._reader.began is not None
         allowed = {"copy": self._can_copy and not selecting, "select": self._can_cite, "browser": not selecting}
         return allowed.get(action, selecting or action not in ("cite", "extend"))
 
     async def action_select(self) -> None:
         """It begins at the match that was found, or else at the quote, or else at the top of what shows."""
         reader = self._reader
-        if reader.anchor:
-            reader.anchor = reader.cursor = None
+        if reader.began:
+            reader.began = reader.cursor = None
             reader.show(self._prepared)
         else:
             start = self._highlighted[0] if reader.in_view(_QUOTE) else 0
@@ -147,7 +147,7 @@ class PageScreen(Dialog[str | Evidence]):
         self.refresh_bindings()
 
     def action_cancel(self) -> None:
-        if self._reader.anchor:
+        if self._reader.began:
             self.call_next(self.action_select)
         else:
             super().action_cancel()

@@ -151,12 +151,12 @@ class ReportPane(Prose, Findable):
         opening = [each for each in report.sections if each not in report.body]
         for section in [*opening, *self.redline.sections] if self.redline else report.sections:
             title = one_line(section.title)
-            line = heading(title, target=Title(positions[section.id], title) if section.id in positions else None)
+            rule = heading(title, target=Title(positions[section.id], title) if section.id in positions else None)
             if section.id not in positions:
-                line = line._replace(spans=(*with_changes(title, ()), Span(" ")))
+                rule = rule._replace(spans=(*with_changes(title, ()), Span(" ")))
             elif was := self.redline.retitled.get(section.id):
-                line = line._replace(spans=tuple(with_changes(was, line.spans)))
-            yield from (line, BLANK, *self.set_blocks(section.blocks, marks))
+                rule = rule._replace(spans=tuple(with_changes(was, rule.spans)))
+            yield from (rule, BLANK, *self.set_blocks(section.blocks, marks))
         cited: dict[str, list[str]] = {}
         for key in () if citations.style == "author-year" else marks:
             cited.setdefault(citations.source_of(key).id, []).append(key)
