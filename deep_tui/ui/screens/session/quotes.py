@@ -26,6 +26,7 @@ class QuoteActions(Controller):
 
     def can_turn(self, step: int) -> bool:
         free = self.navigation.is_shown("evidence") and not self.view.typing
+        free &= self.navigation.current != "table"  # there the arrows move between cells
         return free and any(key != self.view.quote for key in self.view.quotes()[:2])
 
     def action_turn(self, step: int) -> None:
