@@ -42,6 +42,8 @@ def draft_step(session: Session) -> Step:
 @step_type(on_failure="end_run", budget_share=_WRITING_SHARE)
 async def write(context: Context) -> None:
     session, assignment, basis = context.session, context.whole_assignment(), context.session.basis
+    if context.may_ask_a_model:  # a model's revisions end with the draft that they were made to
+        assignment = replace(assignment, constraints=(*session.dialogue.revisions, *assignment.constraints))
     earlier = current_draft(session)
     material = await _material(context, earlier)
     sections = await context.consult(lambda analyst: analyst.write(assignment, material))
