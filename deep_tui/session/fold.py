@@ -340,7 +340,8 @@ def _(event: ev.Patched, session: Session) -> None:
         stand_in=event.stand_in,
         base=base,
         unchecked=ids & (base.unchecked | changed),
-        chased=ids if event.chase else (ids & base.chased) - changed,
+        # A sentence that is reworded on request has had its search.
+        chased=ids if event.chase else (ids & base.chased).difference(() if event.edits else changed),
         checked=False,
         unjudged="",
         edits=base.edits.union(event.edits),
