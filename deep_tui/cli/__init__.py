@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from deep_tui import paths
-from deep_tui.cli import library, reading, refreshing, researching, saved, serving, sources, table, tools
+from deep_tui.cli import checking, library, reading, refreshing, researching, saved, serving, sources, table, tools
 from deep_tui.cli.near_misses import mistake_in
 from deep_tui.cli.streams import complain, guard_output
 from deep_tui.errors import DeepTuiError, UsageError
@@ -58,7 +58,7 @@ def _explain(error: DeepTuiError | OSError) -> str:
     cls=_Commands,
     commands=[
         each
-        for module in (researching, table, refreshing, library, saved, sources, serving, tools, reading)
+        for module in (researching, checking, table, refreshing, library, saved, sources, serving, tools, reading)
         for each in module.COMMANDS
     ],
     subcommand_metavar="[QUESTION | COMMAND]",

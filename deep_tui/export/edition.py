@@ -10,6 +10,7 @@ from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export.citations import Citations, is_read_by_ocr, link_to, moment, title_of
 from deep_tui.export.labels import label, language_code
 from deep_tui.export.quotations import QuotePart, excerpt, pieces
+from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.layout import inlines
 from deep_tui.session.records import Evidence
 from deep_tui.session.report import BACKGROUND_SYMBOL, Block, Report, Section, Sentence, StopReason, Verdict
@@ -202,7 +203,12 @@ class Edition:
     def _byline(self) -> Iterator[str]:
         report = self.report
         by_model = report.written_by != NO_MODEL
-        yield self.label("written_by").format(one_line(report.written_by)) if by_model else self.label("evidence_brief")
+        if given := self.session.events_of(TextGiven):
+            yield self.label("checked_text").format(one_line(given[0].name))
+        elif by_model:
+            yield self.label("written_by").format(one_line(report.written_by))
+        else:
+            yield self.label("evidence_brief")
         if report.written_at:
             yield f"{moment(report.written_at):%Y-%m-%d}"
         if report.version > 1:

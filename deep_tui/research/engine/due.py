@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from deep_tui.research.gather.inherit import inheriting_steps
 from deep_tui.research.gather.refresh.steps import refresh_steps
 from deep_tui.research.methods import method_of
 from deep_tui.research.steering.interpret import interpret_steps
@@ -26,4 +27,4 @@ def due_steps(session: Session) -> list[Step]:
 def research_steps(session: Session) -> list[Step]:
     """A refresh comes before any method's own steps, which then follow from what it changed."""
     method = method_of(session)
-    return refresh_steps(session) or recite_steps(session, method) or method.steps(session)
+    return inheriting_steps(session) or refresh_steps(session) or recite_steps(session, method) or method.steps(session)
