@@ -17,6 +17,7 @@ from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.serve import routes
 from deep_tui.serve.access import AccessCheck
 from deep_tui.serve.limits import Config
+from deep_tui.serve.report_work import UnknownCommandError
 from deep_tui.serve.runs import Runs, UnknownRunError
 from deep_tui.settings import redact
 from deep_tui.strings import one_line
@@ -84,7 +85,13 @@ def _application(runs: Runs, token: str, origins: Collection[str]) -> FastAPI:
 
 
 async def _expected(_: HTTPConnection, error: DeepTuiError) -> JSONResponse:
-    status = 404 if isinstance(error, UnknownRunError) else 422 if isinstance(error, UsageError) else 409
+    status = (
+        404
+        if isinstance(error, UnknownRunError | UnknownCommandError)
+        else 422
+        if isinstance(error, UsageError)
+        else 409
+    )
     return JSONResponse({"detail": one_line(redact(str(error)))}, status)
 
 

@@ -17,8 +17,10 @@ from deep_tui.export.edition import Marks, choose_report
 from deep_tui.export.markdown import to_markdown
 from deep_tui.library.sessions import list_sessions
 from deep_tui.research.engine.run import Run
+from deep_tui.serve import report_work
 from deep_tui.serve.feed import feed
 from deep_tui.serve.limits import WHOLE_RUN, Config, MaxSteps, parse_steer, settings_with
+from deep_tui.serve.report_work import USUAL_WAIT, CommandResult, SourceStatus, WaitSeconds
 from deep_tui.serve.runs import Runs
 from deep_tui.serve.views import RunState, SteerResult, state_of
 from deep_tui.serve.watching import FINISHED, PATIENCE_SECONDS, give_answer, receipt_for, until
@@ -43,6 +45,21 @@ class NewRun(Body):
 class Steer(Body):
     content: str = Field(description="Free text, or a command such as /drop TITLE.")
     scope: str = Field(WHOLE_RUN, description="The whole run, or a chapter or topic by its id or title.")
+
+
+class FollowUp(Body):
+    question: str
+    wait_seconds: WaitSeconds = USUAL_WAIT
+
+
+class Wish(Body):
+    content: str = Field(description="What to change, in plain words.")
+    scope: str = Field(WHOLE_RUN, description="The whole report, a section by its title, or a sentence by its id.")
+    wait_seconds: WaitSeconds = USUAL_WAIT
+
+
+class Waiting(Body):
+    wait_seconds: WaitSeconds = USUAL_WAIT
 
 
 class Answer(Body):
@@ -100,6 +117,36 @@ async def steer_run(body: Steer, run: OpenRun, runs: OpenRuns) -> SteerResult:
     """Change course. A run that has ended goes on, to a new version of its report."""
     command = parse_steer(body.content, body.scope, run.session, runs.settings)
     return SteerResult(command_id=command.id, receipt=await receipt_for(run, command))
+
+
+@requests.post("/api/runs/{run_id}/ask")
+async def ask_run(body: FollowUp, run: OpenRun) -> CommandResult:
+    """Ask a follow-up. The answer is cited and checked, and the report stays as it is."""
+    return await report_work.ask(run, body.question, body.wait_seconds)
+
+
+@requests.post("/api/runs/{run_id}/revise")
+async def revise_run(body: Wish, run: OpenRun) -> CommandResult:
+    """Change what the wish names and nothing else, in a new version. The steer /undo takes it back."""
+    return await report_work.revise(run, body.content, body.scope, body.wait_seconds)
+
+
+@requests.post("/api/runs/{run_id}/refresh")
+async def refresh_run(run: OpenRun, body: Waiting | None = None) -> CommandResult:
+    """Read the sources and search again. If anything has changed, a new version opens with what."""
+    return await report_work.refresh(run, (body or Waiting()).wait_seconds)
+
+
+@requests.post("/api/runs/{run_id}/refresh/check")
+async def check_run_sources(run: OpenRun) -> SourceStatus:
+    """Whether a cited passage has changed or gone. Nothing is saved, and no model is asked."""
+    return await report_work.source_status(run)
+
+
+@requests.get("/api/runs/{run_id}/commands/{command_id}")
+async def get_result(command_id: str, run: OpenRun, wait_seconds: WaitSeconds = 0) -> CommandResult:
+    """What has come of an earlier question, revision, refresh or steer."""
+    return await report_work.earlier_result(run, command_id, wait_seconds)
 
 
 @requests.post("/api/runs/{run_id}/answer")

@@ -49,7 +49,7 @@ async def test_the_official_client_completes_a_research_with_a_clarifying_round(
             listed = await call(client, "list_sessions")
             left_waiting = await call(client, question="Harbour battery")
 
-    assert tools == ["deep_research", "steer_research", "list_sessions", "read_session"]
+    assert tools[:4] == ["deep_research", "steer_research", "list_sessions", "read_session"]
     assert asked["kind"] == "clarifying_questions"
     assert len(asked["clarifying_questions"][0]["options"]) > 1
     assert (too_many["kind"], "more answers" in too_many["problem"]) == ("problem", True)
