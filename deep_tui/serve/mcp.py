@@ -189,8 +189,8 @@ def create_server(runs: Runs) -> MCPServer[Any]:
         server.add_tool(tool, description=getdoc(tool), annotations=researches)
     for reader in (tools.list_sessions, tools.read_session):
         server.add_tool(reader, description=getdoc(reader), annotations=reads)
-    for tool in (tools.ask_report, tools.revise_report, tools.refresh_report):
-        server.add_tool(tool, description=getdoc(tool), annotations=researches)
+    for work in (tools.ask_report, tools.revise_report, tools.refresh_report):
+        server.add_tool(work, description=getdoc(work), annotations=researches)
     looks_outside = ToolAnnotations(read_only_hint=True, open_world_hint=True)
     server.add_tool(tools.check_sources, description=getdoc(tools.check_sources), annotations=looks_outside)
     server.add_tool(tools.read_result, description=getdoc(tools.read_result), annotations=reads)
