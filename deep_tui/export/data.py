@@ -9,6 +9,7 @@ from deep_tui.errors import SessionError
 from deep_tui.export.citations import is_read_by_ocr
 from deep_tui.export.edition import Marks, choose_report
 from deep_tui.export.markdown import to_markdown
+from deep_tui.export.tables.names import with_corrected_names
 from deep_tui.export.tables.sheet import as_published, shown_rows
 from deep_tui.session.cells import CellContent, cells_of, row_name, table_evidence
 from deep_tui.session.records import Evidence, Source
@@ -160,6 +161,7 @@ def _report(
     session: Session, report: Report, kept: dict[str, Evidence], marks: Marks, citation_style: CitationStyle | None
 ) -> Json:
     report = report.model_copy(update={"sections": [_citing_only(kept, section) for section in report.sections]})
+    report = with_corrected_names(session, report)
     verdicts = Counter(sentence.verdict for sentence in report.sentences() if sentence.listed)
     return {
         "title": report.title,

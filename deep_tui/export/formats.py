@@ -10,6 +10,7 @@ from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.data import to_json
 from deep_tui.export.edition import Edition, Marks, Rendered, choose_report
 from deep_tui.export.files import write_file
+from deep_tui.export.tables.names import with_corrected_names
 from deep_tui.export.tables.sheet import sheets_of
 from deep_tui.export.verify import verify
 from deep_tui.session.state import Session
@@ -63,7 +64,7 @@ async def render(
         data = await to_json(session, store, version, marks=marks, citation_style=citation_style)
         text = await asyncio.to_thread(json.dumps, data, ensure_ascii=False, indent=2)
         return Rendered(f"{text}\n".encode(), data["warnings"])
-    report = choose_report(session, version)
+    report = with_corrected_names(session, choose_report(session, version))
     texts: dict[str, str] = {}
     warnings = (await verify(session, store))[:_MOST_WARNINGS]
     if version is None and not all(map(session.is_usable, report.citation_numbers())):

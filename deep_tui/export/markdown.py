@@ -136,9 +136,10 @@ class _Document(MarkdownWriter):
             text += f" {label if citations.style == 'numbered' else escape(label)}"
         if citations.style != "numbered":
             text += "".join(f"[^{number}]" for number in citations.numbers_of(cited))
+        signal = self._edition.signal(sentence)
         if cited and self._pandoc:  # before a footnote's brackets, it would be read as a link
-            text += f" {self._pandoc.label(*cited)}"
-        if signal := self._edition.signal(sentence):
+            text += f" {self._pandoc.label(cited, signal)}"
+        elif signal:
             is_set_apart = sentence.kind == "code" or citations.style != "numbered"
             text = f" {signal}{text}" if is_set_apart else f" ({signal}{text})"
         if mark := self._edition.mark(sentence):

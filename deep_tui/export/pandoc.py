@@ -22,12 +22,13 @@ class PandocCitations:
         self._keys = dict(zip((source.id for source in self._sources), citation_keys(self._sources), strict=True))
         self._evidence = {note.evidence.id: note.evidence for note in edition.notes}
 
-    def label(self, *evidence_ids: str) -> str:
-        """As in "[@lee2021, pp. 3, 7; @kim2020]"."""
+    def label(self, evidence_ids: list[str], signal: str) -> str:
+        """As in "[see @lee2021, pp. 3, 7; @kim2020]"."""
         pages: dict[str, set[int]] = {}
         for item in (self._evidence[key] for key in evidence_ids):
             pages.setdefault(self._keys[item.source_id], set()).update(filter(None, [item.page]))
-        return f"[{'; '.join(_cite(key, sorted(numbers)) for key, numbers in pages.items())}]"
+        cited = "; ".join(_cite(key, sorted(numbers)) for key, numbers in pages.items())
+        return f"[{signal} {cited}]" if signal else f"[{cited}]"
 
     def metadata(self) -> str:
         """The works that are not in the user's bibliography. Those that are would be overridden by an entry here."""

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from deep_tui.export.citations import Citations
+from deep_tui.export.tables.names import with_corrected_names
 from deep_tui.research.engine.run import Run
 from deep_tui.research.methods import method_of
 from deep_tui.research.progress import FINISHED, report_so_far, topic_state
 from deep_tui.research.work.method import TopicState
 from deep_tui.session import events as ev
+from deep_tui.session.cells import CellContent, cells_of, row_name
 from deep_tui.session.fold import apply, fold
 from deep_tui.session.operations import Operation
 from deep_tui.session.report import Report, Sentence
@@ -24,6 +26,8 @@ class Subject:
     sentence: Sentence | None = None
     node_id: str | None = None
     source_id: str | None = None
+    cell: tuple[str, str] | None = None
+    """The ids of its row and column. They are empty while the grid's cursor is on no cell."""
 
 
 @dataclass
@@ -49,6 +53,8 @@ class View:
     """Whether it shows research that is under way. Finding out touches a lock, so it is done once a redraw."""
     typing: bool = False
     """Whether letters go to the steer box just now."""
+    shows_evidence: bool = True
+    """Whether the inspector is in sight."""
     streams: dict[str, ev.Token] = field(default_factory=dict)
     """All that each writing step has sent so far."""
     notices: dict[int, list[tuple[float, ev.Notice]]] = field(default_factory=dict)
@@ -79,7 +85,8 @@ class View:
                 if isinstance(event, ev.Drafted | ev.Patched | ev.ReportPublished)
             )
             unpublished = isinstance(next(writing, None), ev.Drafted | ev.Patched)
-            self._latest = moment, (report_so_far(session) if unpublished else None) or session.report
+            report = (report_so_far(session) if unpublished else None) or session.report
+            self._latest = moment, report and with_corrected_names(session, report)
         return self._latest[1]
 
     @property
@@ -111,11 +118,16 @@ class View:
 
     @property
     def awaits_approval(self) -> bool:
+        session = self.session
+        return self.is_live and session.held and session.status == "waiting" and not session.open_questions
+
+    @property
+    def cell(self) -> tuple[str, CellContent] | None:
+        """The subject, if it is a table's cell: the names of its row and column, and what it holds now."""
+        session, (row_id, column_id) = self.session, self.subject.cell or ("", "")
+        row, column = session.table.layout.rows.get(row_id), session.table.layout.columns.get(column_id)
         return (
-            self.is_live
-            and self.session.held
-            and bool(self.session.gathering.planned)
-            and not self.session.open_questions
+            (f"{row_name(session, row)} › {column.name}", cells_of(session, row)[column.id]) if row and column else None
         )
 
     def state_of(self, node_id: str) -> TopicState:
@@ -156,6 +168,8 @@ class View:
         session, subject = self.session, self.subject
         if subject.sentence:
             return [key for key in subject.sentence.evidence_ids if key in session.evidence]
+        if subject.cell:
+            return self.cell[1].evidence_ids if self.cell else []
         if subject.source_id:
             return [item.id for item in session.standing_evidence() if item.source_id == subject.source_id]
         if subject.node_id:

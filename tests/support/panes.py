@@ -21,12 +21,13 @@ async def draw_every_pane(session_id, settings=None):
 
         await until(lambda: hasattr(app.screen, "navigation") and app.focused)
         app.screen.navigation.action_go("plan")  # a running session opens in the steer box
-        for _ in PANES:
+        offered = {name for name, spec in PANES.items() if spec.applies(app.screen.view.session)}
+        for _ in offered:
             await until(lambda: app.focused.size.width and app.focused.lines and not app.workers)
             # A pane has its size before it hears of it, and only then goes to its end.
             await until(lambda: not app.focused.FOLLOWS or app.focused.is_vertical_scroll_end)
             drawn[app.focused.id] = user.text(f"#{app.focused.id}")
             user.send("]")
             await until(lambda: app.focused.id != next(reversed(drawn)))
-    assert drawn.keys() == PANES.keys()
+    assert drawn.keys() == offered
     return drawn

@@ -95,6 +95,7 @@ class TextDialog(Dialog[str]):
     """Dismissed with one line of text, which is never empty."""
 
     DEFAULT_CSS = "TextDialog Input, TextDialog Input:focus { background: $panel; padding: 0 1; }"
+    FIELD = Input
 
     def __init__(self, title: str, value: str = "", hint: str = "") -> None:
         super().__init__()
@@ -102,7 +103,7 @@ class TextDialog(Dialog[str]):
 
     def compose(self) -> ComposeResult:
         with self.box(self._heading):
-            yield Input(self._value, compact=True)
+            yield self.FIELD(self._value, compact=True)
             yield Static(Content(self._hint or "Enter confirms."), classes="hint")
         yield KeyBar()
 

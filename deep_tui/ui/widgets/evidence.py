@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from textual import work
 
 from deep_tui.errors import SessionError
+from deep_tui.export.citations import short_author
 from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Sentence, Verdict
@@ -18,6 +19,7 @@ from deep_tui.ui.widgets.pane import Pane
 from deep_tui.ui.widgets.plan import STATES
 from deep_tui.ui.widgets.prose import standing
 from deep_tui.ui.widgets.sources import site_name
+from deep_tui.ui.widgets.table.marks import described
 
 
 class CitingSentence(NamedTuple):
@@ -36,7 +38,7 @@ class EvidencePane(Pane):
         "Its keys also work from the panes that drive it."
     )
 
-    FEATURED = ("quote.next", "quote.browser", "quote.copy", "quote.pin", "quote.reject", "quote.ban")
+    FEATURED = ("quote.next", "quote.browser", "quote.copy", "quote.pin", "quote.reject", "quote.ban", "source.correct")
 
     def __init__(self, view: View, **options: Any) -> None:
         super().__init__(view, **options)
@@ -65,6 +67,8 @@ class EvidencePane(Pane):
             yield from offer((self.key("quote.page"), "Read the saved page."))
         elif view.subject.sentence:
             yield plain("This sentence cites nothing.", MUTED)
+        elif view.subject.cell:
+            yield plain("" if view.cell else "Move to a cell to see the words that it rests on.", MUTED)
         else:
             waiting = "Quotes appear here as they are found, each in its place in the saved page."
             yield plain(waiting if view.is_live else "No quotes.", MUTED)
@@ -77,6 +81,8 @@ class EvidencePane(Pane):
             if sentence.reason:
                 yield plain(sentence.reason, MUTED)
             yield BLANK
+        elif cell := self.view.cell:
+            yield from described(self.view, *cell)
         elif node := session.node(subject.node_id or ""):
             state = self.view.state_of(node.id)
             mark, look = STATES[state]
@@ -160,6 +166,8 @@ class EvidencePane(Pane):
         sections = self.view.report.sections if self.view.report else []
         uses = [(part, each) for part in sections for each in part.sentences() if evidence.id in each.evidence_ids]
         self._citing = [sentence for _, sentence in uses]
+        if uses and self.view.cell:
+            return  # the cell itself is the one
         if uses:
             yield from (BLANK, heading(counted(len(uses), "sentence rests on it", "sentences rest on it"), MUTED))
         for number, (section, sentence) in enumerate(uses):
@@ -186,6 +194,7 @@ def _is_recognised(source: Source, evidence: Evidence | None) -> bool:
 
 def describe(source: Source, evidence: Evidence | None) -> str:
     facts = [
+        short_author(source) if source.publication.authors else "",
         site_name(source),
         source.publication.published or "undated",
         f"page {evidence.page}" if evidence and evidence.page else "",

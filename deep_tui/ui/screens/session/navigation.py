@@ -1,5 +1,6 @@
 """Which panes are in sight and which has the focus, and the keys that move between them."""
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from textual.content import Content
@@ -13,6 +14,7 @@ from deep_tui.ui.widgets.finding import Findable
 from deep_tui.ui.widgets.pane import Pane
 from deep_tui.ui.widgets.plan import PlanItem, PlanPane
 from deep_tui.ui.widgets.steer import SteerBox
+from deep_tui.ui.widgets.table.grid import GridPane
 
 SomePane = TypeVar("SomePane", bound=Pane)
 _THREE_COLUMNS_WIDTH = 110
@@ -27,6 +29,8 @@ class Navigation:
             name: PANES[name].widget(view, id=name, classes=column) for column in COLUMNS for name in tabs_of(column)
         }
         """From left to right."""
+        if view.session.table.request and view.session.status not in ("failed", "no_evidence"):
+            first = self._in_place_of("plan")
         self._front = {column: tabs_of(column)[0] for column in COLUMNS} | {PANES[first].column: first}
         self.current = self._previous = first
         """The pane that has the focus, or had it before the steer box."""
@@ -38,6 +42,19 @@ class Navigation:
 
     def is_shown(self, name: str) -> bool:
         return self.panes[name].display
+
+    def _offered(self, names: Iterable[str]) -> list[str]:
+        return [name for name in names if PANES[name].applies(self._view.session)]
+
+    def _in_place_of(self, name: str) -> str:
+        """The pane itself, if the session has it now."""
+        place = PANES[name].replaces or name
+        others = (other for other, spec in PANES.items() if spec.replaces == place)
+        return self._offered([name, *others, place])[0]
+
+    def _in_front(self) -> list[str]:
+        """For each column that has a pane."""
+        return self._offered(self._front.values())
 
     @property
     def is_typing(self) -> bool:
@@ -55,24 +72,41 @@ class Navigation:
             self._previous, self.current = self.current, str(focused.id)
 
     def arrange(self) -> None:
+        self._follow_session()
         alone, focus = self._one_column, None if self._view.typing else self.current
         self.steer_box.display = self.can_go("steer")
-        if (state := (alone, tuple(self._front.values()), self.current, focus)) == self._arranged:
+        if (state := (alone, self._in_front(), self._offered(PANES), self.current, focus)) == self._arranged:
             return
         self._arranged = state
         self._screen.set_class(alone, "solo")
         for name, pane in self.panes.items():
             column = PANES[name].column
-            pane.display = name == (self.current if alone else self._front[column])
+            pane.display = name == self.current if alone else name in self._in_front()
             pane.set_class(name == self.current, "front", update=False)
-            tabs = (_tab_label(tab, name, focus) for tab in (self.panes if alone else tabs_of(column)))
+            tabs = (_tab_label(tab, name, focus) for tab in self._offered(self.panes if alone else tabs_of(column)))
             pane.border_title = Content.styled(" │ ", FAINT).join(tabs)
+        self._view.shows_evidence = self.is_shown("evidence")
+        if isinstance(focused := self._screen.focused, Pane) and focused.id != self.current and not focused.display:
+            self._screen.set_focus(self.panes[self.current], scroll_visible=False)
+
+    def _follow_session(self) -> None:
+        """A table's plan gives way to its grid, and in a replay the other way round too."""
+        self.current, self._previous = self._in_place_of(self.current), self._in_place_of(self._previous)
+        for column, name in self._front.items():
+            if PANES[name].replaces:
+                successor = self._in_place_of(name)
+                self._front[column] = (
+                    successor if PANES[successor].column == column else self._offered(tabs_of(column))[0]
+                )
 
     def can_go(self, name: str) -> bool:
-        return name != "steer" or self._view.past is None
+        if name == "steer":
+            return self._view.past is None
+        return not PANES[name].replaces or PANES[name].applies(self._view.session)
 
     def action_go(self, name: str) -> None:
         if name != "steer":
+            name = self._in_place_of(name)
             self._front[PANES[name].column] = name
         if name not in ("steer", self.current):
             self._previous, self.current = self.current, name
@@ -82,6 +116,7 @@ class Navigation:
 
     def show_tab(self, name: str) -> None:
         """Bring it to the front without taking the keys from the steer box or another column."""
+        name = self._in_place_of(name)
         column = PANES[name].column
         self._front[column] = name
         if self.is_typing:
@@ -92,16 +127,16 @@ class Navigation:
 
     def action_tab(self, step: int) -> None:
         if self._one_column:
-            self._go_beside(self.current, list(self.panes), step)
+            self._go_beside(self.current, self._offered(self.panes), step)
         else:
-            self._go_beside(self._front["middle"], tabs_of("middle"), step)
+            self._go_beside(self._front["middle"], self._offered(tabs_of("middle")), step)
 
     async def action_cycle(self, step: int) -> None:
         if self.is_typing:
             await self.steer_box.catch_up()
             if step > 0 and self.steer_box.can_complete():
                 return self.steer_box.action_complete()
-        names = list(self.panes if self._one_column else self._front.values())
+        names = self._offered(self.panes) if self._one_column else self._in_front()
         if self.can_go("steer"):
             names.append("steer")
         return self._go_beside("steer" if self.is_typing else self.current, names, step)
@@ -116,6 +151,8 @@ class Navigation:
     def can_back(self) -> bool:
         focused, view = self._screen.focused, self._view
         if isinstance(focused, Findable) and focused.can_end_find():
+            return False
+        if isinstance(focused, GridPane) and focused.can_end_filter():
             return False
         return bool(view.typing or view.scope or view.past or self._maximised or self.current == "evidence")
 
@@ -135,4 +172,5 @@ class Navigation:
 
 def _tab_label(name: str, shown: str, focus: str | None) -> Content:
     look = "$text-muted" if name != shown else "bold $primary" if name == focus else "bold $foreground"
-    return Content.styled(name.capitalize(), look).stylize(Style.from_meta({"@click": f"screen.go('{name}')"}))
+    title = PANES[name].title or name.capitalize()
+    return Content.styled(title, look).stylize(Style.from_meta({"@click": f"screen.go('{name}')"}))

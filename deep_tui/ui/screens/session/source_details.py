@@ -73,6 +73,9 @@ class SourceDetailsDialog(Dialog[SourceCorrected]):
         return self._typed != details_of(self._source)
 
     def action_save(self) -> None:
+        (self.focused or self).call_later(self._save)  # after the keys that are still on their way to the field
+
+    def _save(self) -> None:
         try:
             self.dismiss(correction(self._source, self._typed))
         except UsageError as error:
