@@ -13,6 +13,7 @@ from deep_tui import paths
 from deep_tui.cli.options import Invocation
 from deep_tui.cli.streams import DASH, complain, is_terminal, say
 from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export.answers import export_kept
 from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.files import safe_path, write_file
 from deep_tui.export.formats import check_available, render
@@ -75,8 +76,10 @@ async def deliver(
                 file = await _write(rendered.content, path, session, invocation)
                 for warning in rendered.warnings:
                     complain(warning)
-                if file and invocation.verbosity:
-                    say(f"Wrote {file}")
+                if file:
+                    kept = await export_kept(session, store, name, file, marks=marks, citation_style=style)
+                    for each in (file, *kept) if invocation.verbosity else ():
+                        say(f"Wrote {each}")
         except DeepTuiError as error:
             problems.append(str(error))
     if invocation.discord and has_report:

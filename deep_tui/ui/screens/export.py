@@ -11,6 +11,7 @@ from textual.content import Content
 from textual.widgets import Input, Static
 
 from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.export.answers import export_kept
 from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.edition import Marks
 from deep_tui.export.files import safe_path, suggested_name
@@ -122,11 +123,12 @@ class ExportScreen(Dialog[str]):
             version = int(self._version.value) if self._version else None
             marks, style = _MARKS[self._marks.value], _STYLES[self._style.value]
             warnings = await export(run.session, run.store, format, path, version, marks=marks, citation_style=style)
+            kept = await export_kept(run.session, run.store, format, path, marks=_MARKS[self._marks.value])
         except DeepTuiError as error:
             self._say((str(error), "$text-error"))
             return
         self._written = str(path)
-        self._finish(f"Saved {path}", [moved, *warnings] if moved else warnings)
+        self._finish(f"Saved {', '.join(map(str, [path, *kept]))}", [moved, *warnings] if moved else warnings)
 
     @work(exclusive=True)
     async def action_discord(self) -> None:
