@@ -34,6 +34,12 @@ def _markdown() -> Renderer:
     return to_markdown_file
 
 
+def _note() -> Renderer:
+    from deep_tui.export.notes import to_note
+
+    return to_note
+
+
 def _html() -> Renderer:
     from deep_tui.export.html import to_html
 
@@ -72,6 +78,7 @@ def _xlsx() -> SheetWriter:
 
 FORMATS = {
     "markdown": Format("Markdown", ".md", "Plain text, with the quotes behind each citation.", _markdown),
+    "notes": Format("Markdown with front matter", ".md", "For notes apps: title, date, tags and session id.", _note),
     "html": Format(
         "HTML",
         ".html",

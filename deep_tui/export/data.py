@@ -17,6 +17,7 @@ from deep_tui.session.report import Report, Section, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.session.table_records import Row
+from deep_tui.session.tags import tags_of
 from deep_tui.session.usage import Tally
 from deep_tui.settings import redact
 from deep_tui.settings.research import CitationStyle
@@ -63,6 +64,7 @@ async def to_json(
         "id": session.id,
         "question": session.question,
         "title": session.title,
+        "tags": tags_of(session),
         "status": session.status,
         "stop_reason": stop_reason.value if stop_reason else "",
         "message": redact(session.ending.message) if session.ending else "",

@@ -27,7 +27,7 @@ from deep_tui.ui.widgets.key_bar import KeyBar
 if TYPE_CHECKING:
     from deep_tui.research.engine.run import Run
 
-_FORMAT_OF = {format.suffix: name for name, format in FORMATS.items()}
+_FORMAT_OF = {format.suffix: name for name, format in reversed(FORMATS.items())}
 _MARKS: dict[str, Marks] = {"only doubts": "doubts", "every verdict": "all"}
 _STYLES: dict[str, CitationStyle] = {style: style for style in get_args(CitationStyle)}
 
@@ -85,7 +85,8 @@ class ExportScreen(Dialog[str]):
         self._describe()
 
     def on_input_changed(self) -> None:
-        if (named := _FORMAT_OF.get(typed_path(self._path.value).suffix.lower())) in self._offered:
+        suffix = typed_path(self._path.value).suffix.lower()
+        if suffix != FORMATS[self._format.value].suffix and (named := _FORMAT_OF.get(suffix)) in self._offered:
             self._format.value = str(named)
         self._describe()
 
