@@ -16,7 +16,7 @@ from deep_tui.ui.widgets.form import FormRow
 from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.table.names import NamesInput, names_in
 
-_HINT = "Put semicolons between names, or paste a list.\nYou see the rows, the columns and the likely cost before it starts."
+_HINT = "Put semicolons between names, or paste a list.\nYou see the plan and its likely cost before it starts."
 
 
 class NewTableDialog(Dialog[str]):
