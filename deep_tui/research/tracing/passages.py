@@ -10,7 +10,7 @@ from deep_tui.session.records import Evidence, Source
 from deep_tui.text.passages import split_passages
 from deep_tui.text.words import language_of
 
-_RIVAL = 0.6
+_RIVAL = 0.3
 """How near to the best another passage must come."""
 _CONTEXT = 0.3
 """What a word counts for in the text around the sentence, or above the passage, against one in both themselves."""

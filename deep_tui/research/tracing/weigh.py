@@ -36,6 +36,7 @@ async def weigh(context: Context) -> None:
     def show(sentences: list[Sentence]) -> None:
         context.emit(Judged(draft_id=draft.id, sentences=list(map(settle, sentences))))
 
-    sections = await check_sections(context, draft.sections, quotes, due, show)
+    passed = [each for each in draft.sentences() if each.id not in draft.unchecked]
+    sections = await check_sections(context, draft.sections, quotes, due, show, passed)
     sections = [section.map_sentences(settle) for section in sections]
     context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))
