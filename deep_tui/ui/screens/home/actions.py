@@ -11,6 +11,7 @@ HOME = declare(
     Action("hosted", "ctrl+n", "Hosted research", "Let a provider's job do the research.", call="choose('hosted')"),
     Action("documents", "ctrl+o", "Documents", "Research your own files and folders.", call="choose('documents')"),
     Action("check", "f4", "Check a text", "Give each sentence of a draft or a report a verdict and a quote."),
+    Action("table", "f3", "Table", "Compare many things by the same facts, in rows and columns.", show=True),
     Action("settings", "f2", "Settings", "Models, search, budget and keys.", show=True, call="app.settings"),
 )
 QUESTION = declare(

@@ -16,6 +16,7 @@ from deep_tui.ui.base_screen import BaseScreen
 from deep_tui.ui.screens.home import actions
 from deep_tui.ui.screens.home.question_box import QuestionBox
 from deep_tui.ui.widgets.key_bar import KeyBar
+from deep_tui.ui.widgets.text_box import TextBox
 
 if TYPE_CHECKING:
     from deep_tui.ui.screens.home.library import Library
@@ -101,6 +102,18 @@ class HomeScreen(BaseScreen[None]):
         settings = override(self.query_one(QuestionBox).settings, {"hosted.enabled": False})
         if session_id := await self.app.push_screen_wait(CheckDialog(settings)):
             await self.app.open_session(session_id)
+
+    def action_table(self) -> None:
+        from deep_tui.ui.screens.new_table import NewTableDialog
+
+        async def show(session_id: str | None) -> None:
+            if session_id:
+                box.clear()
+                await self.app.open_session(session_id)
+
+        question = self.query_one(QuestionBox)
+        box = question.query_one(TextBox)
+        self.app.push_screen(NewTableDialog(box.text, question.settings), show)
 
     def action_choose(self, option: str) -> None:
         self.query_one(QuestionBox).choose(option)
