@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import typst
 
 from tests.support.files import make_epub, make_odt
 from tests.support.world import FACTS, SITES, TARIFFS
@@ -81,7 +82,8 @@ def test_links_and_footnotes_are_followed_in_other_formats(cli, url, tmp_path):
         f'</text:p><text:p>{SECOND}<text:note text:id="n" text:note-class="footnote"><text:note-body>'
         f"<text:p>{second}</text:p></text:note-body></text:note></text:p>"
     )
-    for content in (f"<html><body>{page}".encode(), make_epub(page), make_odt(office)):
+    pdf = typst.compile(f'{TRUE[:4]}#link("{first}")[{TRUE[4:]}]\n\n{SECOND} #link("{second}")[\\[1\\]]'.encode())
+    for content in (f"<html><body>{page}".encode(), make_epub(page), make_odt(office), pdf):
         _, sentences = checked(cli, "-", "--search", "none", input=content)
         assert [(sentences[text]["verdict"], sentences[text]["reason"]) for text in (TRUE, SECOND)] == [
             ("quoted", "These are the source's own words.")

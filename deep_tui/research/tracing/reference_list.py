@@ -28,7 +28,7 @@ _LABEL = re.compile(
     rf"|(?P<number>\d{{1,3}})[.)](?= )|(?P<raised>[{RAISED}]+))? *"
 )
 _LINK_TARGET = re.compile(r"\]\(")
-_NAME = re.compile(r"[^\W\d_][\w’'-]*")
+_NAME = re.compile(r"[^\W\d_][\w’'-]*|\d{5,}")
 _LONGEST_RANGE = 30
 
 
@@ -71,7 +71,7 @@ class ReferenceList:
         return [entry for entry in found if entry] if all(found) else []
 
     def by_author(self, names: str, year: str) -> list[Entry]:
-        """The entries of that year which have the most of these names, and start with one or abbreviate to one."""
+        """The entries of that year whose names are nearest to these, and start with one or abbreviate to one."""
         wanted, scores = set(_names(names)), []
         for entry in self.entries:
             words = re.sub(r"https?://\S+", "", entry.text)
@@ -79,7 +79,8 @@ class ReferenceList:
             if dates and (own := _names(words[: dates[0].start()])):
                 initials = "".join(name[0] for name in own)
                 if own[0] in wanted or initials in wanted or (own[1:] and own[1] in wanted):
-                    scores.append((len(wanted & {*own, initials}), entry))
+                    theirs, ours = set(_names(words[: dates[0].start()].upper())), set(_names(names.upper()))
+                    scores.append(((len(ours & {*theirs, initials}), -len(theirs - ours)), entry))
         return [entry for score, entry in scores if score == max(each for each, _ in scores)]
 
 

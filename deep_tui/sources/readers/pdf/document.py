@@ -19,12 +19,13 @@ from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.pdf import ocr
 from deep_tui.sources.readers.pdf.drawing import Drawing, Rule, drawing_of
 from deep_tui.sources.readers.pdf.layout import Layout
+from deep_tui.sources.readers.pdf.links import with_links
 from deep_tui.sources.readers.pdf.order import page_lines
 from deep_tui.sources.readers.pdf.shapes import Line
 from deep_tui.sources.readers.pdf.title import title_of
 from deep_tui.sources.readers.pdf.words import TextLayer
 from deep_tui.sources.readers.publication import describe
-from deep_tui.sources.readers.raw import check_length
+from deep_tui.sources.readers.raw import WithLinks, check_length
 from deep_tui.strings import counted, one_line
 from deep_tui.text.sentences import ends_sentence
 
@@ -60,7 +61,8 @@ def read_pdf(data: bytes, settings: ReadingSettings, notify: Notify = ignore) ->
                 return page.render(scale=ocr.LONGEST_SIDE / max(page.get_size())).to_pil().copy()
 
         _recognise(pages, picture, settings, notify)
-        return _document(pages, pdf.get_metadata_dict(), settings, "a scanned PDF, or one whose fonts give no text")
+        document = _document(pages, pdf.get_metadata_dict(), settings, "a scanned PDF, or one whose fonts give no text")
+        return with_links(document, pdf) if isinstance(settings, WithLinks) else document
 
 
 def read_image(data: bytes, settings: ReadingSettings, notify: Notify = ignore) -> Document:
