@@ -52,12 +52,6 @@ def plan(assignment: Assignment, glimpses: Sequence[Quote] = (), ranking: Rankin
     return _with_ids(planned, assignment.outline)
 
 
-def is_suggested(topic: Topic, chapter: Topic) -> bool:
-    """It stands beside a topic that is the chapter's whole question, and the user didn't add it."""
-    beside = any(topic.id == other.id for other in chapter.topics[1:])
-    return beside and not topic.by_user and chapter.topics[0].title == chapter.title
-
-
 def _with_ids(topics: Sequence[Topic], outline: Sequence[Topic]) -> list[Topic]:
     """What an earlier plan had under the same title is kept, with its work."""
     earlier = {topic.title: topic for topic in outline}
