@@ -32,6 +32,11 @@ def test_run_then_list_steer_compare_export_and_verify(cli):
     assert steered.exit_code == 0 and "Banned" in steered.stdout
     assert SITES[0] in cli("compare", session_id).stdout
     assert "Ceramic wool" in cli("steer", session_id, "/ask What keeps energy from leaking through the walls?").stdout
+    asked = cli("ask", session_id, "What keeps energy from leaking through the walls?", "--keep", "--markdown", "r.md")
+    assert asked.exit_code == 0 and "Ceramic wool" in asked.stdout and "Kept" in asked.stderr
+    assert "Ceramic wool" in next(Path().glob("r-what-keeps-*.md")).read_text(encoding="utf-8")
+    unanswered = cli("ask", session_id, "Who won the chess olympiad?")
+    assert (unanswered.exit_code, unanswered.stdout) == (3, "") and "don't hold the answer" in unanswered.stderr
     assert cli("export", session_id, "--json", "new/folder/out.json").exit_code == 0
     result = read_json("new/folder/out.json")
     urls = {source["id"]: source["url"] for source in result["sources"]}

@@ -62,7 +62,16 @@ async def test_a_revision_that_is_worse_or_fails_changes_nothing_and_says_why(wo
     assert "which part you mean" in await steered(run, "plainer please")
     world.model.fault = lambda request: Fault("garbage")
     assert (await steered(run, "shorten the opening")).startswith("Nothing was changed.")
+    assert "use /add" in await steered(run, "warmer tone")
     assert len(run.session.reports) == 1 and run.session.dialogue.last_steer is None
+
+    world.model.fault = lambda request: None
+    meaning(world, "revise", "C2")
+    first, second, *_ = run.session.report.sections[1].sentences()
+    editing(world, ("S1", "replace", f"{INVENTED}."), ("S2", "replace", " ".join(second.text.split()[:8]) + "."))
+    assert "Kept the old wording of 1 sentence" in await steered(run, "plainer please")
+    kept, changed, *_ = run.session.report.sections[1].sentences()
+    assert kept == first and changed.text != second.text
 
 
 async def test_a_selection_confines_a_wish_and_dictated_words_stay_the_users(world):

@@ -83,7 +83,11 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
             return Understanding(question=steer.text)
         if rewriting or steer.confined:
             raise UnmetWishError(context.stand_in or _NEEDS_A_MODEL)
-        return Understanding(await analyst.interpret(assignment, steer.text, steer.scope))
+        operations = await analyst.interpret(assignment, steer.text, steer.scope)
+        # The user counted on a model, so these words may well be about the text and no subject to research.
+        if sections and context.stand_in and any(isinstance(each, op.AddNode) for each in operations):
+            raise UnmetWishError(f"{context.stand_in} To research a subject, use /add.")
+        return Understanding(operations)
 
     meant = await context.consult(understand)
     operations, remark = _with_own_ids(meant.operations), ""

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from deep_tui.analysts.builtin.steering import left_out
 from deep_tui.research.methods import method_of
 from deep_tui.research.work.step import Step
 from deep_tui.research.write.changes import changes_since
@@ -169,7 +170,8 @@ def _rule_change(operation: op.Operation, titles: dict[str, str], session: Sessi
             }[operation.rule]
         case op.Constrain():
             where = f" for {titles[operation.scope]}" if operation.scope in titles else ""
-            unheeded = "" if method_of(session).has_a_writer(session) else " Only a model's prose can follow it."
+            is_heeded = method_of(session).has_a_writer(session) or left_out(operation.text, "en")
+            unheeded = "" if is_heeded else " Only a model's prose can follow it."
             return f"Standing instruction{where}: “{operation.text}”.{unheeded}" + _wins_over(operation.replaces)
         case op.Adjust():
             return " ".join(

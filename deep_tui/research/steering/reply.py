@@ -2,13 +2,16 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 
 from deep_tui.analysts.conversation import Conversant, FollowUp, Response
 from deep_tui.analysts.protocol import Analyst, QuotedSection
 from deep_tui.ranking.quotes import Quote
+from deep_tui.ranking.ranker import in_turn
 from deep_tui.ranking.sections import in_turns
 from deep_tui.research.gather.material import SectionPool
 from deep_tui.research.steering.lookup import lookup_of, lookup_steps
+from deep_tui.research.steering.revise import is_unfounded
 from deep_tui.research.steering.turns import turns_before
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
@@ -16,7 +19,7 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.check import check_sections
 from deep_tui.research.write.edits import edited_sections
 from deep_tui.session.events.dialogue import Asked, LookupBegun, Replied
-from deep_tui.session.report import Block, Section, Verdict, cited_in
+from deep_tui.session.report import Block, Section, cited_in
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import one_line
@@ -24,6 +27,7 @@ from deep_tui.strings import one_line
 _SHORTLIST = 12
 _WORDS = 150
 _TOKENS = 4000
+_SECTION_CHARACTERS = 1500
 _FOR_A_QUERY = 6
 _LONGEST_QUERY = 200
 _QUOTED_INSTEAD = "Most of the model's answer failed its check, so the nearest passages are quoted instead."
@@ -44,75 +48,65 @@ def reply_step(asked_id: str) -> Step:
 async def reply(context: Context) -> None:
     session, assignment = context.session, context.assignment()
     asked = session.dialogue.asked[context.step.subject[0]]
-    lookup = lookup_of(session, asked.id)
-    queries = [asked.question, *(lookup.queries if lookup else ())]
-    nearest = await _nearest(context, queries)
-    shown = {quote.evidence.id: quote for quote in nearest}
+    shown: dict[str, Quote] = {}
 
     async def quoted() -> Section:
-        blocks = (
-            await context.services.builtin.answer(assignment, asked.question, [(q,) for q in nearest], _WORDS)
-            if nearest
-            else []
-        )
+        quotes = await _nearest(context, [asked.question], strict=True)
+        shown.update({quote.evidence.id: quote for quote in quotes})
+        material: list[QuotedSection] = [(quote,) for quote in quotes]
+        blocks = await context.services.builtin.answer(assignment, asked.question, material, _WORDS) if quotes else []
         return Section(kind="answer", title=asked.question, blocks=blocks)
 
     async def answer(analyst: Analyst) -> Response:
         if not isinstance(analyst, Conversant):
             return Response(await quoted())
-        follow_up = await _follow_up(context, asked, queries, nearest)
+        follow_up = await _follow_up(context, asked)
         shown.update({quote.evidence.id: quote for section in follow_up.material for quote in section})
         return await analyst.converse(assignment, follow_up)
 
     async def checked(section: Section) -> Section:
-        earlier = [await context.quote(session.evidence[key]) for key in section.cited() if key not in shown]
+        shown.update({key: await context.quote(session.evidence[key]) for key in section.cited() if key not in shown})
         settled = session.report.sentences() if session.report else []
-        return (await check_sections(context, [section], [*shown.values(), *earlier], settled=settled))[0]
+        return (await check_sections(context, [section], list(shown.values()), settled=settled))[0]
 
-    response = await context.consult(answer, offline_too=True)
-    by = context.consulted
+    response, by = await context.consult(answer, offline_too=True), context.consulted
     if response.queries:
         searches = [one_line(query)[:_LONGEST_QUERY] for query in response.queries]
         return context.emit(LookupBegun(asked_id=asked.id, queries=searches))
-    section = await checked(response.section) if response.section else None
+    section = await checked(response.section) if response.section and response.section.sentences() else None
     if section and _mostly_fails(section) and (quotes := await checked(await quoted())).blocks:
-        section = quotes.model_copy(update={"blocks": [Block(kind="note", text=_QUOTED_INSTEAD), *quotes.blocks]})
-        by = NO_MODEL
-    section = section if section and section.sentences() else None
-    cited = [
-        shown[key].evidence if key in shown else session.evidence[key] for key in cited_in([section] if section else [])
-    ]
+        blocks = [Block(kind="note", text=_QUOTED_INSTEAD), *quotes.blocks]
+        section, by = quotes.model_copy(update={"blocks": blocks}), NO_MODEL
+    cited = [shown[key].evidence for key in section.cited()] if section else []
     return context.emit(Replied(asked_id=asked.id, evidence=cited, section=section, by=by, stand_in=context.stand_in))
 
 
-async def _nearest(context: Context, queries: list[str]) -> list[Quote]:
+async def _nearest(context: Context, queries: list[str], *, strict: bool) -> list[Quote]:
+    """Unless `strict`, the best passages are given even if none answers."""
     rules, trusted, documents = context.session.rules, context.session.trusted_domains, await context.documents()
-    ranked = await asyncio.to_thread(
-        context.services.ranker.rank, queries, documents, limit=_SHORTLIST, trusted=trusted
-    )
+    rank = partial(context.services.ranker.rank, queries, documents, limit=_SHORTLIST, trusted=trusted, strict=strict)
+    ranked = await in_turn(rank)
     return [replace(await context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
 
 
-async def _follow_up(context: Context, asked: Asked, queries: list[str], nearest: list[Quote]) -> FollowUp:
+async def _follow_up(context: Context, asked: Asked) -> FollowUp:
     session = context.session
-    draft, turns = context.method.draft(session), turns_before(session, asked.id)
-    report = edited_sections(session, draft) if draft else session.report.sections if session.report else []
+    draft, turns, lookup = context.method.draft(session), turns_before(session, asked.id), lookup_of(session, asked.id)
+    report = edited_sections(session, draft) if draft else session.report.body if session.report else []
     cited = list(filter(session.is_usable, cited_in([*report, *(turn.answer for turn in turns if turn.answer)])))
+    queries = [asked.question, *(lookup.queries if lookup else ())]
     # "And what does it cost?" names its subject only together with the question before it.
-    searches = [*queries[1:], *(f"{turn.said} {asked.question}" for turn in turns[-1:] if turn.answer)]
-    pool = await SectionPool.of(context)
+    queries += [f"{turn.said} {asked.question}" for turn in turns[-1:] if turn.answer]
+    nearest, pool = await _nearest(context, queries, strict=False), await SectionPool.of(context, _SECTION_CHARACTERS)
 
     def choose() -> list[QuotedSection]:
-        matches = (pool.matching(query, limit=_FOR_A_QUERY) for query in searches)
+        matches = (pool.matching(query, limit=_FOR_A_QUERY) for query in queries)
         return pool.quoted(in_turns([pool.holding(quote.evidence for quote in nearest), *matches]), _TOKENS)
 
-    may_search = bool(session.run.providers) and lookup_of(session, asked.id) is None
+    may_search = bool(session.run.providers) and lookup is None
     return FollowUp(asked.question, report, turns, cited, await asyncio.to_thread(choose), may_search)
 
 
 def _mostly_fails(section: Section) -> bool:
     judged = [each for each in section.sentences() if each.has_verdict]
-    failing = [
-        each for each in judged if each.kind == "claim" and each.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)
-    ]
-    return len(failing) > len(judged) / 2
+    return sum(map(is_unfounded, judged)) > len(judged) / 2

@@ -19,6 +19,8 @@ from deep_tui.strings import counted, one_line
 _SECTION_CHARACTERS = 1000
 _MATERIAL_TOKENS = 1500
 _FOR_A_QUERY = 6
+_TOLERATED = 1 / 3
+"""The share of new statements that may fail their check, and be marked."""
 _USERS_WORDS = "No model may change your own words: edit them by hand."
 
 
@@ -54,10 +56,12 @@ async def revised(
     keys = dict.fromkeys(key for each in new for key in each.evidence_ids)
     quotes = [shown.get(key) or await context.quote(session.evidence[key]) for key in keys]
     edited = await check_sections(context, edited, quotes, {each.id for each in new}, settled=sentences_in(sections))
-    edited = _no_worse(sections, edited, wish.text)
+    edited, taken_back = _no_worse(sections, edited, wish.text)
     doubts = sum(each.doubtful for each in _written(sections, edited))
     remarks = [
         f"The check doubts {counted(doubts, 'new sentence')}." * bool(doubts),
+        f"Kept the old wording of {counted(taken_back, 'sentence')}, since the new failed its check."
+        * bool(taken_back),
         "Your own words stay as they are." * spared,
         "Changes that strayed elsewhere were left out." * (len(patches) < len(proposed)),
     ]
@@ -105,23 +109,27 @@ def _written(before: list[Section], after: list[Section]) -> list[Sentence]:
     return [each for each in sentences_in(after) if known.get(each.id) != each]
 
 
-def _no_worse(before: list[Section], after: list[Section], wish: str) -> list[Section]:
-    """What the user dictated stays as theirs, with its flag. A model's own text must mostly pass its check."""
-    new, old = _written(before, after), _written(after, before)
-    had, asked = _words(*(each.text for each in old)), _words(wish)
-    failing = [each for each in new if _is_unfounded(each)]
-    dictated = {each.id for each in new if each.doubtful and set() < _words(each.text) - had <= asked}
-    failing = [each for each in failing if each.id not in dictated]
-    if len(failing) > max(sum(each.has_verdict for each in new) / 2, sum(map(_is_unfounded, old))):
+def _no_worse(before: list[Section], after: list[Section], wish: str) -> tuple[list[Section], int]:
+    """With the number of rewordings that were taken back. What the user dictated stays as theirs, with its flag."""
+    new, old = _written(before, after), {each.id: each for each in _written(after, before)}
+    had, asked = _words(*(each.text for each in old.values())), _words(wish)
+    dictated = [each for each in new if each.doubtful and set() < _words(each.text) - had <= asked]
+    failing = [each for each in new if is_unfounded(each) and each not in dictated]
+    put_instead = {each.id: each.model_copy(update={"by": "user"}) for each in dictated}
+    if all(each.id in old for each in new):  # sentence for sentence, so each can stand or fall alone
+        taken_back = {each.id: old[each.id] for each in failing if not is_unfounded(old[each.id])}
+        is_worse = bool(taken_back) and len(taken_back) == len(new)
+    else:
+        taken_back, judged = {}, sum(each.has_verdict for each in new)
+        is_worse = len(failing) > max(judged * _TOLERATED, sum(map(is_unfounded, old.values())))
+    if is_worse:
         example = f"“{one_line(failing[0].text, 160)}” {failing[0].reason}".strip()
         raise UnmetWishError(f"The model's version failed its check: {example}")
-    return [
-        section.map_sentences(lambda each: each.model_copy(update={"by": "user"}) if each.id in dictated else each)
-        for section in after
-    ]
+    put_instead |= taken_back
+    return [section.map_sentences(lambda each: put_instead.get(each.id, each)) for section in after], len(taken_back)
 
 
-def _is_unfounded(sentence: Sentence) -> bool:
+def is_unfounded(sentence: Sentence) -> bool:
     return sentence.kind == "claim" and sentence.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)
 
 

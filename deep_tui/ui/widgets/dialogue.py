@@ -235,6 +235,10 @@ class DialoguePane(Prose):
         if reply.section and (count := len(reply.section.sentences())) <= len(self.sentences):
             self.select(SentenceTarget(len(self.sentences) - count))
 
+    def follow(self) -> None:
+        self._wanted = None  # an answer that came while the pane was hidden no longer draws it back
+        super().follow()
+
     def chosen(self, target: Any) -> None:
         if isinstance(target, Suggestion):
             self.call_next(self.run_action, f"screen.answer({target.number})")

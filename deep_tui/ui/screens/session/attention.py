@@ -33,6 +33,8 @@ class Attention(Controller):
                     later(navigation.action_go if only_watching else navigation.show_tab, "report")
             case ev.Replied():
                 later(navigation.pane(DialoguePane).show_reply, event)
+                if not navigation.is_shown("dialogue"):
+                    self.app.notify("The answer to your question is in Dialogue.", timeout=_READING_SECONDS)
             case ev.Receipt():
                 self._of_revision = event.text if _is_a_revision(session, event.command_id) else ""
                 if not navigation.is_shown("dialogue"):
