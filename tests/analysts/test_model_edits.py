@@ -103,7 +103,9 @@ def test_a_replaced_sentence_keeps_its_id_and_the_others_their_verdicts():
 )
 def test_a_model_never_overwrites_the_user(edit):
     mine = edited(("S2", "replace", "Mine."), ("C2", "replace", "## My steps"), by="user")
-    assert edited(edit, sections=mine) == mine
+    after = edited(edit, sections=mine)
+    assert "Mine." in [each.text for each in after[0].sentences()] and after[1].title == "My steps"
+    assert after == mine or edit[1] == "delete"  # which takes the rest of the block
     assert edited(edit, sections=mine, by="user") != mine
 
 

@@ -128,7 +128,7 @@ async def test_the_steer_box_and_the_inspector_reach_back_into_the_report(world)
 
         user.app.post_message(events.Paste("two\r\nlines\x1b"))
         await user.press("ctrl+j", *"and/or thre?", "left", "e", "enter")
-        await user.until(lambda: user.session.dialogue.last_steer.text == "two\nlines\nand/or three?")
+        await user.until(lambda: [*user.session.dialogue.steers.values()][-1].text == "two\nlines\nand/or three?")
 
 
 async def test_follow_up_questions(world):

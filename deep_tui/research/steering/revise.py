@@ -96,7 +96,7 @@ def _applied(sections: list[Section], patches: list[Patch]) -> tuple[list[Sectio
         held = list(walk(path_to(sections, patch.target)[-1:]))
         is_users = [getattr(part, "by", "") == "user" for part in held]
         if (patched := apply_patch(sections, patch)) is not None:
-            sections = patched
+            sections, spared = patched, spared or (patch.action == "delete" and any(is_users))
         elif is_users == [True] or (any(is_users) and patch.action == "delete"):
             spared = True
         elif held:
