@@ -12,6 +12,7 @@ from deep_tui.text.dates import DATE, iso_date
 
 _YEAR_OF_MONTH = re.compile(r"\.?(?: \d\d?(?:st|nd|rd|th)?)?,? ([12]\d{3})\b")
 _STATED_SCALE = re.compile(r"(?:\bin |\([$€£]? ?)(thousand|million|billion)s\b", re.IGNORECASE)
+_BRACKETED_CELL = re.compile(r"(?<=\| )[$€£]? ?\([$€£]? ?[\d.,]+ ?%?\)")
 _MOST_COUNTED = 10
 _PICKS_OUT = re.compile(r"\b(?:the|first|last|other|these|those|next|top|all) $", re.IGNORECASE)
 
@@ -26,6 +27,7 @@ class Fault:
 def figure_fault(claim: str, text: str, situation: str, *, english: bool, translated: bool) -> Fault | None:
     """The user's `situation` may give figures too. All three texts must be `plain`."""
     cited = _figures(text, english)
+    cited += _as_losses(cited, text)
     cited += _in_stated_scale(cited, text)
     given = [*cited, *_figures(situation, english)]
     claimed = [figure for figure in _figures(claim, english) if not figure.idiom]
@@ -69,6 +71,12 @@ def _in_stated_scale(figures: list[Figure], text: str) -> list[Figure]:
     scales = {SCALES[word.lower()] for word in _STATED_SCALE.findall(text)}
     bare = [figure for figure in figures if figure.digits and figure.scale == 1 and figure.unit != PERCENT]
     return [replace(each, value=each.value * scale, scale=scale) for scale in scales for each in bare]
+
+
+def _as_losses(figures: list[Figure], text: str) -> list[Figure]:
+    """Accounts put brackets round a negative figure, which then fills its cell."""
+    cells = [found.span() for found in _BRACKETED_CELL.finditer(text)]
+    return [replace(f, value=-f.value) for f in figures if any(start <= f.start < end for start, end in cells)]
 
 
 def _is_counting_word(figure: Figure, claim: str, cited: list[Figure]) -> bool:
