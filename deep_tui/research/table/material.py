@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from deep_tui.analysts.protocol import QuotedSection
-from deep_tui.analysts.row_names import RowNames, Standing
+from deep_tui.analysts.row_names import RowNames, Standing, cells_in
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.sections import PageSection, SectionIndex, in_turns
 from deep_tui.research.gather.material import CHARACTERS_A_TOKEN, characters_of
 from deep_tui.session.records import Evidence, Source, within
 from deep_tui.session.state import Session
 from deep_tui.session.table_records import Row
-from deep_tui.text.words import language_of
+from deep_tui.text.words import language_of, terms
 
 _LONGEST_SECTION = 1800
 _FOR_A_QUERY = 40
+_LEAST_FIT = 0.5
 _CLOSEST_FIRST: tuple[Standing, ...] = ("heads", "page", "mentions", "unknown")
 
 
@@ -48,6 +49,7 @@ class PageSections:
         # Its sources may all have another name for it, which only a model can tell.
         documents = documents or list(self._documents)
         index, sources = self._index(documents), {source.id: source for source, _ in documents}
+        labels = _LineLabels(index.sections, language_of(self._goal))
         shown: dict[PageSection, QuotedSection] = {}
         closeness: dict[PageSection, int] = {}
 
@@ -62,7 +64,8 @@ class PageSections:
 
         def matching(query: str) -> list[PageSection]:
             """What is the row's own takes turns with what only names it, and the rest comes last."""
-            found = admitted(index.best(query, _FOR_A_QUERY * len(sources)))
+            by_words = index.best(query, _FOR_A_QUERY * len(sources))
+            found = admitted(dict.fromkeys(in_turns([labels.best(query, by_words), by_words])))
             own, named, rest = ([s for s in found if closeness[s] in ranks] for ranks in ((0, 1), (2,), (3,)))
             return [*in_turns([own[::2], own[1::2], named]), *rest][:_FOR_A_QUERY]
 
@@ -89,6 +92,26 @@ class PageSections:
             spans = filter(self._rules.allows_words, (Evidence.of(source, each) for each in section.passages))
             self._quotes[section] = tuple(Quote(e, source, pinned=e.id in self._pinned, trusted=trusted) for e in spans)
         return self._quotes[section]
+
+
+class _LineLabels:
+    """One line of a long table hardly counts in its section's words, though its label may be just what is asked."""
+
+    def __init__(self, sections: Sequence[PageSection], language: str) -> None:
+        self._language = language
+        lines = ((each, passage.text) for each in sections for passage in each.passages if passage.text[:1] == "|")
+        self._labels = [(section, set(terms(cells_in(line)[0], language))) for section, line in lines]
+
+    def best(self, query: str, by_words: list[PageSection]) -> list[PageSection]:
+        """The closest label first. Among equals, the order `by_words` decides."""
+        wanted = set(terms(query, self._language))
+        fits: dict[PageSection, float] = {}
+        for section, label in self._labels:
+            fit = len(wanted & label) / (len(wanted | label) or 1)
+            if fit > fits.get(section, 0) and (fit >= _LEAST_FIT or wanted <= label):
+                fits[section] = fit
+        places = {section: place for place, section in enumerate(by_words)}
+        return sorted(fits, key=lambda section: (-fits[section], places.get(section, len(places))))
 
 
 def _within(sections: Iterable[QuotedSection], tokens: int) -> list[QuotedSection]:
