@@ -11,13 +11,15 @@ from deep_tui.session.table_records import Row
 from deep_tui.text.words import tokens
 
 Standing = Literal["heads", "page", "mentions", "unknown", "other"]
-"""The row is named by the passage's heading or first cell; by its page's title; only in its text; or nowhere, and
+"""The row is named by the passage's heading, term or first cell; by its page's title; only in its text; or nowhere, and
 then the passage is either nobody's or another row's.
 """
 _TITLE_PARTS = re.compile(r" [-–—|·»] |: ")
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _SECTION_NUMBER = re.compile(r"^(?:[A-Z]|\d+)(?:\.\d+)*\.\s+")
+_DEFINED_TERM = re.compile(r"\A(.{1,200})\n+ ")
 _WORD = re.compile(r"[^\W_]+[+#]*")
+_CODE_WORD = re.compile(r"\w+[+#]*")
 _STARTS = r"(?<![A-Za-z\d])(?<![A-Za-z\d][-_])"
 _ENDS = r"(?![A-Za-z\d+#]|[-_][A-Za-z\d]|\.\d)"
 """So that "git merge" is not found in "git-merge-base", nor "Python 3" in "Python 3.11"."""
@@ -45,7 +47,8 @@ def merged(rows: Iterable[Row]) -> list[Row]:
 
 
 def pattern_for(names: Iterable[str]) -> re.Pattern[str]:
-    spelt = (r"[\W_]{0,3}".join(map(re.escape, _WORD.findall(name))) or re.escape(name) for name in names)
+    """Spacing and punctuation may vary, except that a name in code keeps its underscores."""
+    spelt = (r"[\W_]{0,3}".join(map(re.escape, _CODE_WORD.findall(name))) or re.escape(name) for name in names)
     longest_first = sorted(set(spelt), key=lambda each: (-len(each), each))
     return re.compile(f"{_STARTS}(?:{'|'.join(longest_first) or '(?!)'}){_ENDS}", re.IGNORECASE)
 
@@ -54,8 +57,8 @@ def cells_in(line: str) -> list[str]:
     return [cell.strip() for cell in line.strip().strip("|").split("|")]
 
 
-def file_name(source: Source) -> str:
-    return unquote(source.url.rpartition("/")[2]) if source.kind == "file" or source.url.startswith("file:") else ""
+def file_name(url: str) -> str:
+    return unquote(url.rpartition("/")[2]) if url.startswith("file:") else ""
 
 
 class RowNames:
@@ -67,8 +70,8 @@ class RowNames:
             for name in own:
                 self._rows.setdefault(name_key(name), set()).add(key)
         self._any = pattern_for(name for own in self._names.values() for name in own)
-        self._heading_owners = lru_cache(maxsize=4096)(self._owners_of_heading)
-        self._title_owners = lru_cache(maxsize=4096)(self._owners_of_title)
+        self.owners_of_heading = lru_cache(maxsize=4096)(self._owners_of_heading)
+        self.owners_of_title = lru_cache(maxsize=4096)(self._owners_of_title)
 
     @classmethod
     def of(cls, rows: Iterable[Row]) -> "RowNames":
@@ -80,9 +83,9 @@ class RowNames:
     def standing(self, row: Row, source: Source, passage: Evidence) -> Standing:
         if row.url:
             return "page"
-        first_cell = cells_in(passage.quote)[:1] if passage.quote.startswith("|") else []
+        lead = cells_in(passage.quote)[:1] if passage.quote.startswith("|") else _DEFINED_TERM.findall(passage.quote)
         headings = [each for each in reversed(passage.headings) if each not in source.title]
-        owners = next(filter(None, map(self._heading_owners, [*first_cell, *headings])), set())
+        owners = next(filter(None, map(self.owners_of_heading, [*lead, *headings])), set())
         if row.id in owners:
             return "heads"
         if not owners and row.id in (owners := self.owners_of_page(source)):
@@ -97,13 +100,15 @@ class RowNames:
         return row.id in self.owners_of_page(source) or bool(own.search(source.title) or own.search(text))
 
     def owners_of_page(self, source: Source) -> set[str]:
-        return self._title_owners(source.title, file_name(source))
+        return self.owners_of_title(source.title, file_name(source.url))
 
     def _owners_of_title(self, title: str, file: str) -> set[str]:
         """A title that names several rows compares them, and belongs to none."""
         words = set(tokens(file.replace("_", " ")))
         filed = {key for key, own in self._names.items() if {*tokens(own[0])} <= words} if file else set()
-        owners = filed if len(filed) == 1 else next(filter(None, map(self.named_in, _TITLE_PARTS.split(title))), set())
+        first, *others = _TITLE_PARTS.split(title)
+        titled = next(filter(None, [self.named_in(first), *map(self.owners_of_heading, others)]), set())
+        owners = filed if len(filed) == 1 else titled
         return owners if len(owners) == 1 else set()
 
     def _owners_of_heading(self, heading: str) -> set[str]:

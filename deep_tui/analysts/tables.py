@@ -1,16 +1,18 @@
 """What an analyst is given, and gives back, when it works on a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from deep_tui.analysts.row_names import RowNames
 from deep_tui.llm.meter import UNLIMITED, Allowance
+from deep_tui.ranking.cross_encoder import CrossEncoder
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.cells import CellContent
 from deep_tui.session.table_records import Column, Filling, Row
 
 Sections = Sequence[tuple[Quote, ...]]
 """Best first, so a smaller window just takes fewer."""
+LoadReader = Callable[[], CrossEncoder | None]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class RowTask:
     unfitting: bool = False
     """Whether it may be left out as having nothing to do with the question."""
     searched: Sequence[str] = ()
+    load_reader: LoadReader = lambda: None
 
 
 @dataclass(frozen=True)

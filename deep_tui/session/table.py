@@ -42,7 +42,7 @@ class ResearchTable:
     row_kind: str = ""
     prices: tuple[float, float] | None = None
     survey: RowPass | None = None
-    """The pass that looked for the rows."""
+    """The pass for the subject as a whole. Its pages give the rows, and every row may use them."""
     passes: dict[str, list[RowPass]] = field(default_factory=dict)
     """By row, oldest first."""
     revision: int = 0

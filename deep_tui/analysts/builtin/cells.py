@@ -1,12 +1,13 @@
 """A cell without a model: the source's own sentence or table row that answers it, or nothing."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from deep_tui.analysts.builtin.paper_parts import is_part_of_a_paper, signs_of
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import Standing, cells_in
-from deep_tui.analysts.tables import FilledRow, RowTask
+from deep_tui.analysts.tables import FilledRow, LoadReader, RowTask
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.report import Sentence, Verdict
 from deep_tui.session.table_records import REVIEW_COLUMNS, CellValue, Column, Filling
@@ -14,42 +15,53 @@ from deep_tui.strings import count_words, one_line
 from deep_tui.text.sentences import sentence_spans
 from deep_tui.text.words import language_of, terms
 
+_MOST_READ = 10
+_LEAST_ODDS = -2
+"""Below even, since a column's name is only half a question."""
+_LABEL = re.compile(r"\A([^:：\n]{1,40})(?:: |：)")
 _FINDING = REVIEW_COLUMNS[2]
 _FEWEST_WORDS = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Excerpt:
     text: str
     quote: Quote
     label: str = ""
-    """For a table's row or cell, the words that the table names it by."""
+    """The words that a table, or a line such as "Licence: MIT", names it by."""
+
+    @property
+    def heading(self) -> str:
+        return "".join(self.quote.evidence.headings[-1:])
 
 
 def fill_row(assignment: Assignment, task: RowTask) -> FilledRow:
-    excerpts, language = list(_own_excerpts(task)), language_of(assignment.question)
+    language = language_of(assignment.question)
+    excerpts = list(_own_excerpts(task, set(terms(assignment.question, language)), language))
     chosen: dict[str, _Excerpt | None] = {}
     for column in task.columns:
         if task.row.url and is_part_of_a_paper(column.id):
             chosen[column.id] = _part_of_a_paper(column, excerpts, taken=list(chosen.values()))
         else:
-            chosen[column.id] = _answer(column, excerpts, language)
+            chosen[column.id] = _answer(column, excerpts, language, task.load_reader)
     return FilledRow({key: Filling(values=[_quoted(each)] if each else []) for key, each in chosen.items()})
 
 
-def _own_excerpts(task: RowTask) -> Iterator[_Excerpt]:
-    """A mere mention counts only if no page or heading is the row's own, since its name may be an everyday word."""
+def _own_excerpts(task: RowTask, subject: set[str], language: str) -> Iterator[_Excerpt]:
+    """Only from the closest of its sources, since a name may be an everyday word, or a namesake's in another field."""
     quotes = [(q, task.names.standing(task.row, q.source, q.evidence)) for section in task.sections for q in section]
-    has_its_own = any(standing in ("heads", "page") for _, standing in quotes)
+    own = {quote.source.id: quote.source.title for quote, standing in quotes if standing in ("heads", "page")}
+    on_subject = {key for key, title in own.items() if subject.intersection(terms(title, language))} or own.keys()
     for quote, standing in quotes:
+        is_its_own = standing in ("heads", "page") and quote.source.id in on_subject
         if quote.evidence.quote.startswith("|"):
-            yield from _from_a_table(task, quote, standing)
-        elif standing in ("heads", "page") or (standing == "mentions" and not has_its_own):
+            yield from _from_a_table(task, quote, standing) if is_its_own or standing == "mentions" else ()
+        elif is_its_own or (standing == "mentions" and not own):
             for start, end in sentence_spans(quote.evidence.quote):
                 text = quote.evidence.quote[start:end]
                 named = task.names.named_in(text)
-                if named == {task.row.id} or (not named and standing != "mentions"):
-                    yield _Excerpt(text, quote)
+                if (named == {task.row.id} or (is_its_own and not named)) and "```" not in text:
+                    yield _Excerpt(text, quote, "".join(_LABEL.findall(text)))
 
 
 def _from_a_table(task: RowTask, quote: Quote, standing: Standing) -> Iterator[_Excerpt]:
@@ -64,22 +76,35 @@ def _from_a_table(task: RowTask, quote: Quote, standing: Standing) -> Iterator[_
         yield _Excerpt(quote.evidence.quote, quote, cells[0])
 
 
-def _answer(column: Column, excerpts: list[_Excerpt], language: str) -> _Excerpt | None:
+def _answer(column: Column, excerpts: list[_Excerpt], language: str, load: LoadReader) -> _Excerpt | None:
+    """A table's line that is labelled as the column is the answer. A sentence must be read to be sure."""
     wanted = set(terms(column.name, language))
+    if not wanted:
+        return None
+    labels = {each: set(terms(each.label, language)) for each in excerpts if each.label}
+    fitting = {each: len(label) for each, label in labels.items() if wanted <= label and len(label) <= 2 * len(wanted)}
+    if fitting:
+        return min(fitting, key=lambda each: (fitting[each], each.quote.evidence.start))
 
-    def fit(excerpt: _Excerpt) -> float:
-        own = set(terms(excerpt.label or excerpt.text, language))
-        return len(wanted) / len(own) if wanted and wanted <= own else 0
+    def shared(excerpt: _Excerpt) -> tuple[int, int]:
+        own = wanted.intersection(terms(f"{excerpt.label} {excerpt.text}", language))
+        return len(own | wanted.intersection(terms(excerpt.heading, language))), len(own)
 
-    best = max(excerpts, key=fit, default=None)
-    return best if best and fit(best) else None
+    candidates = sorted((each for each in excerpts if 2 * shared(each)[0] >= len(wanted)), key=shared, reverse=True)
+    if not candidates or (reader := load()) is None:
+        return next((each for each in candidates if shared(each)[1] == len(wanted)), None)
+    # Any mention of the row would pass for an answer, so the question leaves it out.
+    asked = column.name if column.name.endswith("?") else f"What is the {column.name}?"
+    odds = {each: reader.log_odds(asked, each.text) for each in candidates[:_MOST_READ]}
+    best = max(odds, key=odds.__getitem__, default=None)
+    return best if best and odds[best] > _LEAST_ODDS else None
 
 
 def _part_of_a_paper(column: Column, excerpts: list[_Excerpt], taken: list[_Excerpt | None]) -> _Excerpt | None:
     """A cell stays empty when no sentence shows its signs, except that the best passage stands in for a finding."""
 
     def signs(excerpt: _Excerpt) -> float:
-        return signs_of(column.id, "".join(excerpt.quote.evidence.headings[-1:]), excerpt.text)
+        return signs_of(column.id, excerpt.heading, excerpt.text)
 
     sentences = (each for each in excerpts if count_words(each.text) >= _FEWEST_WORDS)
     best = max(sentences, key=lambda each: (signs(each), each not in taken), default=None)

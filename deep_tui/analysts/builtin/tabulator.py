@@ -42,13 +42,17 @@ def lay_out(assignment: Assignment, task: LayoutTask) -> ProposedLayout:
         # Another page's list of the same things may know of more.
         agreeing = (each for each in listings if 2 * len(each.keys & listings[0].keys) >= len(each.keys))
         rows = merged(Row.named(name) for each in agreeing for name in each.names)[: task.rows_wanted]
-    if not task.columns_wanted:
-        return ProposedLayout(rows)
-    if any(row.url for row in task.rows):
-        return ProposedLayout(rows, REVIEW_COLUMNS)
-    keys = {name_key(row.name) for row in (*task.rows, *rows)}
-    header = next((each.header for each in listings if each.header and each.keys & keys), [assignment.question])
-    return ProposedLayout(rows, [Column.named(name) for name in header[:_MOST_COLUMNS]])
+    columns = _columns(assignment.question, [*task.rows, *rows], listings) if task.columns_wanted else []
+    kind = assignment.question if count_words(assignment.question) <= _LONGEST_NAME else ""
+    return ProposedLayout(rows, columns, row_kind=kind)
+
+
+def _columns(subject: str, rows: list[Row], listings: list[_Listing]) -> list[Column]:
+    if any(row.url for row in rows):
+        return REVIEW_COLUMNS
+    keys = {name_key(row.name) for row in rows}
+    header = next((each.header for each in listings if each.header and each.keys & keys), [subject])
+    return [Column.named(name) for name in header[:_MOST_COLUMNS]]
 
 
 def _listings(subject: str, sections: Sections) -> list[_Listing]:

@@ -123,7 +123,7 @@ async def fill_row(caller: Caller, assignment: Assignment, task: RowTask) -> Fil
 
 def _with_file_names(items: list[Item], sections: Sections) -> list[Item]:
     """Many files have no title of their own, or all the same one."""
-    names = (file_name(section[0].source) for section in sections)
+    names = (file_name(section[0].source.url) for section in sections)
     return [replace(i, group=f"{name}: {i.group}") if name else i for i, name in zip(items, names, strict=True)]
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import RowNames
-from deep_tui.analysts.tables import FilledRow, RowTask
+from deep_tui.analysts.tables import FilledRow, LoadReader, RowTask
 from deep_tui.llm.meter import Allowance
+from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.table.material import PageSections
-from deep_tui.research.table.needs import pages_of, resources_of
+from deep_tui.research.table.needs import own_pages, pages_of, resources_of
 from deep_tui.research.table.pages import require_a_page
 from deep_tui.research.table.shares import material_for
 from deep_tui.research.work.context import Context
@@ -24,6 +25,7 @@ from deep_tui.session.table import RowPass
 from deep_tui.session.table_records import Column, Filling, Row
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import counted, one_line
+from deep_tui.text.words import language_of
 
 TABLE_SHARE = 0.9
 """Of a cap. The rest is for the summary."""
@@ -54,8 +56,8 @@ async def _fill(context: Context) -> None:
     current = table.row_pass(context.step.subject[0])
     row, resources = table.layout.rows[current.opened.row_id], resources_of(session)
     columns = [column for column in table.columns if column.id in current.opened.column_ids]
-    require_a_page(session, urls := pages_of(session, row))
-    sources = list(filter(None, map(session.source_at, urls)))
+    require_a_page(session, own_pages(session, row))
+    sources = list(filter(None, map(session.source_at, pages_of(session, row))))
     held = cells_of(session, row)
     kept = [session.evidence[key] for column in columns for key in held[column.id].evidence_ids]
     queries = {column.id: _queries(session, row, column) for column in columns}
@@ -65,7 +67,7 @@ async def _fill(context: Context) -> None:
     unfitting = table.is_review and not any(cell.values for cell in held.values()) and not current.opened.causes
     pages = PageSections(session, await context.documents(sources))
     sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if columns else []
-    task = RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched)
+    task = RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched, _reader(context))
     filled = await context.consult(lambda analyst: analyst.fill_row(assignment, task)) if sections else FilledRow()
     by, stand_in = context.consulted if sections else session.model, context.stand_in
     quotes = {quote.evidence.id: quote for section in sections for quote in section}
@@ -98,6 +100,15 @@ def _queries(session: Session, row: Row, column: Column) -> list[str]:
     suggested = [each.next_query for _, each in fillings(standing_passes(session, row), column.id) if each.next_query]
     asked = [session.goal] if session.table.is_review else []
     return [*suggested[:1], column.name, *session.table.wordings.get(column.id, ()), *asked]
+
+
+def _reader(context: Context) -> LoadReader:
+    loop, goal, download = asyncio.get_running_loop(), context.session.goal, context.session.cut != "stop"
+
+    def notify(message: str) -> None:
+        loop.call_soon_threadsafe(context.notify, message)
+
+    return lambda: load_cross_encoder(context.settings.ranking, language_of(goal), notify, download)
 
 
 def _share_of_the_budget(context: Context) -> Allowance:

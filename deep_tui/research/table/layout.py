@@ -10,7 +10,7 @@ from deep_tui.research.table.needs import named_pages
 from deep_tui.research.table.pages import page_steps, require_a_page
 from deep_tui.research.table.shares import share_of
 from deep_tui.research.work.context import Context
-from deep_tui.research.work.step import Step, thinking_lane
+from deep_tui.research.work.step import Step, thinking_lane, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.session.events.table import RowOpened, TableLaidOut
 from deep_tui.session.state import Session
@@ -19,6 +19,7 @@ from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import digest
 from deep_tui.text.references import without_references
 
+_MORE_PAGES_FOR_ROWS = 3
 _SAMPLED_DOCUMENTS = 3
 _SAMPLE_TOKENS = 3000
 
@@ -34,8 +35,9 @@ def layout_steps(session: Session) -> list[Step]:
         return [_laying_out(session)] if session.uses_model and not session.held and _unworded(session) else []
     if _needs_a_survey(session):
         if table.survey is None:
-            return [open_survey.step(label="Starting the search for rows")]
-        if reading := [*read_steps(session, named_pages(session)), *page_steps(session, table.survey, "the table")]:
+            return [open_survey.step(label="Taking a first look")]
+        reading = [*read_steps(session, named_pages(session)), *page_steps(session, table.survey, "the table")]
+        if reading := reading if _finds_its_rows(session) else unless_failed(session, reading):
             return reading
     return read_steps(session, _sampled(session)) or [_laying_out(session)]
 
@@ -49,9 +51,8 @@ def _finds_its_rows(session: Session) -> bool:
 
 
 def _needs_a_survey(session: Session) -> bool:
-    """Without a model, columns too can come only from a table that a page has."""
-    lacks_columns = not (session.table.layout.columns or session.uses_model or any(r.url for r in session.table.rows))
-    return _finds_its_rows(session) or lacks_columns
+    """Even when the rows are given: such things are often described together, in a page that no name leads to."""
+    return _finds_its_rows(session) or any(not row.url for row in session.table.rows)
 
 
 def _sampled(session: Session) -> list[str]:
@@ -74,7 +75,7 @@ async def open_survey(context: Context) -> None:
     session = context.session
     subject = without_references(session.goal, session.goal)[:200]
     queries = [subject, " ".join([subject, *(each.name for each in session.table.columns[:4])])]
-    pages = share_of(session).pages + 3
+    pages = share_of(session).pages + _MORE_PAGES_FOR_ROWS * _finds_its_rows(session)
     context.emit(RowOpened(row_id="", column_ids=[], queries=list(dict.fromkeys(queries)), pages=pages))
 
 
@@ -104,9 +105,10 @@ async def lay_out(context: Context) -> None:
 async def _material(context: Context) -> Sections:
     session, survey = context.session, context.session.table.survey
     urls = [*named_pages(session), *survey.chosen.urls] if survey and survey.chosen else []
-    require_a_page(session, urls)
+    if _finds_its_rows(session):
+        require_a_page(session, urls)
     documents = await context.documents(filter(None, map(session.source_at, urls or _sampled(session))))
-    tokens = session.limits.material * (1 if session.uses_model else 4) if urls else _SAMPLE_TOKENS
+    tokens = session.limits.material if _finds_its_rows(session) or not session.uses_model else _SAMPLE_TOKENS
     return await asyncio.to_thread(PageSections(session, documents).for_subject, tokens) if documents else []
 
 

@@ -1,6 +1,8 @@
 """Choosing the sections that a row is filled from. All of this blocks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from typing import get_args
 
 from deep_tui.analysts.protocol import QuotedSection
 from deep_tui.analysts.row_names import RowNames, Standing, cells_in
@@ -14,8 +16,12 @@ from deep_tui.text.words import language_of, terms
 
 _LONGEST_SECTION = 1800
 _FOR_A_QUERY = 40
-_LEAST_FIT = 0.5
-_CLOSEST_FIRST: tuple[Standing, ...] = ("heads", "page", "mentions", "unknown")
+_LEAST_SHARED = 0.5
+_MOST_PLACED = 150
+_MOST_MENTIONS = 3
+_MOST_OPENINGS = 2
+
+_Placed = list[tuple[Quote, Standing]]
 
 
 class PageSections:
@@ -49,39 +55,22 @@ class PageSections:
         # Its sources may all have another name for it, which only a model can tell.
         documents = documents or list(self._documents)
         index, sources = self._index(documents), {source.id: source for source, _ in documents}
-        labels = _LineLabels(index.sections, language_of(self._goal))
-        shown: dict[PageSection, QuotedSection] = {}
-        closeness: dict[PageSection, int] = {}
-
-        def admitted(sections: Iterable[PageSection]) -> list[PageSection]:
-            sections = list(sections)
-            for section in (each for each in sections if each not in shown):
-                placed = [(q, names.standing(row, q.source, q.evidence)) for q in self._quoted(section)]
-                shown[section] = tuple(quote for quote, standing in placed if standing != "other")
-                ranks = [_CLOSEST_FIRST.index(standing) for _, standing in placed if standing != "other"]
-                closeness[section] = min(ranks, default=len(_CLOSEST_FIRST))
-            return [section for section in sections if shown[section]]
-
-        def matching(query: str) -> list[PageSection]:
-            """What is the row's own takes turns with what only names it, and the rest comes last."""
-            by_words = index.best(query, _FOR_A_QUERY * len(sources))
-            found = admitted(dict.fromkeys(in_turns([labels.best(query, by_words), by_words])))
-            own, named, rest = ([s for s in found if closeness[s] in ranks] for ranks in ((0, 1), (2,), (3,)))
-            return [*in_turns([own[::2], own[1::2], named]), *rest][:_FOR_A_QUERY]
-
-        own_pages = [
-            index.of_page(key) for key, each in sources.items() if row.url or row.id in names.owners_of_page(each)
-        ]
-        headed = [] if row.url else [s for s in admitted(index.best(row.name, _FOR_A_QUERY)) if closeness[s] == 0]
+        own_pages = [key for key, each in sources.items() if row.url or row.id in names.owners_of_page(each)]
+        search = _RowSearch(index, language_of(self._goal), lambda section: self._placed(row, names, section))
         held = [index.holding(item, sources[item.source_id]) for item in kept if item.source_id in sources]
-        columns = [list(dict.fromkeys(in_turns(map(matching, own)))) for own in queries.values()]
+        columns = [list(dict.fromkeys(in_turns(map(search.matching, own)))) for own in queries.values()]
+        named = [] if row.url else search.naming(row.name)
+        turns = in_turns([named, *(filter(search.is_close, each) for each in columns)])
         # A document says at its start what it is, and at its end what it found.
-        from_both_ends = in_turns(in_turns([page, page[::-1]])[:_FOR_A_QUERY] for page in own_pages)
-        openings = [page[0] for page in own_pages[:2] if page]
-        turns = in_turns([headed, *([s for s in each if closeness[s] < 3] for each in columns)])
-        rest = [*from_both_ends, *([] if row.url else matching(row.name)), *in_turns(columns)]
-        ranking = [*held, *turns[: len(columns) + 1], *openings, *turns, *rest]
-        return _within((shown[each] for each in admitted(dict.fromkeys(ranking))), tokens)
+        pages = [index.of_page(key) for key in own_pages]
+        openings = [page[0] for page in pages[:_MOST_OPENINGS] if page]
+        from_both_ends = in_turns(in_turns([page, page[::-1]])[:_FOR_A_QUERY] for page in pages)
+        ranking = [*held, *turns[: len(columns) + 1], *openings, *turns, *from_both_ends, *in_turns(columns)]
+        return _within(map(search.shown, dict.fromkeys(ranking)), tokens)
+
+    def _placed(self, row: Row, names: RowNames, section: PageSection) -> _Placed:
+        placed = ((quote, names.standing(row, quote.source, quote.evidence)) for quote in self._quoted(section))
+        return [(quote, standing) for quote, standing in placed if standing != "other"]
 
     def _index(self, documents: Sequence[tuple[Source, str]]) -> SectionIndex:
         return SectionIndex(documents, language_of(self._goal), _LONGEST_SECTION)
@@ -92,6 +81,38 @@ class PageSections:
             spans = filter(self._rules.allows_words, (Evidence.of(source, each) for each in section.passages))
             self._quotes[section] = tuple(Quote(e, source, pinned=e.id in self._pinned, trusted=trusted) for e in spans)
         return self._quotes[section]
+
+
+class _RowSearch:
+    """Searching some pages for one row."""
+
+    def __init__(self, index: SectionIndex, language: str, place: Callable[[PageSection], _Placed]) -> None:
+        self._index, self._labels, self._place = index, _LineLabels(index.sections, language), cache(place)
+
+    def shown(self, section: PageSection) -> QuotedSection:
+        return tuple(quote for quote, _ in self._place(section))
+
+    def is_close(self, section: PageSection) -> bool:
+        return self._standing(section) not in ("unknown", "other")
+
+    def matching(self, query: str) -> list[PageSection]:
+        """What is the row's own takes turns with what only names it, and the rest comes last."""
+        by_words = self._index.best(query, _MOST_PLACED)
+        found = list(dict.fromkeys(in_turns([self._labels.best(query, by_words), by_words])))
+        own, named, rest = (self._those(found, each) for each in (("heads", "page"), ("mentions",), ("unknown",)))
+        return [*in_turns([own[::2], own[1::2], named]), *rest][:_FOR_A_QUERY]
+
+    def naming(self, name: str) -> list[PageSection]:
+        """Those that it heads, and then those where it is named most."""
+        found = self._index.best(name, _FOR_A_QUERY)
+        return [*self._those(found, ("heads",)), *self._those(found, ("mentions",))[:_MOST_MENTIONS]]
+
+    def _those(self, sections: list[PageSection], standings: tuple[Standing, ...]) -> list[PageSection]:
+        return [section for section in sections if self._standing(section) in standings]
+
+    def _standing(self, section: PageSection) -> Standing:
+        """That of its closest passage."""
+        return min((each for _, each in self._place(section)), key=get_args(Standing).index, default="other")
 
 
 class _LineLabels:
@@ -105,13 +126,13 @@ class _LineLabels:
     def best(self, query: str, by_words: list[PageSection]) -> list[PageSection]:
         """The closest label first. Among equals, the order `by_words` decides."""
         wanted = set(terms(query, self._language))
-        fits: dict[PageSection, float] = {}
+        fits: dict[PageSection, tuple[bool, float]] = {}
         for section, label in self._labels:
-            fit = len(wanted & label) / (len(wanted | label) or 1)
-            if fit > fits.get(section, 0) and (fit >= _LEAST_FIT or wanted <= label):
-                fits[section] = fit
+            has_all, shared = wanted <= label, len(wanted & label) / (len(wanted | label) or 1)
+            if shared >= _LEAST_SHARED or (shared and has_all):
+                fits[section] = max((has_all, shared), fits.get(section, (False, 0)))
         places = {section: place for place, section in enumerate(by_words)}
-        return sorted(fits, key=lambda section: (-fits[section], places.get(section, len(places))))
+        return sorted(fits, key=lambda section: (fits[section], -places.get(section, len(places))), reverse=True)
 
 
 def _within(sections: Iterable[QuotedSection], tokens: int) -> list[QuotedSection]:

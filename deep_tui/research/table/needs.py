@@ -90,10 +90,13 @@ def named_pages(session: Session) -> list[str]:
     return [url for node in nodes for url in node.links]
 
 
+def own_pages(session: Session, row: Row) -> list[str]:
+    chosen = (url for each in standing_passes(session, row) if each.chosen for url in each.chosen.urls)
+    return [row.url] if row.url else list(chosen)
+
+
 def pages_of(session: Session, row: Row) -> list[str]:
     """All that its cells may be filled from: its own pages, and those that every row shares."""
-    if row.url:
-        return [row.url]
-    passes = [*standing_passes(session, row), *filter(None, [session.table.survey])]
-    chosen = (url for each in passes if each.chosen for url in each.chosen.urls)
-    return list(dict.fromkeys([*chosen, *named_pages(session)]))
+    survey = session.table.survey
+    shared = [*(survey.chosen.urls if survey and survey.chosen else ()), *named_pages(session)]
+    return list(dict.fromkeys([*own_pages(session, row), *(() if row.url else shared)]))

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from itertools import islice
 
+from deep_tui.analysts.row_names import pattern_for
 from deep_tui.research.gather.read import read_steps
 from deep_tui.research.table.fill import fill_step
-from deep_tui.research.table.needs import CellNeed, named_pages, next_needs, pages_of
+from deep_tui.research.table.needs import CellNeed, named_pages, next_needs, own_pages
 from deep_tui.research.table.pages import page_steps
 from deep_tui.research.table.shares import share_of
 from deep_tui.research.work.context import Context
@@ -85,19 +86,20 @@ def planned_searches(session: Session, row: Row, needs: list[CellNeed]) -> tuple
         return [], 0
     if reason == "new":
         size = math.ceil(len(needs) / share.queries)
-        asked = [" ".join(need.column.name for need in needs[at : at + size]) for at in range(0, len(needs), size)]
+        names = [need.column.name for need in needs]
+        asked = [" ".join([table.row_kind, *names[at : at + size]]) for at in range(0, len(names), size)]
         if not any(each.chosen for each in standing_passes(session, row)):
             return _naming(row, [table.row_kind, *asked]), share.pages
     else:
-        asked = [need.query or need.column.name for need in needs][: 2 * share.queries]
+        asked = [need.query or f"{table.row_kind} {need.column.name}" for need in needs][: 2 * share.queries]
     if reason == "deeper":
         asked += [each for need in needs for each in table.wordings.get(need.column.id, ())[:1]][: share.queries]
     pages = share.pages if reason == "deeper" else min(len(needs) + 1, share.pages)
     if session.run.research.max_pages and reason == "retry":
-        pages = max(share.pages - len(pages_of(session, row)), 0)
+        pages = max(share.pages - len(own_pages(session, row)), 0)
     return _naming(row, asked) if pages else [], pages
 
 
 def _naming(row: Row, queries: list[str]) -> list[str]:
-    named = (each if row.name.casefold() in each.casefold() else f"{row.name} {each}" for each in queries)
+    named = (each if pattern_for([row.name]).search(each) else f"{row.name} {each}" for each in queries)
     return list(dict.fromkeys(one_line(each)[:_LONGEST_QUERY].strip() for each in named))

@@ -35,5 +35,6 @@ def share_of(session: Session) -> RowShare:
 
 
 def material_for(session: Session, cells: int) -> int:
-    """In tokens."""
-    return min(_TOKENS_A_ROW + cells * share_of(session).tokens_a_cell, session.limits.material)
+    """In tokens. Without a model, they cost nothing."""
+    tokens = min(_TOKENS_A_ROW + cells * share_of(session).tokens_a_cell, session.limits.material)
+    return tokens if session.uses_model else max(tokens, session.limits.material)

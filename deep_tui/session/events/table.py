@@ -48,7 +48,7 @@ class RowOpened(Stamped):
     type: Literal["row_opened"] = "row_opened"
     id: str = Field(default_factory=new_id)
     row_id: str
-    """Empty for the survey, which looks for the rows themselves."""
+    """Empty for the survey, whose pages are about the subject as a whole."""
     column_ids: list[str]
     queries: list[str] = Field(default_factory=list)
     pages: int = 0
