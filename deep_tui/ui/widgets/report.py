@@ -8,6 +8,7 @@ from textual.binding import BindingType
 
 from deep_tui.export.citations import Citations
 from deep_tui.session import events as ev
+from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.redline import Redline, is_rewritten
 from deep_tui.session.report import Report, Sentence, StopReason, sentences_in
 from deep_tui.strings import counted, one_line
@@ -120,6 +121,8 @@ class ReportPane(Prose, Findable):
         view, versions = self.view, len(self.view.session.reports)
         yield plain(one_line(report.title), "bold")
         writer = "A brief of quotes, made without a model" if report.written_by == "none" else f"By {report.written_by}"
+        if given := view.session.events_of(TextGiven):
+            writer = f"The words of {one_line(given[0].name)}, checked"
         version = f"version {report.version} of {versions}" if versions > 1 else ""
         yield plain(" · ".join(filter(None, [writer, version if report.version else "unfinished"])), MUTED)
         yield tally(report)
