@@ -135,7 +135,8 @@ class _Merge:
             twins = (self._twins[each.id].id for each in block.all_sentences() if each.id in self._twins)
             anchor = next(reversed([path[1].id for key in twins if (path := path_to(self._sections, key))]), anchor)
         if left.title != seen.title and all(each.title != left.title for each in self._sections):
-            self._add_block(Block(kind="heading", text=left.title, by=left.by), "", left)
+            last = next((each.id for each in reversed(self._sections) if each.kind in ("answer", "chapter")), "")
+            self._add_block(Block(kind="heading", text=left.title, by=left.by), last, left)
         return None
 
     def _is_to_add(self, sentence: Sentence, stayed: set[str]) -> bool:
@@ -238,6 +239,12 @@ def _counterparts(seen: list[Section], sections: list[Section]) -> dict[str, Sec
             alike = [each for each in sections if getattr(each, name) == value and each not in found.values()]
             if alike and value and (name, value) != ("kind", "chapter"):
                 found.setdefault(section.id, alike[0])
+    for section in seen:  # under another title, a chapter is known by what it cites
+        cited = set(section.cited())
+        free = (each for each in sections if each.kind == section.kind and each not in found.values())
+        best = max(free, key=lambda each: len(cited.intersection(each.cited())), default=None)
+        if best and cited and 2 * len(cited.intersection(best.cited())) >= len(cited):
+            found.setdefault(section.id, best)
     return found
 
 

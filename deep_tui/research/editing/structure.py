@@ -148,7 +148,7 @@ class Reading:
         kind: Literal["math", "code"] = "math" if node.type == "math_block" else "code"
         text, language = node.content.strip("\n").rstrip(), "".join(node.info.split()[:1]) if kind == "code" else ""
         alike = [each for each in self._blocks if each.kind == kind and each.sentences]
-        same = (each for each in alike if _lines(each.sentences[0].text, kind) == _lines(text, kind))
+        same = (each for each in alike if _is_unchanged(each.sentences[0], text, kind))
         known: Block | None = self._first_free(each for each in same if each.sentences[0].evidence_ids == cited)
         if known:
             return known.model_copy(update={"language": language, "inside": inside})
@@ -163,7 +163,7 @@ class Reading:
         """Whether this text is what the user has made of that code, which is nowhere else now."""
         old = code.sentences[0].text
         others = (each.content for each in self._literals if each is not node)
-        is_elsewhere = any(_lines(old, code.kind) == _lines(each, code.kind) for each in others)
+        is_elsewhere = any(_is_unchanged(code.sentences[0], each, code.kind) for each in others)
         return likeness(old, text) >= REWORDED_FROM and not is_elsewhere
 
     def _table(self, node: SyntaxTreeNode, inside: list[Any]) -> Block:
@@ -224,7 +224,10 @@ def _holds(node: SyntaxTreeNode, markdown: str) -> bool:
     return source_key(node.children[0].content) == source_key(markdown)
 
 
-def _lines(literal: str, kind: str) -> list[str]:
+def _is_unchanged(literal: Sentence, saved: str, kind: str) -> bool:
     """Editors trim the ends of lines and exchange tabs for spaces. In a formula no space matters."""
-    lines = [line.expandtabs(4).rstrip() for line in literal.strip("\n").rstrip().split("\n")]
-    return lines if kind == "code" else ["".join(literal.split())]
+    if kind == "math":
+        return "".join(literal.text.split()) == "".join(saved.split())
+    tidy = str.split if "\t" in literal.text else str.rstrip
+    old, new = ([tidy(line) for line in text.strip("\n").rstrip().split("\n")] for text in (literal.text, saved))
+    return old == new
