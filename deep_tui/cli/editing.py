@@ -28,7 +28,7 @@ async def _edit(session_id: str, invocation: Invocation) -> int:
     from deep_tui.cli.delivery import check_outputs, deliver
     from deep_tui.cli.headless import see_through
     from deep_tui.errors import SessionError
-    from deep_tui.research.editing.desk import Desk
+    from deep_tui.research.editing.edit_file import EditFile
     from deep_tui.research.engine.run import Run
 
     check_outputs(invocation)
@@ -37,15 +37,15 @@ async def _edit(session_id: str, invocation: Invocation) -> int:
     try:
         if session.damage:
             raise SessionError(session.damage)
-        desk = Desk(session)
-        revised = await asyncio.to_thread(desk.edit)
-        if desk.is_taken_up_again:
+        edit_file = EditFile(session)
+        revised = await asyncio.to_thread(edit_file.edit)
+        if edit_file.is_taken_up_again:
             tell("That was the text of your last edit, which had not been applied.")
         if revised is None:
             tell("Nothing was changed.")
             return int(not await deliver(session, run.store, invocation, by_default=False))
         since = len(session.events)
-        await desk.hand_in(run, revised)
+        await edit_file.hand_in(run, revised)
         for remark in revised.remarks:
             complain(remark)
         if run.is_writer and session.status == "paused":

@@ -3,7 +3,7 @@
 import pytest
 
 from deep_tui.export.verify import verify
-from deep_tui.research.editing.manuscript import Manuscript
+from deep_tui.research.editing.working_copy import WorkingCopy
 from deep_tui.session.report import Verdict
 from tests.support.web import article
 from tests.support.world import steered
@@ -29,8 +29,8 @@ async def reworded(world, model):
     run = await world.start(model=model)
     session = await run.wait()
     old = next(each for each in reversed(session.report.sentences()) if len(each.evidence_ids) == 1)
-    manuscript = Manuscript.of(session)
-    await edited(run, manuscript.reword(old.id, manuscript.text_of(old.id).replace("Harbour", "harbour's own")))
+    copy = WorkingCopy.of(session)
+    await edited(run, copy.reword(old.id, copy.text_of(old.id).replace("Harbour", "harbour's own")))
     return run, old
 
 
@@ -45,8 +45,8 @@ async def test_an_edit_is_checked_outlives_steers_and_rewrites_and_can_be_undone
     assert [each for each in second.sentences() if each != mine] == [each for each in first.sentences() if each != old]
     deleted = next(each for each in second.sentences() if each.evidence_ids and each.text not in (old.text, mine.text))
     count = [each.text for each in second.sentences()].count(deleted.text)
-    await edited(run, Manuscript.of(session).delete(deleted.id))
-    await edited(run, Manuscript.of(session).add_note(mine.id, "Ask Ann about this."))
+    await edited(run, WorkingCopy.of(session).delete(deleted.id))
+    await edited(run, WorkingCopy.of(session).add_note(mine.id, "Ask Ann about this."))
 
     steers = ["/add Customs tariffs", "/language German", "/goal What does the Harbour battery store?"]
     for steer in steers:
@@ -85,8 +85,8 @@ async def test_a_sentence_whose_evidence_goes_is_flagged_and_kept(world, model):
 @either_writer
 async def test_a_report_can_be_replaced_by_the_users_own_text(world, model):
     run = await world.start(model=model)
-    manuscript = Manuscript.of(await run.wait())
-    report = await edited(run, manuscript.read("## Mine\n\nThe silo stands at Skarvik.").edit)
+    copy = WorkingCopy.of(await run.wait())
+    report = await edited(run, copy.read("## Mine\n\nThe silo stands at Skarvik.").edit)
     await run.close()
     assert [(each.text, each.verdict) for each in report.sentences()] == [
         ("The silo stands at Skarvik.", Verdict.UNCITED)

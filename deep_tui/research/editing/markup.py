@@ -14,7 +14,7 @@ from deep_tui.session.report import Sentence
 _NUMBERS = re.compile(r"\^?\d+(?: ?[-–,;，、] ?\d+)*")
 
 
-class Markup(MarkdownWriter):
+class EditableMarkdown(MarkdownWriter):
     def __init__(self, numbers: Mapping[str, int]) -> None:
         """`numbers` are by evidence id."""
         self.numbers = numbers

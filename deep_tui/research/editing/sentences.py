@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from deep_tui.analysts.model.marked_text import MarkedText
 from deep_tui.analysts.model.syntax import parse_inline
-from deep_tui.research.editing.markup import Markup
+from deep_tui.research.editing.markup import EditableMarkdown
 from deep_tui.session.report import Sentence, SentenceKind, Verdict
 from deep_tui.session.word_changes import REWORDED_FROM, likeness
 from deep_tui.strings import digest, one_line
@@ -50,12 +50,12 @@ class Typed:
         return [self.settled[start] for start in sorted(self.settled)]
 
 
-def settle(markup: Markup, originals: Sequence[Original], typed: Sequence[Typed]) -> None:
+def settle(markup: EditableMarkdown, originals: Sequence[Original], typed: Sequence[Typed]) -> None:
     """Gives each of `typed` its sentences. An untouched one is the report's very own, and a reworded one has its id."""
     _Matcher(markup, originals).settle(typed)
 
 
-def unknown_marks(markup: Markup, typed: Sequence[Typed]) -> list[str]:
+def unknown_marks(markup: EditableMarkdown, typed: Sequence[Typed]) -> list[str]:
     """The citation numbers that stand for nothing."""
     entries = (mark.entries for each in typed for mark in each.text.marks)
     numbers = (number.strip() for each in entries for number in each.split(","))
@@ -68,7 +68,7 @@ def source_key(markdown: str) -> str:
 
 
 class _Matcher:
-    def __init__(self, markup: Markup, originals: Sequence[Original]) -> None:
+    def __init__(self, markup: EditableMarkdown, originals: Sequence[Original]) -> None:
         self._markup = markup
         self._places = {each.id: original.place for original in originals for each in original.sentences}
         self._unused = {each.id: each for original in originals for each in original.sentences}

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from markdown_it.tree import SyntaxTreeNode
 
 from deep_tui.analysts.model.syntax import only_marks
-from deep_tui.research.editing.markup import Markup
+from deep_tui.research.editing.markup import EditableMarkdown
 from deep_tui.research.editing.sentences import Original, Typed, settle, source_key
 from deep_tui.session.layout import column_names
 from deep_tui.session.patches import path_to
@@ -18,10 +18,10 @@ _SECTION, _BLOCK, _ROW, _CELL = range(4)
 """Depths in the path to a sentence."""
 
 
-class Reading:
+class ReadBack:
     """The same text always reads the same, ids included, so two readings can be compared."""
 
-    def __init__(self, markup: Markup, sections: list[Section], tree: SyntaxTreeNode) -> None:
+    def __init__(self, markup: EditableMarkdown, sections: list[Section], tree: SyntaxTreeNode) -> None:
         self._markup, self._sections = markup, sections
         self._paths = {each.id: path_to(sections, each.id) for each in sentences_in(sections)}
         self._blocks = [block for section in sections for block in section.blocks]

@@ -41,7 +41,7 @@ _SELECT = declare(
 _LONGEST_PASSAGE = 8000
 
 
-class Stretch(NamedTuple):
+class PageSpan(NamedTuple):
     """A sentence, a row or an item of the page."""
 
     start: int
@@ -51,17 +51,17 @@ class Stretch(NamedTuple):
 class PageText(Findable):
     HELP = "The page's text as it was saved. The quote is highlighted. Any passage can be selected and cited."
     LEAD_IN = 7
-    began: Stretch | None = None
+    began: PageSpan | None = None
     """While the user is selecting, where the selection began. It reaches from there to the cursor."""
 
     @property
-    def selection(self) -> Stretch | None:
-        if not (self.began and isinstance(self.cursor, Stretch)):
+    def selection(self) -> PageSpan | None:
+        if not (self.began and isinstance(self.cursor, PageSpan)):
             return self.began
-        return Stretch(min(self.began.start, self.cursor.start), max(self.began.end, self.cursor.end))
+        return PageSpan(min(self.began.start, self.cursor.start), max(self.began.end, self.cursor.end))
 
     def is_lit(self, target: object) -> bool:
-        if isinstance(target, Stretch) and (selection := self.selection):
+        if isinstance(target, PageSpan) and (selection := self.selection):
             return selection.start <= target.start < selection.end
         return target != _QUOTE and target == self.cursor
 
@@ -69,18 +69,18 @@ class PageText(Findable):
         return False
 
     def is_step(self, target: object) -> bool:
-        return isinstance(target, Stretch)
+        return isinstance(target, PageSpan)
 
     def selected(self, target: Any) -> None:
-        if isinstance(target, Stretch):
+        if isinstance(target, PageSpan):
             self.began = target
             self.refresh()
 
     def extend(self, step: int) -> None:
-        began, stretches = self.began, [target for target in self.stops if isinstance(target, Stretch)]
-        end = self.cursor if isinstance(self.cursor, Stretch) else began
-        if end in stretches and 0 <= (place := stretches.index(end) + step) < len(stretches):
-            self.select(stretches[place])
+        began, parts = self.began, [target for target in self.stops if isinstance(target, PageSpan)]
+        end = self.cursor if isinstance(self.cursor, PageSpan) else began
+        if end in parts and 0 <= (place := parts.index(end) + step) < len(parts):
+            self.select(parts[place])
             self.began = began
 
 
@@ -112,8 +112,8 @@ class PageScreen(Dialog[str | Evidence]):
             yield self._reader
         yield KeyBar()
 
-    def _pieces(self, stretches: list[Stretch] | None = None) -> Iterator[Piece]:
-        """With `stretches`, each of those can be selected. The lines are the same either way."""
+    def _pieces(self, parts: list[PageSpan] | None = None) -> Iterator[Piece]:
+        """With `parts`, each of those can be selected. The lines are the same either way."""
         source, text = self._source, self._text
         yield from (plain(one_line(place(source.url)), "$primary"), plain(describe(source, None), MUTED), BLANK)
         start, end = self._highlighted
@@ -123,7 +123,7 @@ class PageScreen(Dialog[str | Evidence]):
             begins, ends = (min(max(offset, first), last) for offset in (start, end))
             quote = Span(text[begins:ends], QUOTED, _QUOTE)
             spans = [*unmarked(text, first, begins), quote, *unmarked(text, ends, last)]
-            yield from _by_line(list(_selectable(spans, text, first, stretches)) if stretches else spans)
+            yield from _by_line(list(_selectable(spans, text, first, parts)) if parts else spans)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         selecting = self._reader.began is not None
@@ -138,10 +138,10 @@ class PageScreen(Dialog[str | Evidence]):
             reader.show(self._prepared)
         else:
             start = self._highlighted[0] if reader.in_view(_QUOTE) else 0
-            reader.show(await asyncio.to_thread(lambda: list(self._pieces(_stretches(self._text)))))
+            reader.show(await asyncio.to_thread(lambda: list(self._pieces(_page_spans(self._text)))))
             if reader.can_match():
                 reader.action_end_find()
-            shown = [each for each in reader.stops if isinstance(each, Stretch) and reader.in_view(each)]
+            shown = [each for each in reader.stops if isinstance(each, PageSpan) and reader.in_view(each)]
             first = reader.cursor if reader.cursor in shown else next((e for e in shown if e.end > start), None)
             reader.select(first)
         self.refresh_bindings()
@@ -207,19 +207,19 @@ def _remark(source: Source, page: int) -> str:
     return "".join(f" · {remark}" for remark, pages in remarks.items() if page in pages)
 
 
-def _stretches(text: str) -> list[Stretch]:
-    return [Stretch(*span) for span in sentence_spans(text)]
+def _page_spans(text: str) -> list[PageSpan]:
+    return [PageSpan(*span) for span in sentence_spans(text)]
 
 
-def _selectable(spans: list[Span], text: str, position: int, stretches: list[Stretch]) -> Iterator[Span]:
-    """The spans, which follow one another in the text from this position, cut where each stretch begins."""
+def _selectable(spans: list[Span], text: str, position: int, parts: list[PageSpan]) -> Iterator[Span]:
+    """The spans, which follow one another in the text from this position, cut where each part begins."""
     for span in spans:
         start = text.index(span.text, position)
         position = start + len(span.text)
-        number = bisect_right(stretches, start, key=lambda each: each.start)
+        number = bisect_right(parts, start, key=lambda each: each.start)
         while start < position:
-            end = min(stretches[number].start, position) if number < len(stretches) else position
-            yield Span(text[start:end], span.look, stretches[number - 1] if number else None)
+            end = min(parts[number].start, position) if number < len(parts) else position
+            yield Span(text[start:end], span.look, parts[number - 1] if number else None)
             start, number = end, number + 1
 
 

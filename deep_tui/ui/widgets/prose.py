@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any, NamedTuple
 
+from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.layout import Inset, ItemList, Node, inlines, nest
 from deep_tui.session.redline import Redline
 from deep_tui.session.report import BACKGROUND_SYMBOL, Block, Cell, Report, Sentence, Verdict
@@ -111,7 +112,9 @@ class Prose(Pane):
             self.sentences.append(sentence)
             spans += self._words(sentence, _TEXT_LOOKS.get(sentence.verdict, "") if sentence.doubtful else "", claim)
             is_marked = sentence.doubtful or sentence.is_background or (self.all_marks and sentence.has_verdict)
-            if is_marked or sentence.evidence_ids or sentence.by == "user":
+            # In a text that the user gave to be checked, every sentence is theirs.
+            is_yours = sentence.by == "user" and not self.view.session.events_of(TextGiven)
+            if is_marked or sentence.evidence_ids or is_yours:
                 spans.append(Span("\n" if sentence.kind == "code" else GLUE, "", claim))
             for source, key in enumerate(sentence.evidence_ids):
                 repeated = marks[key] in map(
@@ -121,7 +124,7 @@ class Prose(Pane):
             name, look = standing(sentence)
             if is_marked:
                 spans.append(Span(name[0], look, claim))
-            if sentence.by == "user":
+            if is_yours:
                 spans.append(Span(YOURS, "$primary", claim))
             spans.append(Span(" "))
         return tuple(spans[:-1])
@@ -186,7 +189,7 @@ def tally(report: Report) -> Paragraph:
     spans = [Span(counted(len(judged), "sentence") + " ", MUTED)]
     for (name, look), count in Counter(map(standing, judged)).items():
         spans.append(Span(" " + f"{name[0]} {count} {name[2:].lower()}".replace(" ", GLUE) + " ", look))
-    if own := sum(sentence.by == "user" for sentence in report.sentences()):
+    if 0 < (own := sum(sentence.by == "user" for sentence in report.sentences())) < len(report.sentences()):
         spans.append(Span(f" {YOURS}{GLUE}{own}{GLUE}yours", "$primary"))
     return Paragraph(tuple(spans))
 

@@ -16,7 +16,7 @@ from deep_tui.ui.widgets.dialogs import Choice
 from deep_tui.ui.widgets.report import ReportPane
 
 if TYPE_CHECKING:
-    from deep_tui.research.editing.manuscript import Manuscript
+    from deep_tui.research.editing.working_copy import WorkingCopy
 
 EDIT_KEYS = declare(
     "edit",
@@ -40,10 +40,10 @@ class _Editing(Controller):
     def _selection(self) -> str:
         return self.navigation.pane(ReportPane).selection or ""
 
-    def _manuscript(self) -> "Manuscript":
-        from deep_tui.research.editing.manuscript import Manuscript
+    def _working_copy(self) -> "WorkingCopy":
+        from deep_tui.research.editing.working_copy import WorkingCopy
 
-        return Manuscript.of(self.run.session)
+        return WorkingCopy.of(self.run.session)
 
     def _type(self, title: str, text: str, hint: str, label: str, edit_of: Callable[[str], EditReport]) -> None:
         async def save(typed: str) -> None:
@@ -70,18 +70,18 @@ class EditingActions(_Editing):
 
     def action_edit_sentence(self) -> None:
         try:
-            manuscript, key = self._manuscript(), self._selection
-            text = manuscript.text_of(key)
+            copy, key = self._working_copy(), self._selection
+            text = copy.text_of(key)
         except DeepTuiError as error:
             return self.app.complain(error)
         hint = f"{_CHECKED} A number in square brackets cites that passage."
-        return self._type("Edit the sentence", text, hint, "Write", partial(manuscript.reword, key))
+        return self._type("Edit the sentence", text, hint, "Write", partial(copy.reword, key))
 
     def action_delete_sentence(self) -> None:
         async def delete() -> None:
-            manuscript = self._manuscript()
-            label = f"Delete “{one_line(manuscript.sentence(key).text, _SHOWN)}”"
-            await self.run.apply([manuscript.delete(key)], label)
+            copy = self._working_copy()
+            label = f"Delete “{one_line(copy.sentence(key).text, _SHOWN)}”"
+            await self.run.apply([copy.delete(key)], label)
 
         key = self._selection
         self.queue.add(delete)
@@ -89,15 +89,15 @@ class EditingActions(_Editing):
     def action_add_note(self) -> None:
         key = self._selection
         hint = "It goes below the selection, marked as yours, and is not checked."
-        self._type("Add a note", "", hint, "Note", lambda text: self._manuscript().add_note(key, text))
+        self._type("Add a note", "", hint, "Note", lambda text: self._working_copy().add_note(key, text))
 
     def action_edit_report(self) -> None:
         async def edit() -> None:
-            from deep_tui.research.editing.desk import Desk
+            from deep_tui.research.editing.edit_file import EditFile
 
-            desk = Desk(self.run.session)
-            if revised := await desktop.with_the_terminal(self.app, desk.edit):
-                await desk.hand_in(self.run, revised)
+            edit_file = EditFile(self.run.session)
+            if revised := await desktop.with_the_terminal(self.app, edit_file.edit):
+                await edit_file.hand_in(self.run, revised)
                 self.navigation.action_go("report")
             for remark in revised.remarks if revised else ["Nothing was changed."]:
                 self.app.tell(remark)
@@ -105,18 +105,18 @@ class EditingActions(_Editing):
         self.queue.add(edit)
 
 
-class Citing(_Editing):
+class PassageCiting(_Editing):
     def cite(self, passage: Evidence) -> None:
         """Asks what a passage that the user selected in a saved page is to do in the report."""
         session, key = self.run.session, self._selection
 
-        def send(edit_of: Callable[["Manuscript", str, Evidence], EditReport], verb: str) -> None:
+        def send(edit_of: Callable[["WorkingCopy", str, Evidence], EditReport], verb: str) -> None:
             label = f"{verb} “{one_line(passage.quote, _SHOWN)}”"
-            self.queue.add(lambda: self.run.apply([edit_of(self._manuscript(), key, passage)], label))
+            self.queue.add(lambda: self.run.apply([edit_of(self._working_copy(), key, passage)], label))
 
         def write() -> None:
             hint = f"{_CHECKED}\nIt cites: “{one_line(passage.quote, 240)}”"
-            self._type("Write a sentence", "", hint, "Write", lambda t: self._manuscript().write(key, t, passage))
+            self._type("Write a sentence", "", hint, "Write", lambda t: self._working_copy().write(key, t, passage))
 
         def chosen(index: int | None) -> None:
             if index is not None:
@@ -126,14 +126,14 @@ class Citing(_Editing):
         if not (session.allows_source(session.sources[passage.source_id]) and session.rules.allows_words(passage)):
             refusal = "You ruled this passage out, or its site. Take that back first: /undo or /allow."
             return self.app.complain(UsageError(refusal))
-        from deep_tui.research.editing.manuscript import Manuscript
+        from deep_tui.research.editing.working_copy import WorkingCopy
 
         selected = next((each for each in self.navigation.pane(ReportPane).sentences if each.id == key), None)
         where = "below that" if selected else "to the report"
         uses: dict[str, Callable[[], None]] = {}
         if selected:
-            uses[f"Cite it for “{one_line(selected.text, _SHOWN)}”"] = partial(send, Manuscript.cite, "Cite")
+            uses[f"Cite it for “{one_line(selected.text, _SHOWN)}”"] = partial(send, WorkingCopy.cite, "Cite")
         uses[f"Add a sentence of my own {where}, which cites it"] = write
-        uses[f"Add it {where} as a quotation"] = partial(send, Manuscript.quote, "Quote")
+        uses[f"Add it {where} as a quotation"] = partial(send, WorkingCopy.quote, "Quote")
         self.app.push_screen(Choice("Cite the passage", list(uses)), chosen)
         return None

@@ -10,7 +10,7 @@ from deep_tui.strings import one_line
 from deep_tui.ui import desktop
 from deep_tui.ui.screens.page import show_page
 from deep_tui.ui.screens.session.controller import Controller
-from deep_tui.ui.screens.session.editing import Citing
+from deep_tui.ui.screens.session.editing import PassageCiting
 from deep_tui.ui.widgets.dialogs import Confirm
 
 
@@ -40,7 +40,7 @@ class QuoteActions(Controller):
 
     def action_open_page(self) -> None:
         if self.source:
-            citing = Citing(self.screen, self.view, self.navigation, self.queue)
+            citing = PassageCiting(self.screen, self.view, self.navigation, self.queue)
             cite = citing.cite if citing.is_editable else None
             show = partial(show_page, self.screen, self.run.store, self.source, self.evidence, cite)
             self.screen.run_worker(show, exclusive=True)  # type: ignore[arg-type]

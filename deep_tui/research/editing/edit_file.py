@@ -5,7 +5,7 @@ from contextlib import suppress
 from deep_tui import paths
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.research.editing.editor import open_in_editor
-from deep_tui.research.editing.manuscript import Manuscript, Revised
+from deep_tui.research.editing.working_copy import Revised, WorkingCopy
 from deep_tui.research.engine.run import Run
 from deep_tui.session.state import Session
 from deep_tui.strings import decode
@@ -13,30 +13,30 @@ from deep_tui.strings import decode
 _LABEL = "Edit the report"
 
 
-class Desk:
+class EditFile:
     """After a crash, a failed editor or a refusal, the next edit of the session opens the same text again."""
 
     def __init__(self, session: Session) -> None:
         self.file = paths.data_dir() / "edits" / f"{session.id}.md"
         self._given = self.file.with_suffix(".json")
         """What the file was made from, since the report and its citation numbers may have changed by then."""
-        self._manuscript = Manuscript.of(session)
+        self._working_copy = WorkingCopy.of(session)
         self._remedy = f"deep-tui edit {session.id} opens it again."
         self.is_taken_up_again = False
 
     def edit(self) -> Revised | None:
         """Blocks until the editor closes. None if there is nothing to apply."""
-        manuscript = self._lay_out()
+        copy = self._lay_out()
         try:
             open_in_editor(self.file)
         except UsageError as error:
-            if self._text() in ("", manuscript.text()):
+            if self._text() in ("", copy.text()):
                 self._clear()
                 raise
             raise self._kept(error) from error
         text = self._text()
         try:
-            revised = manuscript.read(text) if text.strip() else None
+            revised = copy.read(text) if text.strip() else None
         except UsageError as error:
             raise self._kept(error) from error
         if revised and (revised.title or not revised.edit.changes_nothing):
@@ -54,16 +54,16 @@ class Desk:
             raise self._kept(error) from error
         self._clear()
 
-    def _lay_out(self) -> Manuscript:
-        earlier = self._manuscript
+    def _lay_out(self) -> WorkingCopy:
+        earlier = self._working_copy
         with suppress(OSError, ValueError):
-            earlier = Manuscript.model_validate_json(self._given.read_bytes())
+            earlier = WorkingCopy.model_validate_json(self._given.read_bytes())
         self.is_taken_up_again = self._text().strip() not in ("", earlier.text().strip())
         if self.is_taken_up_again:
             return earlier
-        paths.write_private(self._given, self._manuscript.model_dump_json())
-        paths.write_private(self.file, self._manuscript.text())
-        return self._manuscript
+        paths.write_private(self._given, self._working_copy.model_dump_json())
+        paths.write_private(self.file, self._working_copy.text())
+        return self._working_copy
 
     def _text(self) -> str:
         return decode(self.file.read_bytes()) if self.file.exists() else ""

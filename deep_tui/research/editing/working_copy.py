@@ -8,9 +8,9 @@ from markdown_it.tree import SyntaxTreeNode
 
 from deep_tui.analysts.model.syntax import parse, parse_inline
 from deep_tui.errors import SessionError, UsageError
-from deep_tui.research.editing.markup import Markup
+from deep_tui.research.editing.markup import EditableMarkdown
 from deep_tui.research.editing.sentences import Original, Typed, settle, unknown_marks
-from deep_tui.research.editing.structure import Reading
+from deep_tui.research.editing.structure import ReadBack
 from deep_tui.research.methods import method_of
 from deep_tui.research.write.changes import edits_in_force
 from deep_tui.research.write.edits import edited_sections
@@ -41,7 +41,7 @@ class Revised:
     remarks: list[str] = field(default_factory=list)
 
 
-class Manuscript(Record):
+class WorkingCopy(Record):
     """It holds all that reading an edit needs, so the session may move on while the user types."""
 
     title: str
@@ -52,7 +52,7 @@ class Manuscript(Record):
     """A line for each number."""
 
     @classmethod
-    def of(cls, session: Session) -> "Manuscript":
+    def of(cls, session: Session) -> "WorkingCopy":
         published = session.events_of(ReportPublished)
         draft = method_of(session).draft(session) or (session.drafts.get(published[-1].draft_id) if published else None)
         if draft is None:
@@ -68,8 +68,8 @@ class Manuscript(Record):
         return cls(title=session.title, sections=sections, numbers=numbers, passages=passages)
 
     @property
-    def _markup(self) -> Markup:
-        return Markup(self.numbers)
+    def _markup(self) -> EditableMarkdown:
+        return EditableMarkdown(self.numbers)
 
     def text(self) -> str:
         markup = self._markup
@@ -86,8 +86,8 @@ class Manuscript(Record):
                 f"“{one_line(' '.join(unread), 80)}” stands where the report has no place for it: in the closing "
                 "comment, beyond a table's last column, or on a line that defines a link. Move it."
             )
-        before = Reading(self._markup, self.sections, parse(_COMMENT.sub("\n", given)))
-        after = Reading(self._markup, self.sections, tree)
+        before = ReadBack(self._markup, self.sections, parse(_COMMENT.sub("\n", given)))
+        after = ReadBack(self._markup, self.sections, tree)
         if not sentences_in(after.sections):
             raise UsageError("No sentence is left of the report. Keep at least one.")
         sections = _with_untouched_parts(self.sections, before.sections, after.sections)
