@@ -8,11 +8,25 @@ from typing import Any
 import click
 
 from deep_tui import paths
-from deep_tui.cli import checking, library, reading, refreshing, researching, saved, serving, sources, table, tools
+from deep_tui.cli import (
+    checking,
+    editing,
+    library,
+    reading,
+    refreshing,
+    researching,
+    saved,
+    serving,
+    sources,
+    table,
+    tools,
+)
 from deep_tui.cli.near_misses import mistake_in
 from deep_tui.cli.streams import complain, guard_output
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.memory import tune_process
+
+_MODULES = researching, checking, table, refreshing, editing, library, saved, sources, serving, tools, reading
 
 
 def _words(parent: click.Context, args: list[str]) -> list[str]:
@@ -56,11 +70,7 @@ def _explain(error: DeepTuiError | OSError) -> str:
 @click.group(
     "deep-tui",
     cls=_Commands,
-    commands=[
-        each
-        for module in (researching, checking, table, refreshing, library, saved, sources, serving, tools, reading)
-        for each in module.COMMANDS
-    ],
+    commands=[each for module in _MODULES for each in module.COMMANDS],
     subcommand_metavar="[QUESTION | COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )

@@ -18,6 +18,7 @@ from deep_tui.ui.base_screen import BaseScreen
 from deep_tui.ui.keys import GuardedActions, lend_actions
 from deep_tui.ui.screens.session.attention import Attention
 from deep_tui.ui.screens.session.controller import WorkQueue
+from deep_tui.ui.screens.session.editing import EDIT_KEYS, EditingActions
 from deep_tui.ui.screens.session.navigation import Navigation
 from deep_tui.ui.screens.session.panes import PANE_KEYS
 from deep_tui.ui.screens.session.quotes import QuoteActions
@@ -49,6 +50,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         *CONVERSATION,
         *actions.RUN,
         *actions.DIALOGUE,
+        *EDIT_KEYS,
         *actions.QUOTE,
         *SOURCE_KEYS,
         *actions.SESSION,
@@ -71,7 +73,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         shared = self, view, self.navigation, queue
         self._steering, self._attention = SteeringActions(*shared), Attention(*shared)
         others = QuoteActions(*shared), ReplayActions(*shared), SessionActions(*shared), SourceDetailsActions(*shared)
-        for controller in (self.navigation, self._steering, RefreshActions(*shared), *others):
+        for controller in (self.navigation, self._steering, RefreshActions(*shared), EditingActions(*shared), *others):
             lend_actions(controller, self)
         self._show_match = partial(SearchMatch(*shared).show, match) if match else None
         self._next_frame: asyncio.TimerHandle | None = None
