@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal
 
@@ -25,6 +25,7 @@ Tone = Literal["good", "background", "doubt", "bad"]
 
 _LONGEST_QUESTION = 200
 """A longer one would push the answer down, so it stands at the end."""
+_EDITED = "✎"
 _CUT_SHORT = (StopReason.BUDGET_REACHED, StopReason.STOPPED_BY_USER)
 
 
@@ -88,6 +89,7 @@ class Edition:
         self.question = (
             "" if asked == self.title or len(asked) > _LONGEST_QUESTION else self.label("question").format(asked)
         )
+        self._has_edits = not session.events_of(TextGiven) and any(each.by == "user" for each in report.sentences())
         self.byline = " · ".join(self._byline())
         stop = report.stop_reason
         notes = {block.text for section in report.sections for block in section.blocks if block.kind == "note"}
@@ -139,6 +141,15 @@ class Edition:
         return self.label("compare") if sentence.verdict == Verdict.INFERENCE and self.marks == "doubts" else ""
 
     def mark(self, sentence: Sentence) -> VerdictMark | None:
+        """With all marks shown, the user's own sentences are told from the writer's."""
+        mark = self._verdict_mark(sentence)
+        if not (sentence.by == "user" and self._has_edits and self.marks == "all"):
+            return mark
+        return (
+            replace(mark, text=f"{mark.text} {_EDITED}") if mark else VerdictMark(_EDITED, "good", self.label("edited"))
+        )
+
+    def _verdict_mark(self, sentence: Sentence) -> VerdictMark | None:
         """A doubt is spelled out, so that nobody needs a legend to notice it. The tally explains the dagger."""
         verdict, name = sentence.verdict, self.label(sentence.verdict)
         if sentence.id in self._labelled:
@@ -209,6 +220,8 @@ class Edition:
             yield self.label("written_by").format(one_line(report.written_by))
         else:
             yield self.label("evidence_brief")
+        if self._has_edits:
+            yield self.label("edited")
         if report.written_at:
             yield f"{moment(report.written_at):%Y-%m-%d}"
         if report.version > 1:

@@ -60,6 +60,14 @@ def test_background_that_ends_a_paragraph_has_one_label(sample):
     assert to_markdown(sample.session, report, marks="all").count(". † background") == 3
 
 
+def test_edits_by_hand_are_named_in_the_byline_and_marked_on_request(sample):
+    said = [sample.says("One writes.", Verdict.SUPPORTED, "writer").model_copy(update={"by": "user"})]
+    report = sample.publish(Block(kind="paragraph", sentences=said))
+    plain = to_markdown(sample.session, report)
+    assert "edited by hand" in plain and "✎" not in plain
+    assert "One writes. [1] ✓ ✎" in to_markdown(sample.session, report, marks="all")
+
+
 def test_a_run_that_was_cut_short_says_so_first(sample):
     markdown = to_markdown(sample.session, sample.publish(stop_reason=StopReason.BUDGET_REACHED))
     assert "cut short by its budget" in markdown.partition("## Answer")[0]
