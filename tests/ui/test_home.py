@@ -8,6 +8,7 @@ from tests.support.keyboard import User
 from tests.support.library import at_home, fill_library, small_session, workstation
 from tests.support.sessions import HOSTILE, saved_session
 from tests.support.web import FakeWeb
+from tests.support.world import until
 
 
 def listed(user):
@@ -194,3 +195,19 @@ async def test_a_search_opens_the_session_at_its_match():
         await user.paste("zurich")
         await user.press("enter")
         await user.sees("A café in Zürich keeps hives", "PageText")
+
+
+async def test_tagging_and_building_on_a_session():
+    saved_session()
+    async with at_home() as user:
+        await user.press("tab", "number_sign", *"heat work", "enter")
+        await user.sees("#heat #work")
+        await user.press("slash", *"#wor")
+        await user.sees("1 of 1")
+        await user.press("m")
+        await user.sees("Nothing holds")
+        await user.press("escape", "space")
+        await user.sees("1 earlier session")
+        assert user.app.screen.query_one("QuestionBox").settings.search.sessions == ["5a3b1e00"]
+        await user.press("number_sign", "backspace", "enter")
+        await until(lambda: library.list_sessions()[0].tags == [])

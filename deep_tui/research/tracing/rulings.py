@@ -11,6 +11,9 @@ def settled(checked: Sentence, trail: Trail, found_at: Collection[str]) -> Sente
 
     Only a page that a sentence cites, or a passage on the very same matter, can count against it.
     """
+    if not trail.related and checked.verdict not in (Verdict.SUPPORTED, Verdict.QUOTED):
+        reason = checked.reason if checked.verdict == Verdict.INFERENCE else ""
+        checked, found_at = checked.model_copy(update={"evidence_ids": [], "reason": reason}), ()
     if not checked.has_verdict or (checked.verdict == Verdict.INFERENCE and not trail.cited and not trail.obstacle):
         return checked
     verdict, reason = checked.verdict, "" if checked.reason == trail.obstacle else checked.reason
@@ -30,6 +33,7 @@ def settled(checked: Sentence, trail: Trail, found_at: Collection[str]) -> Sente
         return checked
     if trail.close and found_at and verdict != Verdict.UNCHECKED:
         return _with(checked, verdict, "It cites nothing.", nearest)
+    checked = checked.model_copy(update={"evidence_ids": checked.evidence_ids[:1]})
     return _with(checked, Verdict.UNCITED, "It cites nothing, and nothing that was read bears it out.", nearest)
 
 

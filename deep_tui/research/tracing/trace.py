@@ -1,6 +1,7 @@
 """Make a draft of a finished text that cites passages of the pages as we read them, and keep it up to date."""
 
 import asyncio
+from typing import TYPE_CHECKING
 
 from deep_tui.research.gather.read import unread
 from deep_tui.research.work.context import Context
@@ -12,13 +13,14 @@ from deep_tui.session.drafts import Draft
 from deep_tui.session.events.tracing import Manuscript, TextGiven, Traced, Trail
 from deep_tui.session.patches import Patch, apply_patches
 from deep_tui.session.records import Finding
-from deep_tui.session.report import Sentence, cited_in, sentences_in
+from deep_tui.session.report import Sentence, cited_in
 from deep_tui.session.state import Session
 from deep_tui.strings import digest
 
+if TYPE_CHECKING:  # it imports much that opening a saved session doesn't need
+    from deep_tui.research.tracing.tracer import TracedSentence
+
 _CAUSE = "trace"
-_PASSAGES, _PASSAGES_FOR_A_JUDGE = 3, 5
-"""A chat model reads more without being misled, and drops the passages that add nothing."""
 
 
 def given_text(session: Session) -> TextGiven | None:
@@ -77,7 +79,7 @@ def _manuscript(session: Session) -> Manuscript:
 
 @step_type(on_failure="end_run")
 async def trace(context: Context) -> None:
-    from deep_tui.research.tracing.tracer import TracedSentence, Tracer
+    from deep_tui.research.tracing.tracer import Tracer
 
     session, (draft_id, basis), topic_id = context.session, context.step.subject, context.step.node_id
     given, urls, rules, causes = given_text(session), cited_urls(session), session.rules, unread(session)
@@ -86,43 +88,24 @@ async def trace(context: Context) -> None:
         s.url for s in read if not session.allows_source(s)
     }
     documents = [each for each in await context.documents() if not (given and each[0].url == given.url)]
-    most = _PASSAGES_FOR_A_JUDGE if session.uses_model else _PASSAGES
+    has_a_judge = context.may_ask_a_model
 
-    def find_passages() -> tuple[Manuscript, list[TracedSentence]]:
+    def find_passages() -> tuple[Manuscript, list["TracedSentence"]]:
         manuscript = _manuscript(session)
-        return manuscript, list(Tracer(manuscript, documents, rules, causes, ruled_out, most).sentences())
+        return manuscript, list(Tracer(manuscript, documents, rules, causes, ruled_out, has_a_judge).sentences())
 
     manuscript, traced = await asyncio.to_thread(find_passages)
-    draft = session.drafts.get(draft_id)
-    last = last_trace(session, draft) if draft else None
-    trails = {each.sentence.id: each.trail for each in traced}
-    # What a job wrote from a source that the user excludes is cut. The user's own text loses nothing.
-    cut = set() if given else {key for key, trail in trails.items() if trail.ruled_out}
-    if not given and (last is None or any(trail.ruled_out and key not in cut for key, trail in last.trails.items())):
-        draft = None
-    sections = draft.sections if draft else manuscript.sections
-    standing = {each.id: each for each in sentences_in(sections)}
-    patches = []
-    for each in traced:
-        key, earlier = each.sentence.id, last.trails.get(each.sentence.id) if draft and last else None
-        if key not in standing or standing[key].text != each.sentence.text:
-            del trails[key]  # it has been edited, and cites what its editor chose
-        elif key in cut:
-            patches.append(Patch(action="delete", target=key, cause=_CAUSE))
-        elif earlier and _stands(session, standing[key], earlier, each.trail):
-            trails[key] = earlier
-        else:
-            patches.append(Patch(action="replace", target=key, sentences=[each.sentence], cause=_CAUSE))
-    trails |= {each.sentence.id: each.trail for each in traced if each.sentence.id in cut}
-    evidence = list({item.id: item for each in traced for item in each.evidence}.values())
+    draft = _to_carry_on(session, session.drafts.get(draft_id), traced)
     if draft:
-        after = apply_patches(sections, patches)
+        patches, trails = _updates(session, draft, traced)
+        after = apply_patches(draft.sections, patches)
     else:
-        found = {each.sentence.id: each.sentence for each in traced}
-        after = [section.map_sentences(lambda each: found.get(each.id, each)) for section in sections]
-        after = apply_patches(after, (patch for patch in patches if patch.action == "delete"))
+        found, trails = {each.sentence.id: each.sentence for each in traced}, {e.sentence.id: e.trail for e in traced}
+        patches = [_patch(session, each) for each in traced if _is_cut(session, each.trail)]
+        sections = [section.map_sentences(lambda each: found.get(each.id, each)) for section in manuscript.sections]
+        after = apply_patches(sections, patches)
     cited = set(cited_in(after))
-    evidence = [item for item in evidence if item.id in cited]
+    evidence = list({item.id: item for each in traced for item in each.evidence if item.id in cited}.values())
     if not session.rounds_of(topic_id):
         context.emit(ev.RoundOpened(id=topic_id, topic_id=topic_id, queries=[]))
     findings = [Finding(evidence_id=key, score=1) for key in cited_in(after)]
@@ -136,6 +119,42 @@ async def trace(context: Context) -> None:
     elif patches:
         steered = (draft.basis or session.basis).model_copy(update={"steers": _steers(session, draft)})
         context.emit(ev.Patched(id=new_id, base_id=draft.id, basis=steered, patches=patches))
+
+
+def _to_carry_on(session: Session, draft: Draft | None, traced: list["TracedSentence"]) -> Draft | None:
+    """A job's report is drafted anew when something that was cut from it may come back."""
+    if draft is None or given_text(session):
+        return draft
+    last, allowed = last_trace(session, draft), {each.sentence.id for each in traced if not each.trail.ruled_out}
+    return draft if last and not any(trail.ruled_out and key in allowed for key, trail in last.trails.items()) else None
+
+
+def _updates(session: Session, draft: Draft, traced: list["TracedSentence"]) -> tuple[list[Patch], dict[str, Trail]]:
+    """A sentence that has been edited cites what its editor chose, and is left alone."""
+    last, standing = last_trace(session, draft), {each.id: each for each in draft.sentences()}
+    patches, trails = [], {each.sentence.id: each.trail for each in traced if _is_cut(session, each.trail)}
+    for each in traced:
+        key = each.sentence.id
+        if key not in standing or standing[key].text != each.sentence.text:
+            continue
+        earlier = last.trails.get(key) if last and key not in trails else None
+        if earlier and _stands(session, standing[key], earlier, each.trail):
+            trails[key] = earlier
+        else:
+            trails[key] = each.trail
+            patches.append(_patch(session, each))
+    return patches, trails
+
+
+def _is_cut(session: Session, trail: Trail) -> bool:
+    """What a job wrote from a source that the user excludes goes. The user's own text loses nothing."""
+    return trail.ruled_out and not given_text(session)
+
+
+def _patch(session: Session, traced: "TracedSentence") -> Patch:
+    if _is_cut(session, traced.trail):
+        return Patch(action="delete", target=traced.sentence.id, cause=_CAUSE)
+    return Patch(action="replace", target=traced.sentence.id, sentences=[traced.sentence], cause=_CAUSE)
 
 
 def _steers(session: Session, draft: Draft) -> list[str]:

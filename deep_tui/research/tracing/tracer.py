@@ -1,7 +1,8 @@
 """Giving each sentence of a manuscript the passages that it rests on. All of this blocks."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
 
 from deep_tui.checking.places import claim_in_place, placed_claims
 from deep_tui.research.tracing.marks import is_address
@@ -12,6 +13,9 @@ from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Block, Sentence, Verdict, sentences_in
 from deep_tui.session.rules import SourceRules
 from deep_tui.text.words import language_of
+
+_PASSAGES, _PASSAGES_FOR_A_JUDGE = 3, 5
+"""A chat model reads more without being misled, and drops the passages that add nothing."""
 
 
 @dataclass(frozen=True)
@@ -29,30 +33,39 @@ class Tracer:
         rules: SourceRules,
         unread: Mapping[str, str],
         ruled_out: set[str],
-        most_passages: int,
+        has_a_judge: bool,
     ) -> None:
         """`unread` gives the cause for each address that could not be read."""
         self._manuscript, self._rules, self._unread, self._ruled_out = manuscript, rules, unread, ruled_out
         self._sources = {source.url: source for source, _ in documents}
         language = language_of(" ".join(each.text for each in sentences_in(manuscript.sections))[:4000])
-        self._finder = PassageFinder(documents, language, most_passages)
+        self._has_a_judge = has_a_judge
+        self._finder = PassageFinder(documents, language, _PASSAGES_FOR_A_JUDGE if has_a_judge else _PASSAGES)
 
     def sentences(self) -> Iterator[TracedSentence]:
-        blocks = [block for section in self._manuscript.sections for block in section.blocks]
-        for block, follower in zip(blocks, [*blocks[1:], None], strict=False):
-            # One citation often serves a whole paragraph, or stands below it.
-            points = follower and all(each.kind == "note" for each in follower.all_sentences())
-            nearby = [*self._cited_in(block), *(self._cited_in(follower) if follower and points else ())]
+        for section in self._manuscript.sections:
+            headings = accumulate(block.kind == "heading" for block in section.blocks)
+            for _, run in groupby(zip(headings, section.blocks, strict=True), lambda each: each[0]):
+                yield from self._under_a_heading([block for _, block in run])
+
+    def _under_a_heading(self, blocks: list[Block]) -> Iterator[TracedSentence]:
+        """One citation often serves a whole paragraph, or the table and the paragraphs beside it."""
+        all_cited = list(dict.fromkeys(work for block in blocks for work in self._cited_in(block)))
+        for block in blocks:
             rows = {
-                each.id: " ".join(c.text for c in row.cells)
+                each.id: " ".join(cell.text for cell in row.cells)
                 for row in block.rows
-                for c in row.cells
-                for each in c.sentences
+                for cell in row.cells
+                for each in cell.sentences
             }
             earlier = ""
             for sentence, where in placed_claims(block):
                 if sentence.kind == "claim":
-                    yield self._trace(sentence, where, rows.get(sentence.id, earlier), nearby)
+                    traced = self._trace(
+                        sentence, where, rows.get(sentence.id, earlier), self._cited_in(block) or all_cited
+                    )
+                    works = self._manuscript.cites.get(sentence.id) or self._cited_in(block)
+                    yield _ruled_out(traced) if works and self._ruled_out.issuperset(works) else traced
                 earlier = sentence.text
 
     def _cited_in(self, block: Block) -> list[str]:
@@ -73,21 +86,23 @@ class Tracer:
         else:
             near, anywhere = find(nearby), find(self._finder.urls)
             best = near if near.is_related and near.shared >= anywhere.shared - 1 else anywhere
-            evidence = best.evidence[:3] if best.is_related else []
+            # A cell has few words of its own, and a chat model isn't misled by a passage that is beside the point.
+            worth_a_try = near.evidence[:2] if near.shared and (where or self._has_a_judge) else []
+            evidence = best.evidence[:3] if best.is_related else worth_a_try
         obstacle = next(filter(None, map(self._obstacle, works)), "")
         unchecked = {"evidence_ids": [item.id for item in evidence], "verdict": Verdict.UNCHECKED}
         traced = sentence.model_copy(update={**unchecked, "reason": "" if evidence else obstacle})
         first = (
             self._finder.find(claim, around, read, lambda _: True).evidence[:1] if self._rules.rejected_quotes else []
         )
-        banned = bool(works or nearby) and self._ruled_out.issuperset(works or nearby)
         rejected = bool(first) and not self._rules.allows_words(first[0])
         trail = Trail(
             cited=read,
             obstacle=obstacle,
+            related=bool(read) or best.is_related,
             close=best.is_close,
             evidence_ids=traced.evidence_ids,
-            ruled_out=banned or rejected,
+            ruled_out=rejected,
         )
         return TracedSentence(traced, evidence, trail)
 
@@ -103,3 +118,7 @@ class Tracer:
         return f"{place(work)} is in another language, so the passage may have been missed." * (
             work in self._finder.foreign
         )
+
+
+def _ruled_out(traced: TracedSentence) -> TracedSentence:
+    return replace(traced, trail=traced.trail.model_copy(update={"ruled_out": True}))

@@ -50,6 +50,8 @@ class Trail(Record):
     """The addresses that it cites itself, and that were read."""
     obstacle: str = ""
     """Why some of what it cites could not be looked through."""
+    related: bool = True
+    """Otherwise its passages were only worth a try, and go unless they bear it out."""
     close: bool = False
     """A passage has most of its words, so the two speak of the same thing."""
     evidence_ids: list[str] = Field(default_factory=list)
