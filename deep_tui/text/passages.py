@@ -30,6 +30,8 @@ _CITATION = re.compile(r"\b(?:1[89]|20)\d\d[a-z]?\b|\bdoi\b|arXiv|https?:|\bet a
 _CONTENTS_ENTRY = re.compile(r"(?:\. ?){4}\s*[\divx]+$|…\s*\d+$")
 _SECTION_NUMBER = re.compile(r"^(?:[A-Z]|\d+)(?:\.\d+)*\.? +")
 _STATED_VALUE = re.compile(r"\w(?:: | ?[=：] ?)\S|\w \W?\d|\d ?%")
+_LABELLED_VALUE = re.compile(r"[^\W\d][^:：\n]{1,40}(?:: |：)\S")
+"""As in "Licence: MIT", which is a whole fact however short."""
 _CLAUSE = re.compile(r".{1,400}(?:$|[;；\n])|.{1,400}[,，、]|.{1,400}\s|.{1,400}", re.DOTALL)
 
 
@@ -252,6 +254,8 @@ def _says_something(text: str, group: list[_Piece]) -> bool:
         return words >= 2
     if group[0].kind == "term" and group[-1].block.kind == "paragraph":
         return words > group[0].words + 1
+    if any(_LABELLED_VALUE.match(text, piece.start, piece.end) for piece in group):
+        return True
     values = sum(_STATED_VALUE.search(text, piece.start, piece.end) is not None for piece in group)
     return words >= _FEW_WORDS // 2 and (words / len(group) >= _FEW_WORDS // 2 or values * 2 > len(group))
 
