@@ -11,10 +11,11 @@ from deep_tui.text.words import forms_of
 Numbers = NDArray[np.float64]
 _SATURATION, _BY_LENGTH = 1.2, 0.5
 """Its k1 and b."""
+_IN_THE_NAME = 2
 
 
 def term_counts(pages: Sequence[Page], terms: Sequence[str], language: str) -> Numbers:
-    """A row for each term and a column for each passage, page after page. A page's name counts once in each."""
+    """A row for each term and a column for each passage, page after page. A page's name counts alike in each."""
     counts = np.zeros((len(terms), sum(len(page.passages) for page in pages)))
     start = 0
     for page in pages:
@@ -23,7 +24,7 @@ def term_counts(pages: Sequence[Page], terms: Sequence[str], language: str) -> N
             for form in forms_of(term, page.places, language):
                 row += np.bincount(page.places[form], minlength=size)
             if forms_of(term, page.name_terms, language):
-                row[:] = 1
+                row[:] = _IN_THE_NAME
         start += size
     return counts
 

@@ -58,6 +58,7 @@ def find_candidates(
     documents: Sequence[tuple[Source, str]],
     language: str,
     trusted: Sequence[str],
+    broad: bool,
 ) -> list[Candidate]:
     """The most promising first. Those that share no word with the queries come last."""
     import numpy as np
@@ -78,7 +79,10 @@ def find_candidates(
     known = standings([source for source, _ in documents], question, trusted)
     standing = np.array(known) + _SUBJECT * np.array(_named(queries[0], pages, language))
     page_at = np.array([at for at, _ in passages])
-    best = (-_WORDS * words - standing[page_at]).argsort(kind="stable")[:_MOST_CANDIDATES]
+    standing = standing[page_at]
+    if broad:
+        standing += [odds for page in pages for odds in _focus(page, wanted, context)]
+    best = (-_WORDS * words - standing).argsort(kind="stable")[:_MOST_CANDIDATES]
 
     held = own > 0
     rarity = 1 + np.log((len(passages) + 2) / (held.sum(axis=1) + 2)) / 2
@@ -94,7 +98,7 @@ def find_candidates(
         found = (weights @ here + weights @ here.any(axis=1)) / 2 / whole
         coverage[page_at == at] = found.clip(_ENOUGH_TERMS if is_asked_about else 0, 1) * here.any(axis=0)
     candidates = (
-        Candidate(documents[at][0], pages[at], passage, float(words[n]), float(coverage[n]), float(standing[at]))
+        Candidate(documents[at][0], pages[at], passage, float(words[n]), float(coverage[n]), float(standing[n]))
         for n, (at, passage) in ((n, passages[n]) for n in best)
     )
     return [each for each in candidates if not _is_navigation(each)]
@@ -112,6 +116,15 @@ def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:
     weights = [math.log((len(pages) + 1) / max(sum(own), 1)) for own in shares]
     whole = sum(weights) or 1
     return [sum(w * own[at] for w, own in zip(weights, shares, strict=True)) / whole for at in range(len(pages))]
+
+
+def _focus(page: Page, wanted: list[str], context: list[str]) -> list[float]:
+    """Log odds for each passage. A subject is best explained by a page that is all about it, and near its start."""
+    named = [term for term in page.name_terms if not term[0].isdigit()]
+    titled = sum(term in wanted or term in context for term in named) / max(len(named), 1)
+    uses = [len(page.places.get(term, ())) for term in wanted]
+    dwelling = sum(count / (count + 1 + len(page.passages) / _PASSAGES_A_MENTION) for count in uses) / len(uses)
+    return [_SUBJECT * (titled + dwelling) * (1 + 1 / (1 + place / 5)) for place in range(len(page.passages))]
 
 
 def _is_navigation(candidate: Candidate) -> bool:

@@ -20,7 +20,7 @@ _SPREAD = 4
 """Log odds are divided by this, so that scores near 1 still tell passages apart."""
 _WORTH_KEEPING = 7
 """How far below the best a passage may be, in log odds."""
-_PULL_OF_THE_PAGE = 0.3
+_PULL_OF_THE_PAGE = 0.4
 _TABLE_ROW = 3
 """What a row is given back in log odds, since cross-encoders know only prose."""
 _MOST_EMBEDDED = 120
@@ -50,16 +50,18 @@ class Ranker:
         hurry: bool = False,
         strict: bool = True,
         leniency: float = 0,
+        broad: bool = False,
     ) -> list[Quote]:
         """The best passages, best first. If `strict`, there are none unless one `answers`. Blocks.
 
         `queries` begins with what is asked, best as a whole question, and the rest only help to find candidates.
         `question` is the user's own, and `seen` the quotes already kept. The cross-encoder `reads` that many passages,
-        twice `limit` by default and none in a `hurry`. `leniency` is added to its log odds.
+        twice `limit` by default and none in a `hurry`. `leniency` is added to its log odds. A `broad`
+        question wants a subject explained, and not one fact.
         """
         language = language_of(question or queries[0])
         documents = [(source, text) for source, text in documents if not predates(source.publication, since)]
-        waiting = find_candidates(queries, question or queries[0], documents, language, trusted)
+        waiting = find_candidates(queries, question or queries[0], documents, language, trusted, broad)
         reads = reads or 2 * limit
         if language == "en" and 2 * sum(each.page.language != "en" for each in waiting[:reads]) > len(waiting[:reads]):
             language = next(each.page.language for each in waiting if each.page.language != "en")

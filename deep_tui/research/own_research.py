@@ -5,6 +5,7 @@ from deep_tui.research.gather.list_documents import listing_steps
 from deep_tui.research.gather.plan import plan_steps
 from deep_tui.research.gather.read import unread
 from deep_tui.research.gather.review import review_steps
+from deep_tui.research.gather.rounds import nearest_pages
 from deep_tui.research.gather.scope import plans_beside_the_brief, scope_steps
 from deep_tui.research.gather.search import most_important_first, search_steps
 from deep_tui.research.gather.tools.call import call
@@ -97,7 +98,8 @@ class OwnResearch:
         if not (run.providers or run.tool_servers):
             return "There was nowhere to look: choose a provider with --search, or give --docs."
         if read := session.latest_sources():
-            return f"Nothing in the {counted(len(read), 'source')} read answers it. Try other words or sources."
+            nothing = f"Nothing in the {counted(len(read), 'source')} read answers it."
+            return " ".join(filter(None, [nothing, "Try other words or sources.", nearest_pages(session)]))
         if causes := unread(session):
             url, cause = next(iter(causes.items()))
             return f"{counted(len(causes), 'source')} could not be read, such as {place(url)}: {cause}"

@@ -32,7 +32,7 @@ class BuiltinAnalyst:
         return replace(scope, chapters=tuple(await self.plan(assignment, [])))
 
     async def plan(self, assignment: Assignment, glimpses: list[Quote]) -> list[Topic]:
-        return await to_thread(planning.plan, assignment, glimpses, self._ranking)
+        return await to_thread(planning.plan, assignment, ranking=self._ranking)
 
     async def pick(self, assignment: Assignment, progress: TopicProgress, candidates: list[Quote]) -> protocol.Picks:
         return await to_thread(picking.pick, assignment, progress, candidates)

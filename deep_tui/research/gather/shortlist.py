@@ -96,14 +96,17 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
         hurry=hurry,
     )
     queries, leniency = [subject, *current.opened.queries, session.goal], _leniency(session, subject)
-    strict = not topic.links
-    ranked = await aside(partial(rank, queries, documents, limit=limit, reads=reads, strict=strict, leniency=leniency))
+    reading = read_question(session.goal)
+    for_topic = partial(
+        rank, strict=not topic.links, leniency=leniency, broad=not (reading.wants_fact or reading.claim)
+    )
+    ranked = await aside(partial(for_topic, queries, documents, limit=limit, reads=reads))
     if not ranked and session.uses_model and topic.role == "first_look":
         # A chat model may see an answer where no word matches, so the run gets as far as showing it the pages.
         return await aside(partial(rank, queries, documents, limit=_BEST_FOR_A_QUERY, strict=False))
     # A query may ask for a step toward the topic, in other words than the topic's. What answers it is no answer itself.
     footing = bool(ranked or kept)
-    if session.uses_model or (footing and read_question(session.goal).wants_fact):
+    if session.uses_model or (footing and reading.wants_fact):
         for query, urls in _pages_by_query(session, current).items():
             if not set(terms(query)) <= set(terms(subject)) or session.uses_model:
                 pages = [document for document in documents if document[0].url in urls]

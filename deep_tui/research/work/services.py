@@ -97,7 +97,8 @@ class Services:
             gateway.start()
         with suppress(DeepTuiError):
             # Imports share one interpreter, so they go in the order in which the run needs them.
-            await asyncio.gather(readers.warm_up(), self.web.warm_up(self.settings.search.active))
+            await self.web.warm_up(self.settings.search.active)
+            await readers.warm_up()
             await asyncio.to_thread(terms, "stop words")
             if model:
                 await self.client(model)
