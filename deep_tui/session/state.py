@@ -341,8 +341,10 @@ class Session:
         latest, undone = next(reversed(self.drafts.values()), None), self.dialogue.undone
         if latest and not self.ending and undone.isdisjoint(latest.basis.steers if latest.basis else ()):
             cited += latest.cited()
-        rules = self.rules
-        keys += [key for key in cited if self._is_usable(key, rules)]
+        rules, items = self.rules, [self.evidence[key] for key in dict.fromkeys(cited) if key in self.evidence]
+        sources = (self.sources[key] for key in {item.source_id for item in items})  # a table has many quotes of each
+        allowed = {source.id for source in sources if rules.allows_source(source, self.evidence, self.sources)}
+        keys += [item.id for item in items if item.source_id in allowed and rules.allows_words(item)]
         return [self.evidence[key] for key in dict.fromkeys(keys)]
 
     @property
