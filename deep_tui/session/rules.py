@@ -1,7 +1,7 @@
 """Which addresses, sources and quotes the user's rules leave in use."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from deep_tui.session.records import Evidence, Source, passes, within
 
@@ -19,6 +19,11 @@ class SourceRules:
     """It is the words that the user rejects, whichever source has them."""
     outdated: frozenset[str]
     gone: frozenset[str] = frozenset()
+
+    @property
+    def of_the_user(self) -> "SourceRules":
+        """Without what later readings found, for an old version, which rests on its sources as they were."""
+        return replace(self, outdated=frozenset(), gone=frozenset())
 
     def allows_url(self, url: str) -> bool:
         """The user's latest rule wins over older ones and over the settings."""

@@ -68,7 +68,7 @@ async def new_quotes(context: Context, refresh: Refresh) -> dict[str, list[Quote
         return not all(map(known.says, telling)) and not any(says_the_same(item.quote, each) for each in as_full)
 
     def best_for(topic: Node) -> list[Quote]:
-        queries = [f"{topic.title} {topic.intent}".strip(), *topic.queries, session.goal]
+        queries = [topic.intent or topic.title, topic.title, *topic.queries, session.goal]
         ranked = context.services.ranker.rank(
             queries,
             documents,

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import nullcontext
 from functools import partial
 
-from deep_tui.errors import SourceError
+from deep_tui.errors import SourceError, UsageError
 from deep_tui.ranking.hits import by_promise
 from deep_tui.ranking.standing import predates
 from deep_tui.research.gather.read import obtain, saved_version
@@ -95,7 +95,10 @@ async def read_again(context: Context) -> None:
 @step_type(on_failure="go_on", budget_share=0.8)
 async def search_again(context: Context) -> None:
     refresh_id, provider, query = context.step.subject
-    hits = await hits_for(context, provider, query, nullcontext())
+    try:
+        hits = await hits_for(context, provider, query, nullcontext())
+    except UsageError as error:  # such as a folder that has moved, which leaves the other sources worth reading
+        raise SourceError(str(error), temporary=True) from None
     _emit(context, SearchedAgain(refresh_id=refresh_id, provider=provider, query=query, hits=hits))
 
 

@@ -49,6 +49,8 @@ def standing(pages: Sequence[PageReread], skipped: int = 0) -> str:
     said = [
         f"Read {counted(len(pages) - unreachable, 'source')} again: {', '.join(found) or 'no cited passage changed'}."
     ]
+    if not pages:
+        said = ["No source was read again."]
     if unreachable:
         said.append(f"{counted(unreachable, 'source')} could not be reached.")
     if skipped:
