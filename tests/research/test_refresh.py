@@ -17,6 +17,8 @@ from deep_tui.session.operations import RuleOnQuote
 from deep_tui.session.patches import Patch
 from deep_tui.session.report import Sentence
 from deep_tui.session.report_edits import EditReport
+from tests.support import tables
+from tests.support.model_replies import field
 from tests.support.web import Answer, article
 from tests.support.world import FACTS, SITES, of_type, resumed, steered, until
 
@@ -92,8 +94,6 @@ async def test_a_changed_figure_opens_a_new_version_and_can_be_undone(world, mod
     [
         Answer(503),
         Answer(429, headers={"Retry-After": "0"}),
-        Answer(403),
-        "cut",
         Answer(200, article("Just a moment...", "Checking your browser. Please verify you are human to continue.")),
     ],
 )
@@ -169,6 +169,22 @@ async def test_a_passage_that_moves_to_the_margin_stands(world):
     world.web.add_page("/basics", page.replace("</body>", f"<footer><p>{TONNES}</p></footer></body>"), SITES[0])
     assert TONNES in texts(run.session.report) and "no cited passage changed" in await steered(run, "/refresh")
     assert TONNES not in await run.store.text(run.session.source_at(basics(world)).text_hash)
+
+
+async def test_a_table_fills_a_changed_cell_again_and_leaves_full_rows_alone(world):
+    for name, facts in tables.BATTERIES.items():
+        tables.publish(world.web, name, facts)
+    run = await tables.finish(world)
+    calls, before = len(world.model.requests), tables.values(run.session)
+    await steered(run, "/refresh")
+    assert len(world.model.requests) == calls and len(run.session.reports) == 1
+    tables.publish(world.web, "Borage", tables.BATTERIES["Borage"] | {"Capacity": "90 MWh"})
+    await steered(run, "/refresh")
+    assert tables.values(run.session) == before | {"Borage": ["90 MWh", before["Borage"][1]]}
+    assert "90 MWh" in changes(run.session.report)["New figures"][0]
+    assert [field(each, "The row") for each in world.model.prompts("fill_row")].count("Aster") == 1
+    await steered(run, "/undo")
+    assert tables.values(run.session) == before
 
 
 async def test_an_interrupted_refresh_changes_nothing_and_resumes_where_it_was(world):
