@@ -1,22 +1,26 @@
 """Choosing the sections that a row is filled from. All of this blocks."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import get_args
 
 from deep_tui.analysts.protocol import QuotedSection
-from deep_tui.analysts.row_names import RowNames, Standing, cells_in
+from deep_tui.analysts.row_names import RowNames, Standing, cells_in, pattern_for
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.sections import PageSection, SectionIndex, in_turns
 from deep_tui.research.gather.material import CHARACTERS_A_TOKEN, characters_of
 from deep_tui.session.records import Evidence, Source, within
 from deep_tui.session.state import Session
 from deep_tui.session.table_records import Row
+from deep_tui.text.passages import Passage
 from deep_tui.text.words import language_of, terms
 
 _LONGEST_SECTION = 1800
 _FOR_A_QUERY = 40
 _LEAST_SHARED = 0.5
+_LONGEST_LINE = 200
 _MOST_PLACED = 150
 _MOST_MENTIONS = 3
 _MOST_OPENINGS = 2
@@ -59,7 +63,8 @@ class PageSections:
         search = _RowSearch(index, language_of(self._goal), lambda section: self._placed(row, names, section))
         held = [index.holding(item, sources[item.source_id]) for item in kept if item.source_id in sources]
         columns = [list(dict.fromkeys(in_turns(map(search.matching, own)))) for own in queries.values()]
-        named = [] if row.url else search.naming(row.name)
+        under = (each for source, text in documents for each in _under_its_name(row, index.of_page(source.id), text))
+        named = [] if row.url else in_turns([search.naming(row.name), islice(under, _MOST_MENTIONS)])
         turns = in_turns([named, *(filter(search.is_close, each) for each in columns)])
         # A document says at its start what it is, and at its end what it found.
         pages = [index.of_page(key) for key in own_pages]
@@ -135,13 +140,34 @@ class _LineLabels:
         return sorted(fits, key=lambda section: (fits[section], -places.get(section, len(places))), reverse=True)
 
 
+def _under_its_name(row: Row, page: list[PageSection], text: str) -> Iterator[PageSection]:
+    """What follows a line that is little more than the row's name. Many pages use such lines for headings."""
+    passages, reached = [passage for section in page for passage in section.passages], 0
+    for found in pattern_for([row.name, *row.aliases]).finditer(text):
+        start = text.rfind("\n", 0, found.start()) + 1
+        line = text[start : found.end() + _LONGEST_LINE].partition("\n")[0]
+        is_alone = text[max(start - 2, 0) : start] == "\n\n" and text.startswith("\n\n", start + len(line))
+        if not is_alone or start < reached or not line[0].isalnum() or len(line) > 3 * len(found[0]):
+            continue
+        place = bisect_right(passages, start, key=lambda passage: passage.end)
+        following = passages[place : bisect_right(passages, start + _LONGEST_SECTION, key=lambda each: each.start)]
+        if following:
+            own = [Passage(start, start + len(line), line, following[0].headings)] * (following[0].start > start)
+            reached = following[-1].end
+            yield PageSection(page[0].source, (*own, *following))
+
+
 def _within(sections: Iterable[QuotedSection], tokens: int) -> list[QuotedSection]:
+    """Each passage once, and so each section that several pages repeat."""
     taken: dict[tuple[str, ...], QuotedSection] = {}
+    shown: set[str] = set()
     room = tokens * CHARACTERS_A_TOKEN
-    for section in filter(None, sections):
+    for whole in sections:
+        section = tuple(quote for quote in whole if quote.evidence.id not in shown)
         texts = tuple(text for quote in section for text in (quote.evidence.table_header, quote.evidence.quote))
-        if texts not in taken:
+        if section and texts not in taken:
             taken[texts] = section
+            shown.update(quote.evidence.id for quote in section)
             room -= characters_of(section) + len(section[0].evidence.table_header)
         if room <= 0:
             break
