@@ -39,7 +39,7 @@ async def to_json(
     sources, skipped = [], dict(_skipped(session))
     warnings = [session.damage] if session.damage else []
     for source in list(session.sources.values()):
-        if not session.allows_source(source):
+        if not session.rules.of_the_user.allows_source(source, session.evidence, session.sources):
             skipped[source.url] = "Left out by the rules on domains and dates."
             continue
         try:
@@ -97,7 +97,10 @@ def _wanted_evidence(session: Session, report: Report | None, in_table: list[str
     keys = [*(item.id for item in session.standing_evidence()), *(report.citation_numbers() if report else ())]
     keys += in_table
     keys += [key for cited in keys for key in session.sources[session.evidence[cited].source_id].inputs]
-    return [session.evidence[key] for key in dict.fromkeys(keys) if session.is_usable(key)]
+    wanted = (session.evidence[key] for key in dict.fromkeys(keys) if key in session.evidence)
+    rules, sources = session.rules.of_the_user, session.sources
+    allowed = (item for item in wanted if rules.allows_source(sources[item.source_id], session.evidence, sources))
+    return list(filter(rules.allows_words, allowed))
 
 
 def _skipped(session: Session) -> Iterator[tuple[str, str]]:

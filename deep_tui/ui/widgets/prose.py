@@ -219,7 +219,7 @@ def _styled(text: str | Sentence, look: str, target: Hashable = None) -> Iterato
     """Code and a source's words keep their lines. Maths is shown as its LaTeX."""
     if isinstance(text, Sentence) and text.kind == "code":
         yield Span(text.text.rstrip(), look or CODE, target)
-    elif isinstance(text, Sentence) and (text.by == "source" or "\n" in text.text):
+    elif isinstance(text, Sentence) and ((text.by == "source" and not text.emphasis) or "\n" in text.text):
         yield from with_code(close_up(text.text), look, target)
     else:
         for part in inlines(text):
