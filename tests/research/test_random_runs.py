@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 import time
 from collections import Counter
 from contextlib import suppress
@@ -10,16 +11,19 @@ import pytest
 
 from deep_tui.errors import UsageError
 from deep_tui.export.verify import verify
+from deep_tui.research.editing.working_copy import WorkingCopy
 from deep_tui.research.engine.run import Run
 from deep_tui.session import events as ev
 from deep_tui.session.fold import apply
 from deep_tui.session.narration import narrate
 from deep_tui.session.operations import RenameNode, RuleOnQuote
+from deep_tui.session.patches import walk
+from deep_tui.session.report import cited_in, sentences_in
 from deep_tui.session.state import Session
 from tests.support.model import Fault
 from tests.support.panes import draw_every_pane
-from tests.support.web import Answer
-from tests.support.world import SITES, of_type, until
+from tests.support.web import Answer, article
+from tests.support.world import FACTS, SITES, of_type, until
 
 
 async def act(run, chance):
@@ -53,6 +57,35 @@ async def act(run, chance):
     ]
     with suppress(UsageError):
         return await run.steer(chance.choice(texts), chance.choice([None, node]))
+
+
+async def edit_by_hand(run, chance, words):
+    """`words` has, by each command's id, the word that it wrote and those of the user's that it took away."""
+    copy = WorkingCopy.of(run.session)
+    sentence, word = chance.choice(sentences_in(copy.sections)), f"walrus{len(words)}x"
+    text = copy.text()
+    line_end = chance.choice([found.start() for found in re.finditer(r"\n\n", text[: text.index("<!--")])][1:])
+    edit = chance.choice(
+        [
+            lambda: copy.reword(sentence.id, f"{word.title()} {copy.text_of(sentence.id)}"),
+            lambda: copy.add_note(sentence.id, f"Ask {word}."),
+            lambda: copy.delete(sentence.id),
+            lambda: copy.read(f"{text[:line_end]}\n\nMind {word}. [1]{text[line_end:]}").edit,
+        ]
+    )()
+    before, after = (walruses(sections) for sections in (edit.before, edit.after))
+    words[await run.apply([edit], "edit")] = after - before, before - after
+
+
+def walruses(sections):
+    own = " ".join(each.text.lower() for each in sentences_in(sections) if each.by == "user")
+    return set(re.findall(r"walrus\d+x", own))
+
+
+def change_a_page(world, chance):
+    aspect, place = chance.choice(list(FACTS)), chance.randrange(len(SITES))
+    fact = FACTS[aspect][place].replace("Harbour battery", f"Harbour battery number {chance.randrange(2, 99)}")
+    world.web.add_page(f"/{aspect.lower()}", article(f"Harbour battery {aspect.lower()}", fact), SITES[place])
 
 
 async def crash(world, run, chance):
@@ -106,6 +139,51 @@ async def test_steers_undo_pause_and_crashes_keep_every_promise(world, seed):
             assert session.direction.domains.get(session.sources[session.evidence[key].source_id].site) != "ban"
         assert all(session.direction.is_live(s.chapter_id) for s in session.report.sections if s.kind == "chapter")
     assert await verify(session, run.store) == []
+    await assert_it_can_be_shown(session)
+
+
+@pytest.mark.seeds(4, 200)
+async def test_the_users_words_outlive_revisions_refreshes_undo_and_crashes(world, seed):
+    chance, words = random.Random(seed), {}
+    world.model.delay = 0.01
+    run = await world.start(model=seed % 2 == 0)
+    await run.wait()
+    await edit_by_hand(run, chance, words)
+    for _ in range(chance.randint(5, 10)):
+        position = len(run.session.events) + chance.randrange(12)
+        await until(
+            lambda run=run, position=position: len(run.session.events) >= position or run.session.status != "running"
+        )
+        kind = chance.choice(["edit", "edit", "edit", "revise", "refresh", "undo", "crash", "steer", "steer"])
+        with suppress(UsageError):  # such as nothing to undo
+            if kind == "edit":
+                await edit_by_hand(run, chance, words)
+            elif kind == "revise":
+                await run.steer(chance.choice(["shorten the first section", 'replace "Harbour" with "Port"']))
+            elif kind == "refresh":
+                change_a_page(world, chance)
+                await run.steer("/refresh")
+            elif kind == "undo":
+                await run.steer("/undo")
+            elif kind == "crash":
+                run = await crash(world, run, chance)
+            else:
+                await act(run, chance)
+    await until(lambda: not run.session.dialogue.uninterpreted or run.session.ending)
+    if run.session.direction.paused:
+        await run.steer("/resume")
+    session = await run.wait()
+    await run.close()
+
+    assert session.status in ("completed", "stopped", "no_evidence") and not session.outcomes.failures
+    assert run.store.load() == session and await verify(session, run.store) == []
+    in_force = [changes for key, changes in words.items() if key not in session.dialogue.undone]
+    expected = {word for wrote, _ in in_force for word in wrote} - {word for _, took in in_force for word in took}
+    if session.report:
+        assert walruses(session.report.body) == expected
+        assert all(map(session.is_usable, cited_in(session.report.body)))
+        ids = [part.id for part in walk(session.report.sections)]
+        assert len(ids) == len(set(ids))
     await assert_it_can_be_shown(session)
 
 

@@ -37,6 +37,8 @@ Fares rose in May [2]. They fell in June [3].
 
 ## Boats
 
+**Mind the tide**. [gap] Go early [gap].
+
 Boats are old [3]. 渡轮很旧[3]。票价很高[2]。"""
 QUOTE = "As shown[1], hulls rust. See [2] and [gap].\n\n| a | b |\nKeels last. " + HOSTILE
 CITABLE = Citable({1: "e1", 2: "e2", 3: "e3"})
@@ -94,6 +96,7 @@ def test_saving_changes_nothing_but_what_was_typed(copy, saved):
         ("May. [2]", "May.", [("Fares rose in May.", [])], 1),
         ("Fares rose in May. [2] ", "", [], 1),
         ("Fares rose", "No Fares rose", [("No Fares rose in May.", ["e2"])], 1),
+        ("the tide", "the wind", [("Mind the wind.", [])], 1),
         ("票价很高", "票价很低", [("票价很低。", ["e2"])], 1),
         ("--early", "--late", [("book\t--late", ["e1"])], 1),
         ("12 [1]", "14 [1]", [("14", ["e1"])], 1),
@@ -117,7 +120,7 @@ def test_moving_and_retitling_keep_every_sentence(copy):
     sections = merged(copy.sections, edit_of(copy, *moved, ("## Boats", "## Ships")))
     assert sorted(sentences_in(sections), key=repr) == sorted(sentences_in(copy.sections), key=repr)
     assert (sections[2].id, sections[2].title, sections[2].by) == (copy.sections[2].id, "Ships", "user")
-    assert sections[2].blocks[0].kind == "bullet"
+    assert sections[2].blocks[1].kind == "bullet"
 
 
 def test_an_altered_quote_is_one_sentence_and_no_longer_the_sources(copy):
@@ -182,4 +185,4 @@ def test_a_redline_puts_what_went_back_where_it_stood(copy):
     redline = Redline.between(copy.sections, merged(copy.sections, edit)[:2])
     expected = [each.text.replace("48,000", "55,000") for each in sentences_in(copy.sections)]
     assert [each.text for each in sentences_in(redline.sections)] == expected
-    assert (len(redline.reworded), len(redline.added), len(redline.removed)) == (1, 0, 9)
+    assert (len(redline.reworded), len(redline.added), len(redline.removed)) == (1, 0, 11)

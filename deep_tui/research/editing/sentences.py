@@ -1,5 +1,6 @@
 """Which of the sentences in an edited text are the report's own, which are reworded, and which are new."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -107,7 +108,8 @@ class _Matcher:
         """The report's own sentences end where they did, whatever the splitter would make of them."""
         text = typed.text.text
         ends, marks = {end for _, end in typed.text.spans()}, {mark.position for mark in typed.text.marks}
-        ends |= {at for at in marks if ends_sentence(text[:at]) or any(self._standing_at(typed, at))}
+        stops = {space.start() for space in re.finditer(" ", text) if ends_sentence(text[: space.start()])}
+        ends |= (marks & stops) | {at for at in marks | stops if any(self._standing_at(typed, at))}
         start, last = trimmed(text, 0, len(text))
         while start < last:
             whole = (

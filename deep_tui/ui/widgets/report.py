@@ -40,6 +40,7 @@ class ReportPane(Prose, Findable):
         "With all verdicts shown:  ❝ quoted  ✓ supported  ∴ inference\n"
         "✎ is yours. Words that are new since the last version are underlined, and those that went are struck out."
     )
+    FEATURED = ("edit.sentence", "edit.delete", "edit.note", "edit.report")
     BINDINGS: ClassVar[list[BindingType]] = [*actions.CITATIONS, *_CHANGES, *actions.REPORT, *actions.FIND]
 
     def __init__(self, view: View, **options: Any) -> None:
