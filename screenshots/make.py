@@ -3,7 +3,8 @@
 The built-in analyst reads the testbed's manuals, or the demo's pages where there is no testbed. Chromium paints the
 pictures, in Fira Code if that is installed.
 
-Given the folder of a saved session, it takes only report.png, from that session: make screenshots ARGS=FOLDER
+Given the folder of a saved session, it takes only report.png and revising.png, from that session:
+make screenshots ARGS=FOLDER
 """
 
 import asyncio
@@ -27,7 +28,7 @@ from tests.support.keyboard import User
 HERE = Path(__file__).parent
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 PATIENCE = 240
-WIDE, LOW, SMALL = (150, 42), (150, 32), (80, 24)
+WIDE, LOW, NARROW, SMALL = (150, 42), (150, 32), (100, 28), (80, 24)
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,28 @@ class Photographer(User):
                 await self.until(lambda: self.session.open_questions != waiting)
 
 
+async def revise(user: Photographer) -> None:
+    """A note, and then a rewording of the selected sentence, whose changed words the report shows."""
+
+    async def saved() -> None:
+        versions = len(user.session.reports)
+        await user.press("enter")
+        await user.until(lambda: len(user.session.reports) > versions and user.session.ending, PATIENCE)
+        await user.sees(f"version {versions + 1} of")
+
+    await user.pilot.resize_terminal(*NARROW)
+    await user.press("3", "g", "n", "A")
+    await user.sees("Add a note")
+    await user.press(*"Try this on the staging copy first.")
+    await saved()
+    await user.press("E")
+    await user.sees("Edit the sentence")
+    box = user.app.screen.query_one("TextArea")
+    box.text = re.sub(r"^((?:\*\*.+?\*\* )?)(\w)", lambda found: f"{found[1]}In short, {found[2].lower()}", box.text)
+    await saved()
+    await user.take("revising")
+
+
 async def tell(story: Story, user: Photographer) -> None:
     for question in story.other_questions:
         await user.ask(question)
@@ -140,6 +163,9 @@ async def tell(story: Story, user: Photographer) -> None:
     await user.press("n", "enter")
     await user.take("small")
 
+    user.app.theme = "deep-dark"
+    await revise(user)
+
 
 async def drive(settings, story: Story) -> dict[str, str]:
     async with DeepTuiApp(settings).run_test(size=LOW) as pilot:
@@ -156,6 +182,7 @@ async def photograph_report(folder: Path) -> dict[str, str]:
         await user.sees("Steer")
         await user.press("3", "n")
         await user.take("report")
+        await revise(user)
     return user.pictures
 
 

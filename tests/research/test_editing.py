@@ -53,6 +53,7 @@ async def test_an_edit_is_checked_outlives_steers_and_rewrites_and_can_be_undone
         await steered(run, steer)
         assert [each.text for each in own(session)] == [mine.text, "Ask Ann about this."]
         assert [each.text for each in session.report.sentences()].count(deleted.text) < count
+    assert not model or all(each.text in world.model.prompts("write")[-1] for each in (mine, deleted))
     for _ in range(len(steers) + 3):
         await steered(run, "/undo")
     assert not own(session) and old.text in [each.text for each in session.report.sentences()]
@@ -79,6 +80,7 @@ async def test_a_sentence_whose_evidence_goes_is_flagged_and_kept(world, model):
     await steered(run, "/refresh")
     [flagged] = own(session)
     assert flagged.text == mine.text and flagged.doubtful and mine.evidence_ids[0] not in flagged.evidence_ids
+    assert "no longer says so" in flagged.reason or "now reads" in flagged.reason
     await run.close()
 
 

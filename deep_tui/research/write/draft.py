@@ -9,19 +9,20 @@ from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.caveats import unanswered_topics
-from deep_tui.research.write.changes import current_draft, findings_to_write_from
+from deep_tui.research.write.changes import current_draft, edits_in_force, findings_to_write_from
 from deep_tui.research.write.quoting import is_direct, quote_block, quotes_for
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Drafted
 from deep_tui.session.operations import MoveNode
 from deep_tui.session.patches import carry_over
-from deep_tui.session.report import Block, Section, cited_in
+from deep_tui.session.report import Block, Section, cited_in, sentences_in
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
-from deep_tui.strings import digest
+from deep_tui.strings import digest, one_line
 
 _WRITING_SHARE = 0.85
 """The rest of a cap is for checking what was written."""
+_LONGEST_WISH = 2000
 _NO_ANSWER = "The model found no answer in the evidence. These are the nearest quotes."
 
 
@@ -43,7 +44,8 @@ def draft_step(session: Session) -> Step:
 async def write(context: Context) -> None:
     session, assignment, basis = context.session, context.whole_assignment(), context.session.basis
     if context.may_ask_a_model:  # a model's revisions end with the draft that they were made to
-        assignment = replace(assignment, constraints=(*session.dialogue.revisions, *assignment.constraints))
+        wishes = (*session.dialogue.revisions, *_edits_as_wishes(session))
+        assignment = replace(assignment, constraints=(*wishes, *assignment.constraints))
     earlier = current_draft(session)
     material = await _material(context, earlier)
     sections = await context.consult(lambda analyst: analyst.write(assignment, material))
@@ -63,6 +65,23 @@ async def write(context: Context) -> None:
             stand_in=context.stand_in,
         )
     )
+
+
+def _edits_as_wishes(session: Session) -> list[str]:
+    """Code puts the edits back, but can't tell a sentence that a writer says again in other words."""
+    written: dict[str, str] = {}
+    deleted: dict[str, str] = {}
+    for edit in (each for each in edits_in_force(session).values() if not each.first_draft):
+        before, after = ({each.id: each for each in sentences_in(side)} for side in (edit.before, edit.after))
+        deleted |= {key: each.text for key, each in before.items() if key not in after and each.kind != "note"}
+        written |= {key: each.text for key, each in after.items() if each.by == "user" and each.kind != "note"}
+    lists = {
+        "The user wrote these sentences, and they will be added to your text, so don't repeat them": [
+            text for key, text in written.items() if key not in deleted
+        ],
+        "The user deleted these sentences, so leave out what they say": list(deleted.values()),
+    }
+    return [f"{wish}: {one_line(' | '.join(texts), _LONGEST_WISH)}" for wish, texts in lists.items() if texts]
 
 
 async def _material(context: Context, earlier: Draft | None) -> Material:

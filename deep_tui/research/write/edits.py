@@ -19,6 +19,7 @@ from deep_tui.session.state import Session
 from deep_tui.strings import digest, one_line
 
 _CAUSE = "edit"
+_QUOTED = 200
 
 
 def edit_steps(session: Session, draft: Draft | None) -> list[Step]:
@@ -88,8 +89,15 @@ def _without(session: Session, sentence: Sentence, lost: list[str], copies: dict
         return sentence.model_copy(update={"evidence_ids": list(dict.fromkeys(keys)), "verdict": claimed, "reason": ""})
     if sentence.by != "user":
         return None
-    item = session.evidence[gone[0]]
-    fate = "its source no longer says so" if item.id in session.gathering.outdated else "your steers rule that out"
-    reason = f"It cited “{one_line(item.quote, 160)}” ({place(session.sources[item.source_id].url)}), but {fate}."
+    reason = _why_uncited(session, session.evidence[gone[0]])
     kind = "code" if sentence.kind == "code" else "claim"
     return sentence.model_copy(update={"evidence_ids": [], "kind": kind, "verdict": Verdict.UNCITED, "reason": reason})
+
+
+def _why_uncited(session: Session, lost: Evidence) -> str:
+    cited = f"It cited “{one_line(lost.quote, _QUOTED)}” ({place(session.sources[lost.source_id].url)})"
+    changes = [each.changes[lost.id] for each in session.gathering.refreshes.values() if lost.id in each.changes]
+    if changes and (successor := changes[-1].successor):
+        return f"{cited}, which now reads “{one_line(successor.quote, _QUOTED)}”."
+    is_gone = changes or lost.id in session.gathering.outdated
+    return f"{cited}, but {'its source no longer says so' if is_gone else 'your steers rule that out'}."
