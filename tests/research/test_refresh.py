@@ -183,6 +183,8 @@ async def test_a_table_fills_a_changed_cell_again_and_leaves_full_rows_alone(wor
     assert tables.values(run.session) == before | {"Borage": ["90 MWh", before["Borage"][1]]}
     assert "90 MWh" in changes(run.session.report)["New figures"][0]
     assert [field(each, "The row") for each in world.model.prompts("fill_row")].count("Aster") == 1
+    await steered(run, "/undo")
+    assert tables.values(run.session) == before
 
 
 async def test_an_interrupted_refresh_changes_nothing_and_resumes_where_it_was(world):

@@ -48,11 +48,12 @@ def _need(session: Session, row: Row, column: Column, passes: list[RowPass]) -> 
         return CellNeed(column, "new")
     last, filling = history[0]
     assert last.filled
+    cited = (key for value in filling.values for key in value.sentence.evidence_ids if not cell.values)
+    lost = tuple(key for key in cited if not session.is_usable(key))
     if _is_outdone(session, row, last.filled, is_empty=not cell.values):
-        return CellNeed(column, "reread")
+        return CellNeed(column, "reread", lost=lost)
     if filling.values and not cell.values:
-        cited = (key for value in filling.values for key in value.sentence.evidence_ids)
-        return CellNeed(column, "lost", lost=tuple(key for key in cited if not session.is_usable(key)))
+        return CellNeed(column, "lost", lost=lost)
     served = {cause for each, _ in history for cause in each.opened.causes}
     if owed := [cause for cause in session.table.layout.deepened.get((row.id, column.id), ()) if cause not in served]:
         return CellNeed(column, "deeper", causes=tuple(owed), query=filling.next_query)
