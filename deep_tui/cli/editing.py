@@ -48,6 +48,9 @@ async def _edit(session_id: str, invocation: Invocation) -> int:
         await edit_file.hand_in(run, revised)
         for remark in revised.remarks:
             complain(remark)
+        if revised.edit.changes_nothing:
+            tell("Only the title was changed.")
+            return int(not await deliver(session, run.store, invocation, by_default=False))
         if run.is_writer and session.status == "paused":
             tell(f"The edit is saved, and the research is paused: deep-tui resume {session.id}")
             return 0

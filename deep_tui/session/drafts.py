@@ -61,6 +61,16 @@ class Draft:
         """The last in its lineage that has none of the user's edits."""
         return next(draft for draft in self.lineage if not draft.edits)
 
+    @property
+    def is_only_edited(self) -> bool:
+        """All that it needs checked is what the user's edits have just brought."""
+        return bool(self.base and self.base.checked and self.edits != self.base.edits)
+
+    @property
+    def is_remnant(self) -> bool:
+        """It began empty, to hold the user's words when there was no evidence to write from."""
+        return not self.lineage[-1].sections
+
     def sentences(self) -> list[Sentence]:
         return sentences_in(self.sections)
 

@@ -78,7 +78,7 @@ def _is_patched_away(draft: Draft) -> bool:
 
 
 def _can_be_carried_on(session: Session, draft: Draft) -> bool:
-    if draft.basis is None or draft.basis.purpose != session.purpose:
+    if draft.basis is None or draft.is_remnant or draft.basis.purpose != session.purpose:
         return False
     if session.uses_model and draft.short_of and _is_raised(draft.short_of, session.budget):
         return False

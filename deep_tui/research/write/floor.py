@@ -18,8 +18,7 @@ async def held_up(context: Context, draft: Draft, sections: list[Section]) -> li
     chased = draft.chased - draft.base.chased if draft.base else frozenset()
     written = {each.id for each in draft.sentences() if each.by == "model"}
     final = written & chased if chased or context.session.cut != "stop" else written - draft.chased
-    is_only_edited = draft.base and draft.base.checked and draft.edits != draft.base.edits
-    if is_only_edited or not (draft.by_a_model and final):
+    if draft.is_only_edited or not (draft.by_a_model and final):
         return sections
     before = {sentence.id: sentence for sentence in draft.base.sentences()} if chased and draft.base else {}
     sections = [section.map_sentences(lambda each: _better(each, before.get(each.id))) for section in sections]

@@ -27,7 +27,7 @@ class Drafted(Citing):
 
     @property
     def activity(self) -> str:
-        return f"Drafted: {' · '.join(section.title for section in self.sections)}"
+        return f"Drafted: {' · '.join(section.title for section in self.sections)}" if self.sections else ""
 
 
 class Patched(Citing):
