@@ -21,6 +21,7 @@ from deep_tui.research.write.draft import draft_step
 from deep_tui.research.write.edits import edit_steps
 from deep_tui.research.write.patch import patch_steps
 from deep_tui.research.write.publish import publish_steps
+from deep_tui.research.write.remnant import remnant, remnant_steps
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
 from deep_tui.session.narration import place
@@ -45,7 +46,7 @@ class OwnResearch:
     def _finishing_steps(self, session: Session) -> list[Step]:
         draft = self.draft(session)
         if draft is None:
-            writing = [draft_step(session)] if findings_to_write_from(session) else []
+            writing = [draft_step(session)] if findings_to_write_from(session) else remnant_steps(session)
             return review_steps(session) or writing or publish_steps(session, self, None)
         if editing := edit_steps(session, draft):
             return editing
@@ -59,7 +60,9 @@ class OwnResearch:
         )
 
     def draft(self, session: Session) -> Draft | None:
-        return current_draft(session) if session.drafts and findings_to_write_from(session) else None
+        if not session.drafts:
+            return None
+        return current_draft(session) if findings_to_write_from(session) else remnant(session)
 
     def has_a_writer(self, session: Session) -> bool:
         return session.uses_model

@@ -14,7 +14,9 @@ from deep_tui.session.state import Session
 
 
 def check_steps(session: Session, draft: Draft) -> list[Step]:
-    step = check.step(draft.id, label="Checking the report", lane=thinking_lane(session))
+    # The user's edit doesn't wait for a model that can't be reached: the local checks stand in.
+    lane = "user" if draft.is_only_edited and session.cut != "stop" else thinking_lane(session)
+    step = check.step(draft.id, label="Checking the report", lane=lane)
     return unless_failed(session, [] if draft.checked else [step])
 
 
