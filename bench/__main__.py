@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 # Each runs in its own process, so that none profits from what another imported.
-ALL = ("steering", "overhead", "scale", "workstation", "grid", "library", "crashes")
+ALL = ("steering", "overhead", "scale", "table", "workstation", "grid", "library", "crashes")
 
 for name in sys.argv[1:] or ALL:
     print(f"\n## {name}", flush=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from deep_tui.analysts.protocol import Assignment, QuotedSection
+from deep_tui.analysts.tables import TableWishes
 from deep_tui.session.operations import Operation
 from deep_tui.session.patches import Patch
 from deep_tui.session.report import Section
@@ -90,3 +91,7 @@ class Conversant(Protocol):
         """The patches may stray outside the wish's parts, so the caller holds them to those."""
 
     async def converse(self, assignment: Assignment, follow_up: FollowUp) -> Response: ...
+
+    async def table_wishes(
+        self, assignment: Assignment, text: str, rows: list[str], columns: list[str]
+    ) -> TableWishes: ...

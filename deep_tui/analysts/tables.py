@@ -56,6 +56,17 @@ class FilledRow:
 
 
 @dataclass(frozen=True)
+class TableWishes:
+    """What free text asks of a table, by the names of rows and columns."""
+
+    rows: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    drop: Sequence[str] = ()
+    deepen: Sequence[str] = ()
+    rule: str = ""
+
+
+@dataclass(frozen=True)
 class TableContents:
     columns: Sequence[Column]
     rows: Sequence[tuple[str, Sequence[CellContent]]]

@@ -18,7 +18,7 @@ WHOLE_RUN = "global"
 OFFERED_COMMANDS = (
     "/focus", "/add", "/drop", "/deeper", "/ban", "/allow", "/trust", "/read", "/goal", "/replan",
     "/language", "/style", "/since", "/budget", "/ask", "/pause", "/resume", "/wrap", "/stop", "/undo",
-    "/include", "/keep", "/refresh",
+    "/include", "/keep", "/refresh", "/row", "/column",
 )  # fmt: skip
 """Listed one by one, so that a new command reaches callers only once someone has judged it harmless."""
 

@@ -45,6 +45,10 @@ class ResearchTable:
     """The pass for the subject as a whole. Its pages give the rows, and every row may use them."""
     passes: dict[str, list[RowPass]] = field(default_factory=dict)
     """By row, oldest first."""
+    searched_at: dict[tuple[str, str], float] = field(default_factory=dict)
+    """By provider and query, when it was last answered."""
+    first_hit_at: dict[str, float] = field(default_factory=dict)
+    """By URL."""
     revision: int = 0
     """It grows whenever any row may have changed."""
     memos: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
@@ -133,6 +137,10 @@ class ResearchTable:
                 self._change(event.operations or [], event.id)
             case ev.Interpreted():
                 self._change(event.operations, event.steer_id)
+            case ev.Searched():
+                self.searched_at[event.provider, event.query] = event.at
+                for hit in event.hits:
+                    self.first_hit_at.setdefault(hit.url, event.at)
             case ev.Undone():
                 self._undone.add(event.steer_id)
                 self.layout = TableLayout()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from deep_tui.errors import UsageError
 from deep_tui.research.table.estimate import estimate
 from deep_tui.session import events as ev
 from deep_tui.session.events.table import RowFilled
@@ -94,7 +95,6 @@ async def test_a_cell_is_edited_sent_deeper_and_taken_back(world):
     assert cell(run.session, "Clary", "Price").text == "free"
     assert any(each.text == "free" and each.by == "user" for each in run.session.report.sentences())
     world.web.add_page("/offer", article("Clary price", *describe("Clary", {"Price": "9 million euros"})), SITES[1])
-    run.session.gathering.searches.clear()
     await changed(run, DeepenCells(row_id=row, column_id=column))
     assert cell(run.session, "Clary", "Price").text == "9 million euros"
     await steered(run, "/undo")
@@ -160,3 +160,27 @@ async def test_a_row_whose_pages_cannot_be_read_is_not_called_not_found(world):
     session = (await finish(world, request(["Aster", "Dill"], ["Output"]), research__depth="quick")).session
     assert cell(session, "Aster", "Output").state == "not_found" and cell(session, "Dill", "Output").is_open
     assert session.status == "failed" and "No page could be read" in session.ending.message
+
+
+async def test_commands_and_free_text_change_rows_and_columns(world):
+    run = await finish(world, request(["Aster", "Borage"]))
+    assert (await steered(run, "/drop price; bor")).startswith("Dropped “Price”, “Borage”.")
+    assert (await steered(run, "/row Clary")).startswith("Added the row “Clary”.")
+    world.model.script["table_wishes"] = {"columns": ["Filling"], "drop": ["Capacity"]}
+    await steered(run, "show what they are filled with instead")
+    assert values(run.session) == {"Aster": ["basalt"], "Clary": ["brick"]}
+    with pytest.raises(UsageError, match="Did you mean “Aster”"):
+        await run.steer("/deeper Astor")
+
+
+async def test_a_refresh_fills_only_the_cells_that_it_has_news_for(world):
+    run = await finish(world)
+    await steered(run, "/refresh")
+    assert len(filled_rows(world)) == 3 and len(run.session.reports) == 1
+    publish(world.web, "Aster", {**BATTERIES["Aster"], "Price": "5 million euros"})
+    world.web.add_page("/offer", article("Clary price", *describe("Clary", {"Price": "9 million euros"})), SITES[1])
+    await steered(run, "/refresh")
+    assert [own[1] for own in values(run.session).values()] == ["5 million euros", "3 million euros", "9 million euros"]
+    assert set(filled_rows(world, since=3)) == {"Aster", "Clary"}
+    await steered(run, "/undo")
+    assert values(run.session) == FILLED

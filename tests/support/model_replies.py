@@ -197,6 +197,7 @@ def converse(prompt: str) -> str:
 REPLIES = {
     **{reply.__name__: reply for reply in (scope, plan, review, write, revise, pick, draft, synthesise)},
     **{reply.__name__: reply for reply in (judge, lay_out, fill_row, sum_up, interpret, reword, converse)},
+    "table_wishes": {},
     "answer": draft,
     "compress": lambda prompt: {"keep": list(items(prompt))[::2]},
 }

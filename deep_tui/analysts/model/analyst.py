@@ -14,7 +14,7 @@ from deep_tui.analysts.model import (
 )
 from deep_tui.analysts.model.caller import Caller
 from deep_tui.analysts.protocol import Assignment, Topic
-from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
+from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents, TableWishes
 from deep_tui.llm.client import ModelClient
 from deep_tui.llm.meter import Meter
 from deep_tui.ranking.quotes import Quote
@@ -59,6 +59,9 @@ class ModelAnalyst:
 
     async def sum_up(self, assignment: Assignment, table: TableContents) -> list[Block]:
         return await tabulator.sum_up(self.caller, assignment, table)
+
+    async def table_wishes(self, assignment: Assignment, text: str, rows: list[str], columns: list[str]) -> TableWishes:
+        return await tabulator.table_wishes(self.caller, assignment, text, rows, columns)
 
     async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
         return (await self.understand(assignment, conversation.Message(text, scope))).operations

@@ -14,15 +14,24 @@ from deep_tui.analysts.model.material import Item, NumberedSections
 from deep_tui.analysts.model.prose import read_blocks, without_empty
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import file_name, merged, name_key, pattern_for
-from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, Sections, TableContents
+from deep_tui.analysts.tables import (
+    FilledRow,
+    LayoutTask,
+    ProposedLayout,
+    RowTask,
+    Sections,
+    TableContents,
+    TableWishes,
+)
 from deep_tui.errors import UnusableReplyError
 from deep_tui.llm.replies import Line, Reply, at_most
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.cells import CellContent
 from deep_tui.session.report import Block, Sentence
 from deep_tui.session.table_records import CellValue, Column, Filling, Row
+from deep_tui.strings import one_line
 
-MOST_ROWS = 200
+_MOST_ROWS = 200
 _MOST_PROPOSED_COLUMNS = 8
 _REPLY_PER_CELL = 110
 _LEAST_PROMPT = 1500
@@ -48,7 +57,7 @@ class DescribedColumn(Reply):
 class LayoutReply(Reply):
     columns: Annotated[tuple[DescribedColumn, ...], at_most(100)]
     row_kind: Line = ""
-    rows: Annotated[tuple[FoundRow, ...], at_most(MOST_ROWS)] = ()
+    rows: Annotated[tuple[FoundRow, ...], at_most(_MOST_ROWS)] = ()
 
 
 class CellReply(Reply):
@@ -63,6 +72,28 @@ class CellReply(Reply):
 class RowReply(Reply):
     cells: Annotated[tuple[CellReply, ...], at_most(200)]
     unused: Line = ""
+
+
+_Names = Annotated[tuple[Line, ...], at_most(_MOST_ROWS)]
+
+
+class WishesReply(Reply):
+    rows: _Names = ()
+    columns: _Names = ()
+    drop: _Names = ()
+    deepen: _Names = ()
+    rule: Line = ""
+
+
+async def table_wishes(
+    caller: Caller, assignment: Assignment, text: str, rows: list[str], columns: list[str]
+) -> TableWishes:
+    prompt = await caller.prompt(
+        "table_wishes", "planner", assignment, message=one_line(text), rows=rows[:_MOST_ROWS], columns=columns
+    )
+    reply = await caller.ask(prompt, WishesReply)
+    named = [list(filter(None, each)) for each in (reply.rows, reply.columns, reply.drop, reply.deepen)]
+    return TableWishes(named[0], named[1], named[2], named[3], reply.rule)
 
 
 async def lay_out(caller: Caller, assignment: Assignment, task: LayoutTask) -> ProposedLayout:

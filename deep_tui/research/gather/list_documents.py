@@ -4,11 +4,15 @@ from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.session.events import DocumentsListed
+from deep_tui.session.events.gathering import Refreshed
 from deep_tui.session.state import Session
 
 
 def listing_steps(session: Session) -> list[Step]:
-    wanted = "docs" in session.run.providers and session.gathering.documents is None and not session.cut
+    listed = session.gathering.documents
+    # After a refresh, a new file is a new row.
+    is_stale = listed is None or (listed.urls and any(each.at > listed.at for each in session.events_of(Refreshed)))
+    wanted = "docs" in session.run.providers and is_stale and not session.cut
     return unless_failed(session, [list_documents.step(label="Listing the documents", lane="search")] if wanted else [])
 
 

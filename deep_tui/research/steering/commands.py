@@ -10,6 +10,7 @@ from deep_tui import paths
 from deep_tui.errors import UsageError
 from deep_tui.research.gather.refresh.telling import asking
 from deep_tui.research.methods import method_of
+from deep_tui.research.steering import table_steers
 from deep_tui.research.write.edits import edited_sections
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
@@ -125,7 +126,8 @@ def _read(request: CommandInput) -> list[op.Operation]:
         raise UsageError(f"“{one_line(name, 80)}” is neither an address nor a file: {error}") from error
     if not request.session.allows_url(url):
         raise UsageError(f"{url} is on a site that is ruled out. Use /allow first.")
-    return [add_node(name, request.scope, [url]).model_copy(update={"intent": request.session.goal})]
+    added = add_node(name, request.scope, [url]).model_copy(update={"intent": request.session.goal})
+    return table_steers.as_rows([added], request.session)
 
 
 _AMOUNT = re.compile(r"(\$)?\s*(\d[\d,]*(?:\.\d+)?|\.\d+)\s*(k|m(?=\s*tok))?\s*([a-z$]*)[\s,]*")
@@ -221,6 +223,10 @@ COMMANDS = {
         ),
         CommandSpec("/drop", "[TITLE]", "Drop a chapter or topic, and stop its work", _drop),
         CommandSpec("/deeper", "[TITLE]", "Search another round", lambda r: [op.Deepen(id=_target(r))]),
+        CommandSpec("/row", "NAME", "Add a row to a table", lambda r: table_steers.add_rows(r.argument, r.session)),
+        CommandSpec(
+            "/column", "NAME", "Add a column to a table", lambda r: table_steers.add_columns(r.argument, r.session)
+        ),
         CommandSpec("/ban", "DOMAIN", "Rule out a site and remove its evidence", lambda r: _rule(r, "ban")),
         CommandSpec("/allow", "DOMAIN", "Allow a site that was ruled out", lambda r: _rule(r, "allow")),
         CommandSpec("/trust", "DOMAIN", "Prefer a site among equals", lambda r: _rule(r, "trust")),
@@ -287,7 +293,8 @@ def parse(text: str, scope: str | None, session: Session, cursor: str = "") -> e
         raise UsageError(f"There is no command {one_line(name, 40)}. Did you mean {nearest[0]}?")
     if not spec.argument.startswith("[") and bool(argument) != bool(spec.argument):
         raise UsageError(f"Use it as: {spec.name} {spec.argument}".strip() + f". {spec.help}.")
-    built = spec.build(CommandInput(argument, scope, session))
+    own = table_steers.in_a_table(spec.name, argument, session) if session.table.request else None
+    built = own or spec.build(CommandInput(argument, scope, session))
     return ev.Steered(text=text, scope=scope, operations=built) if isinstance(built, list) else built
 
 
@@ -309,8 +316,9 @@ def complete(text: str, session: Session) -> list[str]:
         *session.run.blocked_domains,
         *(site for site, rule in session.direction.domains.items() if rule == "ban"),
     ]
+    titles = table_steers.names_in(session).values() if session.table.request else ()
     options = {
-        **dict.fromkeys(("/drop", "/deeper", "/focus"), tuple(node.title for node in session.direction.walk())),
+        **dict.fromkeys(("/drop", "/deeper", "/focus"), (*titles, *(node.title for node in session.direction.walk()))),
         **dict.fromkeys(("/ban", "/trust"), tuple(sites)),
         "/allow": tuple(banned),
         "/style": get_args(CitationStyle),

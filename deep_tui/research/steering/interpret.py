@@ -7,6 +7,7 @@ from deep_tui.analysts.conversation import Conversant, Message, Understanding
 from deep_tui.analysts.protocol import Analyst
 from deep_tui.research.steering.literal import UnmetWishError, asks_for_rewriting, literal_edit
 from deep_tui.research.steering.revise import revised
+from deep_tui.research.steering.table_steers import HAS_NO_PLAN, changes_asked_for
 from deep_tui.research.steering.turns import turns_before
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
@@ -89,7 +90,11 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
             raise UnmetWishError(f"{context.stand_in} To research a subject, use /add.")
         return Understanding(operations)
 
+    if session.table.request and not steer.confined and (changes := await changes_asked_for(context, steer.text)):
+        return _Outcome(changes)
     meant = await context.consult(understand)
+    if session.table.request and any(isinstance(each, op.AddNode | op.Deepen | op.Replan) for each in meant.operations):
+        raise UnmetWishError(HAS_NO_PLAN)
     operations, remark = _with_own_ids(meant.operations), ""
     if meant.wish and draft:
         try:

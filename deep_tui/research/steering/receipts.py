@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from deep_tui.analysts.builtin.steering import left_out
 from deep_tui.research.methods import method_of
+from deep_tui.research.steering.table_steers import described
 from deep_tui.research.work.step import Step
 from deep_tui.research.write.changes import changes_since
 from deep_tui.session import events as ev
@@ -63,7 +64,7 @@ def _quotes(session: Session) -> set[str]:
 
 def _effect_on_the_report(session: Session) -> str:
     if (draft := method_of(session).draft(session)) is None:
-        return "Writing the report again."
+        return "" if session.table.request else "Writing the report again."
     changes = changes_since(session, draft, session.basis)
     if touched := sum(not set(changes.lost).isdisjoint(sentence.evidence_ids) for sentence in draft.sentences()):
         return (
@@ -103,7 +104,11 @@ def _describe(operations: list[op.Operation], session: Session) -> list[str]:
     titles = {key: f"“{node.title}”" for key, node in session.direction.nodes.items()}
     titles |= {each.id: f"“{each.title}”" for each in operations if isinstance(each, op.AddNode)}
     return [
-        _text_change(each) or _plan_change(each, titles) or _rule_change(each, titles, session) for each in operations
+        _text_change(each)
+        or described(each, session)
+        or _plan_change(each, titles)
+        or _rule_change(each, titles, session)
+        for each in operations
     ]
 
 

@@ -58,22 +58,23 @@ async def _fill(context: Context) -> None:
     columns = [column for column in table.columns if column.id in current.opened.column_ids]
     require_a_page(session, own_pages(session, row))
     sources = list(filter(None, map(session.source_at, pages_of(session, row))))
-    held = cells_of(session, row)
+    held, reason = cells_of(session, row), current.opened.reason
     kept = [session.evidence[key] for column in columns for key in held[column.id].evidence_ids]
     queries = {column.id: _queries(session, row, column) for column in columns}
-    looks = 2 if current.opened.causes or current.opened.retry else 1
+    looks = 2 if reason in ("deeper", "retry") else 1
     tokens, names = material_for(session, looks * len(columns)), RowNames.of(table.rows)
     searched = [query for each in standing_passes(session, row) for query in each.opened.queries]
-    unfitting = table.is_review and not any(cell.values for cell in held.values()) and not current.opened.causes
+    unfitting = table.is_review and not any(cell.values for cell in held.values()) and reason != "deeper"
+    is_due = columns and (reason != "refresh" or bool(current.chosen and current.chosen.urls))
     pages = PageSections(session, await context.documents(sources))
-    sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if columns else []
+    sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if is_due else []
     task = RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched, _reader(context))
     filled = await context.consult(lambda analyst: analyst.fill_row(assignment, task)) if sections else FilledRow()
     by, stand_in = context.consulted if sections else session.model, context.stand_in
     quotes = {quote.evidence.id: quote for section in sections for quote in section}
     cells = await _checked(context, task, filled, quotes, read=by != NO_MODEL)
     for key, cell in cells.items():
-        if not cell.values and held[key].values and not current.opened.retry:  # a deeper look that finds nothing
+        if not cell.values and held[key].values and reason == "deeper":
             cells[key] = Filling(values=list(held[key].values), disputed=held[key].state == "disputed")
         elif not cell.values:
             note = f"Not in the {counted(len(sources), 'source')} read." if sources else "No page was found."

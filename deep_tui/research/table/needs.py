@@ -1,11 +1,12 @@
 """Which of a row's cells need a pass, and why."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import get_args
 
 from deep_tui.research.table.shares import share_of
 from deep_tui.session.cells import cells_of, fillings, left_out, standing_passes
-from deep_tui.session.events.table import RowFilled
+from deep_tui.session.events.gathering import Refreshed
+from deep_tui.session.events.table import PassReason, RowFilled
 from deep_tui.session.report import Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.table import RowPass
@@ -13,15 +14,11 @@ from deep_tui.session.table_records import Column, Filling, Row
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import digest
 
-Reason = Literal["new", "reread", "lost", "deeper", "retry"]
-"""A cell is read again, with no search, when its pages have changed or a model can now do what it couldn't."""
-_URGENCY: tuple[Reason, ...] = ("new", "reread", "lost", "deeper", "retry")
-
 
 @dataclass(frozen=True)
 class CellNeed:
     column: Column
-    reason: Reason
+    reason: PassReason
     causes: tuple[str, ...] = ()
     lost: tuple[str, ...] = ()
     query: str = ""
@@ -35,7 +32,7 @@ def next_needs(session: Session, row: Row) -> list[CellNeed]:
         return []
     needs = [need for column in session.table.columns if (need := _need(session, row, column, passes))]
     needs = [need for need in needs if not excluded or need.reason in ("reread", "deeper")]
-    first = min(needs, key=lambda need: _URGENCY.index(need.reason), default=None)
+    first = min(needs, key=lambda need: get_args(PassReason).index(need.reason), default=None)
     return [need for need in needs if first and (need.reason, need.causes) == (first.reason, first.causes)]
 
 
@@ -51,15 +48,24 @@ def _need(session: Session, row: Row, column: Column, passes: list[RowPass]) -> 
     cited = (key for value in filling.values for key in value.sentence.evidence_ids if not cell.values)
     lost = tuple(key for key in cited if not session.is_usable(key))
     if _is_outdone(session, row, last.filled, is_empty=not cell.values):
-        return CellNeed(column, "reread", lost=lost)
+        return CellNeed(column, "reread", _refresh_since(session, last.filled), lost)
     if filling.values and not cell.values:
         return CellNeed(column, "lost", lost=lost)
     served = {cause for each, _ in history for cause in each.opened.causes}
     if owed := [cause for cause in session.table.layout.deepened.get((row.id, column.id), ()) if cause not in served]:
         return CellNeed(column, "deeper", causes=tuple(owed), query=filling.next_query)
+    searched = next((each.filled for each, _ in history if each.opened.queries), None)
+    if not cell.values and searched and (refresh := _refresh_since(session, searched)):
+        return CellNeed(column, "refresh", causes=refresh)
     if _is_worth_a_retry(session, row, last, filling):
-        return CellNeed(column, "retry", tuple(last.opened.causes), tuple(last.opened.lost), filling.next_query)
+        return CellNeed(column, "retry", lost=tuple(last.opened.lost), query=filling.next_query)
     return None
+
+
+def _refresh_since(session: Session, filled: RowFilled) -> tuple[str, ...]:
+    """The latest one's id, if there has been one."""
+    ended = (each for each in session.events_of(Refreshed)[-1:] if each.at > filled.at)
+    return tuple(each.refresh_id for each in ended if each.refresh_id not in session.dialogue.undone)
 
 
 def _is_outdone(session: Session, row: Row, filled: RowFilled, is_empty: bool) -> bool:
@@ -73,7 +79,7 @@ def _is_outdone(session: Session, row: Row, filled: RowFilled, is_empty: bool) -
 
 
 def _is_worth_a_retry(session: Session, row: Row, last: RowPass, filling: Filling) -> bool:
-    if last.opened.retry or last.opened.causes or not share_of(session).retries or session.reached():
+    if last.opened.reason == "retry" or last.opened.causes or not share_of(session).retries or session.reached():
         return False
     if filling.values:
         return all(value.sentence.verdict == Verdict.UNSUPPORTED for value in filling.values)

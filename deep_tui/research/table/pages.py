@@ -14,6 +14,7 @@ from deep_tui.research.table.needs import pages_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
+from deep_tui.session.events.gathering import Refreshed
 from deep_tui.session.events.table import RowFilled, RowPagesChosen
 from deep_tui.session.records import Hit, Link
 from deep_tui.session.state import Session
@@ -37,13 +38,17 @@ def page_steps(session: Session, current: RowPass, name: str) -> list[Step]:
         searches = (
             search.step(provider, query, label=f"Searching {provider} for “{one_line(query, 80)}”", lane="search")
             for provider, query in _searches(session, current)
-            if session.gathering.results(provider, query) is None
+            if session.gathering.results(provider, query) is None or _is_stale(session, current, (provider, query))
         )
         return unless_failed(session, searches) or [_choosing(current, name, 0)]
     # A page that can't be read costs nothing: the next hit takes its place.
     lost = sum(bool(read.failure(session, url)) for url in chosen.urls)
     replacing = [_choosing(current, name, lost)] if lost > chosen.replaced else []
     return read_steps(session, chosen.urls) or unless_failed(session, replacing)
+
+
+def _is_stale(session: Session, current: RowPass, search: tuple[str, str]) -> bool:
+    return current.opened.reason in ("deeper", "refresh") and session.table.searched_at[search] < current.opened.at
 
 
 def _searches(session: Session, current: RowPass) -> list[tuple[str, str]]:
@@ -66,6 +71,9 @@ async def choose_row_pages(context: Context) -> None:
     hits = await asyncio.to_thread(by_promise, results, row.name if row else session.goal, session.trusted_domains)
     if row:
         hits = await asyncio.to_thread(_closest_first, hits, _links_at_hand(session, row), row, session.table.rows)
+    if current.opened.reason == "refresh":  # what was passed over before is no news
+        since = session.events_of(Refreshed)[-1].at
+        hits = [hit for hit in hits if session.table.first_hit_at.get(hit.url, 0) >= since]
     urls = list(current.chosen.urls) if current.chosen else []
     lost = sum(bool(read.failure(session, url)) for url in urls)
     most = len(urls) - current.chosen.replaced if current.chosen else current.opened.pages
@@ -75,7 +83,7 @@ async def choose_row_pages(context: Context) -> None:
         wanted = len(urls) - lost < most and not unwanted and session.allows_url(hit.url)
         if wanted and not is_needless_edition(hit.url, [*known, *urls], language):
             urls.append(hit.url)
-    if row and not current.chosen:
+    if row and not current.chosen and current.opened.reason != "refresh":
         urls += [url for url in _proven_pages(session) if url not in known and url not in urls]
     context.emit(RowPagesChosen(pass_id=current.opened.id, urls=urls, replaced=lost))
 
@@ -96,7 +104,7 @@ def _links_at_hand(session: Session, row: Row) -> list[Link]:
 
 
 def _closest_first(hits: list[Hit], links: list[Link], row: Row, rows: list[Row]) -> list[Hit]:
-    """The row's own pages take turns with those that name it. Another row's come last.
+    """The row's own pages take turns with those that name it. Another row's come last, if they name it.
 
     A search for an everyday word may miss its page, which a list of such things links to by name.
     """
@@ -105,7 +113,8 @@ def _closest_first(hits: list[Hit], links: list[Link], row: Row, rows: list[Row]
     for hit in hits:
         owners = names.owners_of_title(hit.title, file_name(hit.url))
         named = row.id in names.named_in(f"{hit.title}\n{hit.snippet}")
-        groups["own" if row.id in owners else "other" if owners else "naming" if named else "unknown"].append(hit)
+        if named or row.id in owners or not owners:
+            groups["own" if row.id in owners else "other" if owners else "naming" if named else "unknown"].append(hit)
     naming_it = pattern_for([row.name, *row.aliases])
     linked = (link for link in links if naming_it.match(link.text) and names.owners_of_heading(link.text) == {row.id})
     own = [*groups["own"], *[Hit(url=link.url, title=link.text) for link in linked][:_MOST_LINKS]]

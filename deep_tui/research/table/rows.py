@@ -72,7 +72,7 @@ async def open_row(context: Context) -> None:
                 column_ids=[need.column.id for need in needs],
                 queries=queries,
                 pages=pages,
-                retry=needs[0].reason == "retry",
+                reason=needs[0].reason,
                 causes=list(needs[0].causes),
                 lost=list(dict.fromkeys(key for need in needs for key in need.lost)),
             )
@@ -84,7 +84,7 @@ def planned_searches(session: Session, row: Row, needs: list[CellNeed]) -> tuple
     share, reason, table = share_of(session), needs[0].reason, session.table
     if row.url or reason == "reread":
         return [], 0
-    if reason == "new":
+    if reason in ("new", "refresh"):
         size = math.ceil(len(needs) / share.queries)
         names = [need.column.name for need in needs]
         asked = [" ".join([table.row_kind, *names[at : at + size]]) for at in range(0, len(names), size)]

@@ -8,6 +8,11 @@ from deep_tui.session.events.base import Citing, Stamped, new_id
 from deep_tui.session.table_records import Column, Filling, Row
 from deep_tui.strings import counted
 
+PassReason = Literal["new", "reread", "lost", "deeper", "refresh", "retry"]
+"""The most urgent first. A cell is reread, with no search, when its pages have changed or a model can now do what it
+couldn't. A retry is the second try at one that stayed empty.
+"""
+
 
 class TableRequested(Stamped):
     """It makes the session a table, whose subject is the question."""
@@ -53,10 +58,9 @@ class RowOpened(Stamped):
     queries: list[str] = Field(default_factory=list)
     pages: int = 0
     """How many it may read that the row has not."""
-    retry: bool = False
-    """It is the second try at cells that the pass before left empty."""
+    reason: PassReason = "new"
     causes: list[str] = Field(default_factory=list)
-    """The steers that sent its cells deeper. Undoing one takes back what the pass found."""
+    """The steers behind it. Undoing one takes back what the pass found."""
     lost: list[str] = Field(default_factory=list)
     """The evidence that it makes up for. If that comes back, so do the earlier values."""
 
