@@ -55,15 +55,16 @@ def main():
             steps = (
                 ("", "Research you can check"),
                 (SUBJECT + F3, "they are proposed"),
-                (_pasted(ROWS), ROWS[-1]),
-                ("\t", "Columns"),
-                (_pasted(COLUMNS), COLUMNS[-1]),
+                (_pasted(ROWS), "200 rows"),
+                ("\t", ""),
+                (_pasted(COLUMNS), "by 8 columns"),
                 ("\r", "starts the research"),
                 (START, f"{ROWS[0]} › {COLUMNS[0]}"),
             )
             for keys, expected in steps:
                 terminal.press(keys)
                 terminal.seconds_until(expected)
+                terminal.idle(1)
             _measure(terminal, "while it fills", lambda _: len(model.prompts("fill_row")) < 0.8 * len(ROWS))
             deadline = time.monotonic() + 600
             while not any(each.status == "completed" for each in list_sessions()):

@@ -9,7 +9,7 @@ from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.session.events.table import TableRequested
 from deep_tui.session.table_records import Column, Row
 from deep_tui.settings import Settings
-from deep_tui.strings import one_line
+from deep_tui.strings import counted, one_line
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.dialogs import Dialog
 from deep_tui.ui.widgets.form import FormRow
@@ -47,6 +47,12 @@ class NewTableDialog(Dialog[str]):
     @property
     def has_unsaved_edits(self) -> bool:
         return bool(self._rows.value or self._columns.value)
+
+    def on_input_changed(self) -> None:
+        """A long list doesn't fit its field, so it is counted."""
+        given = {"row": names_in(self._rows.value), "column": names_in(self._columns.value)}
+        counts = " by ".join(counted(len(names), kind) for kind, names in given.items() if names)
+        self.query_one(".box").border_subtitle = counts
 
     def action_plan(self) -> None:
         (self.focused or self).call_later(self._start)  # after the keys that are still on their way to the field
