@@ -110,7 +110,9 @@ class EvidencePane(Pane):
         elif session.direction.quotes.get(evidence.id) == "pin":
             yield plain("Pinned: the report must use it.", "$accent", "★ ")
         yield from (BLANK, *self._in_context(evidence, source))
-        yield from (*self._relations(evidence), *self._uses(evidence))
+        yield from self._relations(evidence)
+        if not self.view.subject.cell:  # the cell is what rests on it
+            yield from self._uses(evidence)
 
     def _in_context(self, evidence: Evidence, source: Source) -> Iterator[Piece]:
         if source.text_hash not in self._texts:
@@ -166,8 +168,6 @@ class EvidencePane(Pane):
         sections = self.view.report.sections if self.view.report else []
         uses = [(part, each) for part in sections for each in part.sentences() if evidence.id in each.evidence_ids]
         self._citing = [sentence for _, sentence in uses]
-        if uses and self.view.cell:
-            return  # the cell itself is the one
         if uses:
             yield from (BLANK, heading(counted(len(uses), "sentence rests on it", "sentences rest on it"), MUTED))
         for number, (section, sentence) in enumerate(uses):

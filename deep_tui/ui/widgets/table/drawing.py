@@ -1,7 +1,7 @@
 """The lines of a grid that are in sight. Only those are ever laid out, however long the table is."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
@@ -50,6 +50,8 @@ class GridWindow:
     """The first column after the names, which always show."""
     right: int = 0
     rows_in_sight: int = 1
+    _drawn: dict[int, tuple[object, list[Piece]]] = field(default_factory=dict)
+    """Each row that was in sight, with all that it was drawn from."""
 
     def draw(
         self, titles: list[str], rows: list[GridRow], cursor: GridPlace, size: tuple[int, int], is_live: bool
@@ -65,8 +67,14 @@ class GridWindow:
         self.top = max(
             0, min(self.top, max(0, cursor.y), len(rows) - self.rows_in_sight), cursor.y - self.rows_in_sight + 1
         )
+        known, self._drawn = self._drawn, {}
         for y, row in enumerate(rows[self.top : self.top + self.rows_in_sight], self.top):
-            yield from _joined([_cell(row, x, each, lines, is_live) for x, each in widths.items()], widths, y)
+            basis = row, widths, lines, is_live
+            if y not in known or known[y][0] != basis:
+                cells = [_cell(row, x, each, lines, is_live) for x, each in widths.items()]
+                known[y] = basis, list(_joined(cells, widths, y))
+            self._drawn[y] = known[y]
+            yield from known[y][1]
 
     def _columns_in_sight(self, titles: list[str], rows: list[GridRow], cursor: int, room: int) -> dict[int, int]:
         """Their widths. One that shows only in part is cut to what is left."""
@@ -127,7 +135,7 @@ def _joined(cells: list[list[Spans]], widths: dict[int, int], y: int) -> Iterato
         spans: list[Span] = []
         for lines, (x, width) in zip(cells, widths.items(), strict=True):
             line = lines[number] if number < len(lines) else (Span(" " * width),)
-            spans += [*(span._replace(target=GridPlace(y, x)) for span in line), Span(" " * GAP)]
+            spans += [*(Span(text, look, GridPlace(y, x)) for text, look, _ in line), Span(" " * GAP)]
         yield Paragraph(tuple(spans[:-1]))
 
 
