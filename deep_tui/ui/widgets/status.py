@@ -19,6 +19,8 @@ _PHASES = {
     **dict.fromkeys(("stopped", "interrupted", "paused", "no evidence"), ("■", "$warning")),
     "waiting for you": ("?", "$warning"),
 }
+_COUNTING_SHARE = 0.01
+"""Of the time. A large table has thousands of quotes to count, and keys must not wait for that."""
 _DOT = Content.styled(" · ", FAINT)
 
 
@@ -31,6 +33,7 @@ class Status(Widget):
         super().__init__()
         self.view = view
         self._moment: object = None
+        self._next_count = 0.0
         self._shown = Content()
 
     def on_resize(self) -> None:
@@ -39,7 +42,10 @@ class Status(Widget):
     def redraw(self) -> None:
         view, session, width = self.view, self.view.session, self.size.width
         if (moment := (len(session.events), view.past is None)) != self._moment:
-            self._moment, self._progress, self._quotes = moment, progress(session), len(session.standing_evidence())
+            self._moment, self._progress, self._is_counted = moment, progress(session), False
+        if not self._is_counted and ((began := time.monotonic()) >= self._next_count or not view.is_live):
+            self._quotes, self._is_counted = len(session.standing_evidence()), True
+            self._next_count = began + (time.monotonic() - began) / _COUNTING_SHARE
         ticking = view.is_live and session.status == "running"
         since = max(0.0, time.time() - session.events[-1].at) if ticking else 0
         figures = [
