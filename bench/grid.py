@@ -47,8 +47,8 @@ def _measure(terminal, when, goes_on):
     print(f"key to paint {when}, {len(times)} keys: median {median:.0f} ms, p99 {slow:.0f} ms (target 50)")
 
 
-def main():
-    with FakeWeb() as web, ScriptedModel() as model:
+def main(delay):
+    with FakeWeb() as web, ScriptedModel(delay) as model:
         for y, row in enumerate(ROWS):
             publish(web, row, {column: f"{(y * 37 + x) % 900 + 10} units" for x, column in enumerate(COLUMNS)})
         with Terminal("-m", "deep_tui", environment=World(web, model).environment()) as terminal:
@@ -65,7 +65,11 @@ def main():
                 terminal.press(keys)
                 terminal.seconds_until(expected)
                 terminal.idle(1)
-            _measure(terminal, "while it fills", lambda _: len(model.prompts("fill_row")) < 0.8 * len(ROWS))
+            _measure(
+                terminal,
+                f"while a model that takes {delay} s fills it",
+                lambda _: len(model.prompts("fill_row")) < 0.8 * len(ROWS),
+            )
             deadline = time.monotonic() + 600
             while not any(each.status == "completed" for each in list_sessions()):
                 assert time.monotonic() < deadline, "the table was never finished"
@@ -75,6 +79,7 @@ def main():
 
 
 if __name__ == "__main__":
-    with scratch_home():
-        os.environ["DEEP_TUI_RANKING__EMBEDDINGS"] = "false"
-        main()
+    for delay in (1, 0):  # with none, the research keeps the processor busy throughout
+        with scratch_home():
+            os.environ["DEEP_TUI_RANKING__EMBEDDINGS"] = "false"
+            main(delay)

@@ -1,6 +1,7 @@
 """The table as a grid that fills as the research goes on."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from textual import events
@@ -15,6 +16,7 @@ from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.typeset import BLANK, FAINT, MUTED, Paragraph, Piece, Span, Spans, heading, plain
 from deep_tui.ui.view import Subject, View
 from deep_tui.ui.widgets.dialogs import TextDialog
+from deep_tui.ui.widgets.pane import Pane
 from deep_tui.ui.widgets.sources import site_name
 from deep_tui.ui.widgets.table.arrangement import sort_key
 from deep_tui.ui.widgets.table.drawing import HEADER, GridPlace, GridRow, GridWindow, cut, titles_of
@@ -190,6 +192,13 @@ class GridPane(TableEditor):
     def selected(self, target: Any) -> None:
         self.view.scope = None
         self.view.inspect(self._subject)
+        self._paint_at_once()
+
+    def _paint_at_once(self) -> None:
+        """Textual takes six turns of the event loop to paint, and while rows are filled each turn is a long one."""
+        with suppress(AttributeError):  # this is not its public interface, and without it the frame only comes later
+            self.screen._dirty_widgets.update(pane for pane in self.screen.query(Pane) if pane._repaint_required)
+            self.screen._on_timer_update()
 
     def _move(self, y: int, x: int) -> None:
         self.select(GridPlace(max(HEADER, min(y, len(self._rows) - 1)), max(0, min(x, len(self._columns)))))
