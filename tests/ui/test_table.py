@@ -1,5 +1,7 @@
 """A table in the workstation, on a small terminal unless the inspector must be in sight."""
 
+from itertools import pairwise
+
 from textual import events
 
 from deep_tui.session.table_records import Column, Row
@@ -35,7 +37,7 @@ async def test_from_home_through_the_plan_to_a_grid_that_is_edited(world):
         await user.sees("· Price")
         await user.press("end", "d")
         await user.sees("2 rows by 2 columns")
-        assert not world.web.queries and "Table" not in user.lines()[2]
+        assert not world.model.prompts("fill_row") and "Table" not in user.lines()[2]
 
         await user.press("ctrl+g")
         await user.sees("completed")
@@ -95,5 +97,5 @@ async def test_a_large_table_scrolls_both_ways_keeps_its_names_and_replays():
 
 def test_amounts_sort_by_their_worth():
     for ordered in (["-$2 million", "$900", "about $45 million", "$1.2 billion", "free"], ["v9.1", "v10.0"]):
-        assert sorted(reversed(ordered), key=sort_key) == ordered
+        assert all(sort_key(first) < sort_key(second) for first, second in pairwise(ordered))
     assert sort_key("900 MB") < sort_key("2 GB") and sort_key("-3.2%") < sort_key("+0.5%")
