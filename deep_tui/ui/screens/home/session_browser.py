@@ -98,11 +98,11 @@ class SessionBrowser(Container):
         self.set_interval(5, self._follow_other_processes)
 
     def _follow_own_runs(self) -> None:
-        if self.screen.is_current and self.app.runs:
+        if self.screen.is_active and self.app.runs:
             self.redraw()
 
     def _follow_other_processes(self) -> None:
-        if self.screen.is_current and any(summary.status in library.UNFINISHED for summary in self._saved):
+        if self.screen.is_active and any(summary.status in library.UNFINISHED for summary in self._saved):
             self.reload()
 
     def reload(self, select: str | None = None) -> None:
