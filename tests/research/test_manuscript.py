@@ -51,6 +51,11 @@ def test_words_that_only_look_like_citations_stay():
     ]
 
 
+def test_a_list_of_works_without_addresses_is_kept():
+    manuscript = read_manuscript("Salt melts.\n\n## Sources\n\n- Lee 2019, Salt\n- Wu 2020, Heat", by="user")
+    assert [each.text for each in manuscript.sections[1].sentences()] == ["Lee 2019, Salt", "Wu 2020, Heat"]
+
+
 def test_the_sources_of_a_river_are_claims_and_references_are_kept_as_notes():
     text = "# Nile\n\n## Sources\n\nIt was mapped in 1858.\n\nIt is long (Roy, 2001).\n\n"
     text += f"## References\n\nRoy, A. (2001). Rivers.\n\n- {A}"

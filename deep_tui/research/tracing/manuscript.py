@@ -62,8 +62,9 @@ def _with_links(text: str, citations: Sequence[Citation]) -> str:
 
 def _as_given(block: Block, entries: list[Entry], by: Author) -> Block:
     def given(sentence: Sentence) -> Sentence:
-        if sentence.text.startswith(PLACEHOLDER):
-            return Sentence(text=_plain(entries[int(sentence.text[1:])]), kind="note", by=by)
+        if PLACEHOLDER in sentence.text:
+            text = re.sub(rf"{PLACEHOLDER}(\d+)", lambda found: _plain(entries[int(found[1])]), sentence.text)
+            return Sentence(text=text, kind="code" if block.is_literal else "note", by=by)
         words = _ADDRESS.sub("", sentence.text)
         only_points = sentence.kind == "claim" and words != sentence.text and count_words(words) <= _LONGEST_POINTER
         return sentence.model_copy(update={"by": by, **({"kind": "note"} if only_points else {})})

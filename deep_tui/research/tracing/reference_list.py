@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from deep_tui.strings import one_line
 from deep_tui.text.passages import BIBLIOGRAPHY
@@ -38,14 +39,24 @@ class Entry:
     labels: list[str] = field(default_factory=list)
     """What a mark calls it: "3", "^note", or a link's name."""
 
-    @property
+    @cached_property
     def addresses(self) -> tuple[str, ...]:
         return addresses_in(_LINK_TARGET.sub(" (", self.text))
 
-    @property
+    @cached_property
     def works(self) -> list[str]:
         """Its addresses, or else its own words."""
         return list(self.addresses) or [one_line(_LABEL.sub("", self.text, count=1).replace("*", ""), 80)]
+
+
+@dataclass
+class _Authors:
+    """What stands before a year in an entry."""
+
+    entry: Entry
+    leading: set[str]
+    """Its first two names, and the initials of them all."""
+    words: set[str]
 
 
 class ReferenceList:
@@ -53,10 +64,11 @@ class ReferenceList:
         self.entries: list[Entry] = []
         lines = text.split("\n")
         in_code = code_lines(lines)
-        listed = [each for start, end in _lists(lines, in_code) for each in _entries(lines, start, end)]
+        prose = ["" if place in in_code else line for place, line in enumerate(lines)]
+        listed = [each for start, end in _lists(prose) for each in _entries(prose, start, end)]
         taken = {place for start, end in listed for place in range(start, end)}
-        loose = (place for place, line in enumerate(lines) if place not in in_code | taken and _stands_alone(line))
-        for start, end in sorted([*listed, *((place, _end_of_note(lines, place)) for place in loose)]):
+        loose = (place for place, line in enumerate(prose) if place not in taken and _stands_alone(line))
+        for start, end in sorted([*listed, *((place, _end_of_note(prose, place)) for place in loose)]):
             words = " ".join(map(str.strip, lines[start:end]))
             lines[start:end] = [f"\n{PLACEHOLDER}{len(self.entries)}\n", *[""] * (end - start - 1)]
             self.entries.append(Entry(words, _labels(words)))
@@ -65,23 +77,36 @@ class ReferenceList:
 
     def labelled(self, mark: str) -> list[Entry]:
         """What "2", "1, 4–6" or "^a" refers to. Nothing, unless every part of it is an entry's label."""
-        found = [
-            next((entry for entry in reversed(self.entries) if name in entry.labels), None) for name in labels_in(mark)
-        ]
+        found = [self._by_label.get(name) for name in labels_in(mark)]
         return [entry for entry in found if entry] if all(found) else []
 
     def by_author(self, names: str, year: str) -> list[Entry]:
         """The entries of that year whose names are nearest to these, and start with one or abbreviate to one."""
-        wanted, scores = set(_names(names)), []
+        wanted, words = set(_names(names)), set(_names(names.upper()))
+        scored = [
+            ((len(words & each.words), -len(each.words - words)), each.entry)
+            for each in self._by_year.get(_plain_year(year), [])
+            if not wanted.isdisjoint(each.leading)
+        ]
+        best = max((score for score, _ in scored), default=None)
+        return [entry for score, entry in scored if score == best]
+
+    @cached_property
+    def _by_label(self) -> dict[str, Entry]:
+        return {label: entry for entry in self.entries for label in entry.labels}
+
+    @cached_property
+    def _by_year(self) -> dict[str, list[_Authors]]:
+        by_year: dict[str, list[_Authors]] = {}
         for entry in self.entries:
-            words = re.sub(r"https?://\S+", "", entry.text)
-            dates = [each for each in re.finditer(YEAR, words) if _plain_year(each[0]) == _plain_year(year)]
-            if dates and (own := _names(words[: dates[0].start()])):
-                initials = "".join(name[0] for name in own)
-                if own[0] in wanted or initials in wanted or (own[1:] and own[1] in wanted):
-                    theirs, ours = set(_names(words[: dates[0].start()].upper())), set(_names(names.upper()))
-                    scores.append(((len(ours & {*theirs, initials}), -len(theirs - ours)), entry))
-        return [entry for score, entry in scores if score == max(each for each, _ in scores)]
+            text = re.sub(r"https?://\S+", "", entry.text)
+            for year, start in {
+                _plain_year(each[0]): each.start() for each in [*re.finditer(YEAR, text)][::-1]
+            }.items():
+                names = _names(text[:start])
+                leading = {*names[:2], "".join(name[0] for name in names)}
+                by_year.setdefault(year, []).append(_Authors(entry, leading, set(_names(text[:start].upper()))))
+        return by_year
 
 
 def labels_in(mark: str) -> list[str]:
@@ -105,24 +130,26 @@ def code_lines(lines: list[str]) -> set[int]:
     return inside
 
 
-def _lists(lines: list[str], in_code: set[int]) -> Iterator[tuple[int, int]]:
+def _lists(lines: list[str]) -> Iterator[tuple[int, int]]:
     """What stands under a title such as "Sources", unless it is about the sources of a river. In any language, also
     a numbered list of addresses that ends a text with marks such as [1].
     """
-    titles = [place for place, line in enumerate(lines) if place not in in_code and _title(line) is not None]
+    titles = [place for place, line in enumerate(lines) if _title(line) is not None]
     found = False
     for start, end in zip(titles, [*titles[1:], len(lines)], strict=False):
         entries = [" ".join(lines[first:last]) for first, last in _entries(lines, start + 1, end)]
         title = _title(lines[start]) or ""
         addressed = sum(bool(addresses_in(each)) for each in entries)
-        referred_to = any(re.search(rf"\[1[\],–-]|{RAISED[1]}", line) for line in lines[:start])
-        numbered = bool(entries) and _labels(entries[0]) == ["1"] and referred_to
+        is_a_list = bool(entries) and all(_LABEL.sub("", each, count=1) != each.lstrip() for each in entries)
+        is_marked = any(re.search(rf"\[1[\],–-]|{RAISED[1]}", line) for line in lines[:start])
+        # A numbered list of notes may be the text's own claims, unless marks refer to it.
+        names_works = is_a_list and (is_marked or all(re.search(YEAR, each) for each in entries))
         if BIBLIOGRAPHY.fullmatch(title) or (
-            _OTHER_TITLES.fullmatch(title) and (numbered or _most(addressed, entries))
+            _OTHER_TITLES.fullmatch(title) and (names_works or _most(addressed, entries))
         ):
             found = True
             yield start + 1, end
-    firsts = [place for place, line in enumerate(lines) if place not in in_code and _labels(line) == ["1"]]
+    firsts = [place for place, line in enumerate(lines) if _labels(line) == ["1"]]
     if firsts and not found and any(re.search(r"\[\d+[\],–-]", line) for line in lines[: firsts[-1]]):
         entries = [" ".join(lines[first:last]) for first, last in _entries(lines, firsts[-1], len(lines))]
         if _most(sum(bool(addresses_in(each)) for each in entries), entries):
