@@ -92,6 +92,8 @@ class ReportPane(Prose, Findable):
         self.cursor = SentenceTarget(same[0]) if same else None
         if same and held and (shown := self.view.subject.sentence) and shown.id == held.id:
             self.view.subject = Subject(self.sentences[same[0]])
+            if self.view.quote_id in set(held.evidence_ids).difference(self.sentences[same[0]].evidence_ids):
+                self.view.quote_id = None
 
     def _earlier(self, report: Report | None) -> Report | None:
         """The version before it. One that is still being written follows the latest."""
