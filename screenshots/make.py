@@ -23,6 +23,7 @@ from deep_tui import paths
 from deep_tui.demo import DEMO_QUESTION, demo_settings
 from deep_tui.settings import load_settings
 from deep_tui.ui.app import DeepTuiApp
+from screenshots import table
 from tests.support.keyboard import User
 
 HERE = Path(__file__).parent
@@ -171,6 +172,7 @@ async def drive(settings, story: Story) -> dict[str, str]:
     async with DeepTuiApp(settings).run_test(size=LOW) as pilot:
         user = Photographer(pilot.app, pilot)
         await tell(story, user)
+        await table.show_a_table(user, *(table.ON_THE_TESTBED if story is ON_THE_TESTBED else table.IN_THE_DEMO))
     return user.pictures
 
 
