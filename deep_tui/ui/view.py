@@ -14,6 +14,7 @@ from deep_tui.session import events as ev
 from deep_tui.session.cells import CellContent, cells_of, row_name
 from deep_tui.session.fold import apply, fold
 from deep_tui.session.operations import Operation
+from deep_tui.session.records import Evidence
 from deep_tui.session.report import Report, Sentence
 from deep_tui.session.state import Session
 from deep_tui.strings import one_line
@@ -60,7 +61,16 @@ class View:
     notices: dict[int, list[tuple[float, ev.Notice]]] = field(default_factory=dict)
     """Waits are not stored, so they are kept here by the number of events before them."""
     _latest: tuple[tuple[int, bool], Report | None] | None = None
+    _standing: tuple[tuple[int, bool], list[Evidence]] | None = None
     _cited: tuple[Report, Citations] | None = None
+
+    @property
+    def standing_evidence(self) -> list[Evidence]:
+        """Worked out once for each moment, since every key that acts on a quote asks for it."""
+        moment = len(self.session.events), self.past is None
+        if self._standing is None or self._standing[0] != moment:
+            self._standing = moment, self.session.standing_evidence()
+        return self._standing[1]
 
     @property
     def session(self) -> Session:
@@ -171,11 +181,11 @@ class View:
         if subject.cell:
             return self.cell[1].evidence_ids if self.cell else []
         if subject.source_id:
-            return [item.id for item in session.standing_evidence() if item.source_id == subject.source_id]
+            return [item.id for item in self.standing_evidence if item.source_id == subject.source_id]
         if subject.node_id:
             return [finding.evidence_id for finding in session.findings(subject.node_id)]
         cited = self.citations.numbers if self.citations else {}
-        return sorted((item.id for item in session.standing_evidence()), key=lambda key: cited.get(key, len(cited) + 1))
+        return sorted((item.id for item in self.standing_evidence), key=lambda key: cited.get(key, len(cited) + 1))
 
     @property
     def quote(self) -> str | None:

@@ -77,6 +77,10 @@ async def test_the_grid_sorts_filters_and_drives_the_inspector():
         await user.sees("No page states it.", "#evidence")
         await user.click("+5%")
         await user.sees("Marlstone › Growth in 2024", "#evidence")
+        await user.press("R", *"<<<<")
+        await user.sees("Whole run")  # before it was a table
+        await user.press("escape")
+        await user.sees("Quillbase ✓ Apache 2.0", "#table")
 
 
 async def test_a_large_table_scrolls_both_ways_keeps_its_names_and_replays():

@@ -10,7 +10,7 @@ from deep_tui.errors import SessionError
 from deep_tui.export.citations import short_author
 from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
-from deep_tui.session.report import Sentence, Verdict
+from deep_tui.session.report import Report, Section, Sentence, Verdict
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.saved_text import surroundings
 from deep_tui.ui.typeset import BLANK, GLUE, MUTED, QUOTED, Paragraph, Piece, Span, close_up, heading, offer, plain
@@ -45,6 +45,8 @@ class EvidencePane(Pane):
         self._texts: dict[str, str | SessionError | None] = {}
         """Saved pages by hash. None while one is being read."""
         self._citing: list[Sentence] = []
+        self._listed: tuple[Report | None, list[tuple[Section, Sentence]]] = None, []
+        """The report's sentences, of which a table has thousands."""
         self._last_shown: object = None
 
     def depends_on(self) -> object:
@@ -165,8 +167,12 @@ class EvidencePane(Pane):
 
     def _uses(self, evidence: Evidence) -> Iterator[Piece]:
         """A sentence that only repeats the quote is named by its place."""
-        sections = self.view.report.sections if self.view.report else []
-        uses = [(part, each) for part in sections for each in part.sentences() if evidence.id in each.evidence_ids]
+        if (report := self.view.report) is not self._listed[0]:
+            self._listed = (
+                report,
+                [(part, each) for part in report.sections for each in part.sentences()] if report else [],
+            )
+        uses = [(part, each) for part, each in self._listed[1] if evidence.id in each.evidence_ids]
         self._citing = [sentence for _, sentence in uses]
         if uses:
             yield from (BLANK, heading(counted(len(uses), "sentence rests on it", "sentences rest on it"), MUTED))

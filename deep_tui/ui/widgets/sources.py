@@ -30,7 +30,7 @@ class SourcesPane(Pane, Findable):
 
     def pieces(self) -> Iterator[Piece]:
         session = self.view.session
-        quotes = Counter(item.source_id for item in session.standing_evidence())
+        quotes = Counter(item.source_id for item in self.view.standing_evidence)
         sites: Counter[str] = Counter()
         for key, count in quotes.items():
             sites[site_name(session.sources[key])] += count

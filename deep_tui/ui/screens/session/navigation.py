@@ -92,6 +92,7 @@ class Navigation:
     def _follow_session(self) -> None:
         """A table's plan gives way to its grid, and in a replay the other way round too."""
         self.current, self._previous = self._in_place_of(self.current), self._in_place_of(self._previous)
+        self._front[PANES[self.current].column] = self.current
         for column, name in self._front.items():
             if PANES[name].replaces:
                 successor = self._in_place_of(name)
