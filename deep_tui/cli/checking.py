@@ -14,10 +14,12 @@ from deep_tui.errors import UsageError
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, readable=False))
 @run_flags
 def check(file: str, **flags: Any) -> None:
-    """Find sources for the sentences of FILE and give each a verdict. It changes no word. - is standard input.
+    """Give each sentence of FILE a verdict and a quote.
 
-    The doubtful sentences are printed with their quotes. Exit status: 0 checked, whatever the verdicts, 1 a failure,
-    2 bad usage or a file that can't be read, 130 interrupted.
+    It reads what the text cites, searches for claims that cite nothing, and prints the doubtful sentences. No word is
+    changed. - is standard input.
+
+    Exit status: 0 checked, whatever the verdicts, 1 a failure, 2 bad usage or an unreadable file, 130 interrupted.
     """
     if file == DASH and DASH in flags["docs"]:
         raise UsageError("Standard input can hold the text to check or a document, but not both. Save one as a file.")

@@ -15,7 +15,7 @@ def doubts_text(session: Session) -> str:
         return ""
     blocks = (block for section in report.sections for block in section.blocks)
     doubted = [each for block in blocks for each in block.placed_sentences() if each[0].doubtful]
-    doubted.sort(key=lambda each: _GRAVEST_FIRST.index(each[0].verdict))
+    doubted.sort(key=lambda each: (_GRAVEST_FIRST.index(each[0].verdict), not each[0].evidence_ids))
     tally = report.tally()
     counts = ", ".join(f"{count} {verdict.label}" for verdict, count in tally.items())
     return "\n\n".join(

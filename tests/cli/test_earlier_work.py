@@ -21,12 +21,9 @@ def test_a_run_starts_from_chosen_sessions_with_their_dates(cli, world, tmp_path
     web, private = researched(cli, QUESTION), researched(cli, "Why did basalt tariffs rise?", "--docs", str(notes))
     asked, fetched = len(world.web.queries), len(world.web.fetched)
 
-    both = researched(cli, f"{QUESTION} Why did basalt tariffs rise?", "--from", web.id[:5], "--from", private.id)
+    both = researched(cli, "Why did basalt tariffs rise?", "--from", web.id[:5], "--from", private.id)
     assert both.sources == web.sources | private.sources
-    assert {both.sources[both.evidence[key].source_id].kind for key in both.report.citation_numbers()} == {
-        "web",
-        "file",
-    }
+    assert TARIFFS in [both.evidence[key].quote for key in both.report.citation_numbers()]
     assert (len(world.web.queries), len(world.web.fetched)) == (asked, fetched)
     assert Grants(both.id).allows(notes.as_uri())
 

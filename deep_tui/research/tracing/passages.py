@@ -30,6 +30,11 @@ class Match:
         return self.shared >= max(3, self.words / 3)
 
     @property
+    def has_half(self) -> bool:
+        """That is close enough in a page that the text cites nearby."""
+        return self.shared >= max(4, self.words / 2)
+
+    @property
     def is_close(self) -> bool:
         """The two speak of the very same thing."""
         return self.shared >= max(5, self.words * 2 / 3)

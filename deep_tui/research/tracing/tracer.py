@@ -100,7 +100,7 @@ class Tracer:
             cited=read,
             obstacle=obstacle,
             related=bool(read) or best.is_related,
-            close=best.is_close,
+            close=best.is_close or (not read and not where and best is near and best.has_half),
             evidence_ids=traced.evidence_ids,
             ruled_out=rejected,
         )
