@@ -10,7 +10,7 @@ from deep_tui.session.fold import fold
 from deep_tui.session.report import Verdict
 from deep_tui.session.table_records import AddColumns, AddRows, Column, DeepenCells, Row, SetCell
 from tests.support.model import Fault
-from tests.support.model_replies import field, items
+from tests.support.model_replies import field, fill_row, items
 from tests.support.tables import BATTERIES, cell, describe, finish, publish, request, start, values
 from tests.support.web import Answer, article
 from tests.support.world import SITES, notes, of_type, resumed, steered, until
@@ -184,3 +184,21 @@ async def test_a_refresh_fills_only_the_cells_that_it_has_news_for(world):
     assert set(filled_rows(world, since=3)) == {"Aster", "Clary"}
     await steered(run, "/undo")
     assert values(run.session) == FILLED
+
+
+@pytest.mark.parametrize("model", [True, False])
+async def test_a_review_leaves_out_a_document_on_another_subject(world, tmp_path, model):
+    method, sample = "We measured the Harbour battery at dawn.", "The trial enrolled 240 participants in all."
+    finding = "We found that the Harbour battery can store energy for six days."
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/study.md").write_text("\n\n".join(["# Harbour battery study", f"{method} {sample} {finding}"]))
+    (tmp_path / "docs/cake.md").write_text("# Cake\n\nWe found that four eggs make the sponge rise much higher.")
+    world.model.script["fill_row"] = lambda p: (
+        {"cells": [], "unused": "It is about cake."} if "eggs" in p else fill_row(p)
+    )
+    settings = {"search__docs": [str(tmp_path / "docs")], "search__providers": ["none"], "research__review": True}
+    report = (await world.finish(model=model, **settings)).session.report
+    [table] = (block for section in report.sections for block in section.blocks if block.kind == "table")
+    assert table.header == ["Document", "Method", "Sample", "Finding", "Limits"]
+    assert [row.name for row in table.rows] == ["Harbour battery study"] and "cake.md. It is about" in notes(report)
+    assert model or [each.text for each in table.rows[0].cells[1:]] == [method, sample, finding, ""]

@@ -10,8 +10,12 @@ from deep_tui.session.state import Session
 
 def listing_steps(session: Session) -> list[Step]:
     listed = session.gathering.documents
-    # After a refresh, a new file is a new row.
-    is_stale = listed is None or (listed.urls and any(each.at > listed.at for each in session.events_of(Refreshed)))
+    # After a refresh, a new file is a new row. So is every file of a session that has become a review.
+    is_stale = (
+        listed is None
+        or (listed.urls and any(each.at > listed.at for each in session.events_of(Refreshed)))
+        or (listed.count and not listed.urls and session.table.is_review)
+    )
     wanted = "docs" in session.run.providers and is_stale and not session.cut
     return unless_failed(session, [list_documents.step(label="Listing the documents", lane="search")] if wanted else [])
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import RowNames
-from deep_tui.analysts.tables import FilledRow, LoadReader, RowTask
+from deep_tui.analysts.tables import FilledRow, RowTask
 from deep_tui.llm.meter import Allowance
-from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.quotes import Quote
+from deep_tui.research.table.local_models import cross_encoder_loader, is_unrelated
 from deep_tui.research.table.material import PageSections
 from deep_tui.research.table.needs import own_pages, pages_of, resources_of
 from deep_tui.research.table.pages import require_a_page
@@ -19,13 +19,13 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.check import check_sections
 from deep_tui.session.cells import cells_of, fillings, row_name, standing_passes
 from deep_tui.session.events.table import RowFilled
+from deep_tui.session.records import Source
 from deep_tui.session.report import Block, Cell, Section, TableRow
 from deep_tui.session.state import Session
 from deep_tui.session.table import RowPass
 from deep_tui.session.table_records import Column, Filling, Row
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import counted, one_line
-from deep_tui.text.words import language_of
 
 TABLE_SHARE = 0.9
 """Of a cap. The rest is for the summary."""
@@ -52,35 +52,29 @@ async def fill_review_row(context: Context) -> None:
 
 
 async def _fill(context: Context) -> None:
-    session, table, assignment = context.session, context.session.table, context.assignment()
-    current = table.row_pass(context.step.subject[0])
-    row, resources = table.layout.rows[current.opened.row_id], resources_of(session)
-    columns = [column for column in table.columns if column.id in current.opened.column_ids]
+    session, assignment = context.session, context.assignment()
+    current, resources = session.table.row_pass(context.step.subject[0]), resources_of(session)
+    row = session.table.layout.rows[current.opened.row_id]
     require_a_page(session, own_pages(session, row))
     sources = list(filter(None, map(session.source_at, pages_of(session, row))))
-    held, reason = cells_of(session, row), current.opened.reason
-    kept = [session.evidence[key] for column in columns for key in held[column.id].evidence_ids]
-    queries = {column.id: _queries(session, row, column) for column in columns}
-    looks = 2 if reason in ("deeper", "retry") else 1
-    tokens, names = material_for(session, looks * len(columns)), RowNames.of(table.rows)
-    searched = [query for each in standing_passes(session, row) for query in each.opened.queries]
-    unfitting = table.is_review and not any(cell.values for cell in held.values()) and reason != "deeper"
-    is_due = columns and (reason != "refresh" or bool(current.chosen and current.chosen.urls))
-    pages = PageSections(session, await context.documents(sources))
-    sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if is_due else []
-    task = RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched, _reader(context))
-    filled = await context.consult(lambda analyst: analyst.fill_row(assignment, task)) if sections else FilledRow()
-    by, stand_in = context.consulted if sections else session.model, context.stand_in
-    quotes = {quote.evidence.id: quote for section in sections for quote in section}
-    cells = await _checked(context, task, filled, quotes, read=by != NO_MODEL)
-    for key, cell in cells.items():
-        if not cell.values and held[key].values and reason == "deeper":
-            cells[key] = Filling(values=list(held[key].values), disputed=held[key].state == "disputed")
-        elif not cell.values:
-            note = f"Not in the {counted(len(sources), 'source')} read." if sources else "No page was found."
-            cells[key] = cell.model_copy(update={"note": note})
+    task = await _task(context, row, current, sources)
+    filled, by = FilledRow(), session.model
+    if task.sections:
+        filled, by = await context.consult(lambda analyst: analyst.fill_row(assignment, task)), context.consulted
+    stand_in = context.stand_in
+    picked = [value.text for cell in filled.cells.values() for value in cell.values]
+    if by == NO_MODEL and task.unfitting and picked and await is_unrelated(context, sources[0], picked):
+        filled = FilledRow(unused="It is about something else.")
+    quotes = {quote.evidence.id: quote for section in task.sections for quote in section}
+    cells, held = await _checked(context, task, filled, quotes, read=by != NO_MODEL), cells_of(session, row)
+    note = f"Not in the {counted(len(sources), 'source')} read." if sources else "No page was found."
+    for key in [key for key, cell in cells.items() if not cell.values]:
+        earlier = held.get(key) if current.opened.reason == "deeper" else None
+        if earlier and earlier.values and earlier.state != "typed":
+            cells[key] = Filling(values=list(earlier.values), disputed=earlier.state == "disputed")
+        else:
+            cells[key] = cells[key].model_copy(update={"note": note})
     cited = [key for cell in cells.values() for value in cell.values for key in value.sentence.evidence_ids]
-    nothing = "It holds nothing on the question." if unfitting and not cited else ""
     context.emit(
         RowFilled(
             pass_id=current.opened.id,
@@ -88,7 +82,7 @@ async def _fill(context: Context) -> None:
             cells=cells,
             evidence=[quotes[key].evidence for key in dict.fromkeys(cited) if key in quotes],
             source_ids=[source.id for source in sources],
-            unused=filled.unused or nothing,
+            unused=filled.unused or ("It holds nothing on the question." if task.unfitting and not cited else ""),
             by=by,
             stand_in=stand_in,
             resources=resources,
@@ -96,20 +90,27 @@ async def _fill(context: Context) -> None:
     )
 
 
+async def _task(context: Context, row: Row, current: RowPass, sources: list[Source]) -> RowTask:
+    session, table, reason = context.session, context.session.table, current.opened.reason
+    columns = [column for column in table.columns if column.id in current.opened.column_ids]
+    held, names = cells_of(session, row), RowNames.of(table.rows)
+    kept = [session.evidence[key] for column in columns for key in held[column.id].evidence_ids]
+    queries = {column.id: _queries(session, row, column) for column in columns}
+    tokens = material_for(session, len(columns) * (2 if reason in ("deeper", "retry") else 1))
+    unfitting = table.is_review and not any(cell.values for cell in held.values()) and reason != "deeper"
+    searched = [query for each in standing_passes(session, row) for query in each.opened.queries]
+    has_news = reason != "refresh" or bool(current.chosen and current.chosen.urls)
+    pages = PageSections(session, await context.documents(sources))
+    sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if columns and has_news else []
+    load_reader = cross_encoder_loader(context)
+    return RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched, load_reader)
+
+
 def _queries(session: Session, row: Row, column: Column) -> list[str]:
     """What the last look at the cell missed comes first."""
     suggested = [each.next_query for _, each in fillings(standing_passes(session, row), column.id) if each.next_query]
     asked = [session.goal] if session.table.is_review else []
     return [*suggested[:1], column.name, *session.table.wordings.get(column.id, ()), *asked]
-
-
-def _reader(context: Context) -> LoadReader:
-    loop, goal, download = asyncio.get_running_loop(), context.session.goal, context.session.cut != "stop"
-
-    def notify(message: str) -> None:
-        loop.call_soon_threadsafe(context.notify, message)
-
-    return lambda: load_cross_encoder(context.settings.ranking, language_of(goal), notify, download)
 
 
 def _share_of_the_budget(context: Context) -> Allowance:
