@@ -6,7 +6,6 @@ from deep_tui.session.records import Evidence, Source
 
 ANSWERS = 0.5
 """From this score up, a passage answers what it was ranked for."""
-_SURROUNDING = 400
 
 
 @dataclass(frozen=True)
@@ -25,18 +24,9 @@ class Quote:
     kept: bool = False
     """The brief that is being replaced had it."""
     trusted: bool = False
-    page_text: str = field(default="", repr=False, compare=False)
     scores: dict[str, float] = field(default_factory=dict, compare=False)
     """Its score for each topic that found it, by the topic's id."""
 
     @property
     def answers(self) -> bool:
         return self.score >= ANSWERS
-
-    @property
-    def before(self) -> str:
-        return self.page_text[max(0, self.evidence.start - _SURROUNDING) : self.evidence.start]
-
-    @property
-    def after(self) -> str:
-        return self.page_text[self.evidence.end : self.evidence.end + _SURROUNDING]

@@ -14,7 +14,8 @@ from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.standing import predates
 from deep_tui.session.records import Evidence, Source
 from deep_tui.settings import Settings
-from deep_tui.text.words import language_of
+from deep_tui.settings.model import NO_MODEL
+from deep_tui.text.words import language_of, names_in, tokens
 
 _SPREAD = 4
 """Log odds are divided by this, so that scores near 1 still tell passages apart."""
@@ -23,6 +24,9 @@ _WORTH_KEEPING = 7
 _PULL_OF_THE_PAGE = 0.4
 _TABLE_ROW = 3
 """What a row is given back in log odds, since cross-encoders know only prose."""
+_IN_DOUBT = -0.1
+_LONG_FILE = 200
+"""Passages."""
 _MOST_EMBEDDED = 120
 _threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
@@ -54,6 +58,8 @@ class Ranker:
     ) -> list[Quote]:
         """The best passages, best first. If `strict`, there are none unless one `answers`. Blocks.
 
+        A long file on something that the question names still gives its nearest passages, scored as not answering.
+
         `queries` begins with what is asked, best as a whole question, and the rest only help to find candidates.
         `question` is the user's own, and `seen` the quotes already kept. The cross-encoder `reads` that many passages,
         twice `limit` by default and none in a `hurry`. `leniency` is added to its log odds. A `broad`
@@ -68,7 +74,7 @@ class Ranker:
         model = None if hurry or not waiting else load_cross_encoder(self._settings, language, *self._loading)
         if model:
             judged = _read(model, queries[0], waiting, reads)
-            if strict and max(judged.values()) + leniency < 0:
+            if strict and max(judged.values()) + leniency < 0 and not _is_long_file_on(queries[0], waiting[0]):
                 unread = [each for each in waiting if each not in judged]
                 judged |= _read(model, queries[0], self._by_meaning(queries[0], unread, language, reads), reads // 2)
         else:
@@ -76,7 +82,9 @@ class Ranker:
                 each: each.log_odds_by_words for each in waiting[: reads + len(seen)] if each.coverage or not strict
             }
         best = max(judged.values(), default=0) + (leniency if model else 0)
-        if not judged or (strict and best < 0):
+        if judged and best < 0 and _is_long_file_on(queries[0], waiting[0]):
+            best = _IN_DOUBT
+        elif not judged or (strict and best < 0):
             return []
         # What is known of the pages reorders their passages, but has no say in whether there is an answer.
         worth = {each: log_odds + each.prior for each, log_odds in judged.items()}
@@ -98,7 +106,8 @@ class Ranker:
     def _by_meaning(self, asked: str, unread: list[Candidate], language: str, reads: int) -> list[Candidate]:
         """The answer may be in other words. A passage is embedded once, whatever is asked of it later."""
         name = self._settings.embedding_model if language == "en" else self._settings.multilingual_embedding_model
-        embedder = load_embedder(len(unread) > reads, *self._loading, name)
+        is_needed = len(unread) > reads and self._settings.embedding_model != NO_MODEL
+        embedder = load_embedder(is_needed, *self._loading, name)
         if embedder is None:
             return unread
         unread = unread[:_MOST_EMBEDDED]
@@ -118,6 +127,13 @@ def _read(model: CrossEncoder, asked: str, waiting: list[Candidate], reads: int)
     worst = min(pages.values(), default=0)
     further = sorted(waiting[first:], key=lambda each: -each.promise - pages.get(each.page, worst))
     return judged | {each: log_odds(each) for each in further[: reads - first]}
+
+
+def _is_long_file_on(asked: str, candidate: Candidate) -> bool:
+    """So little of it is read that nobody can say that it holds no answer."""
+    names = (name.casefold() for name in names_in(f"of {asked}"))
+    is_long = candidate.source.kind == "file" and len(candidate.page.passages) > _LONG_FILE
+    return is_long and any(name.split()[0] in tokens(candidate.page.name) for name in names)
 
 
 def _score(log_odds: float) -> float:

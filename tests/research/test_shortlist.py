@@ -17,3 +17,36 @@ async def test_pages_at_hand_are_ranked_while_a_search_is_out_and_a_fault_there_
     await until(lambda: len(rehearsed) > 1)
     assert rehearsed[0] and not run.session.outcomes.failures and not run.error
     await run.close()
+
+
+def notes(tmp_path, **texts):
+    (folder := tmp_path / "notes").mkdir()
+    for name, text in texts.items():
+        (folder / f"{name}.md").write_text(text, encoding="utf-8")
+    return {"search__docs": [str(folder)], "search__providers": []}
+
+
+async def test_a_question_that_nothing_answers_ends_with_the_nearest_pages(world, local_models):
+    run = await world.finish("Who designed the logo of the Harbour battery?", model=False)
+    assert run.session.status == "no_evidence"
+    assert "The nearest: “Harbour battery" in run.session.ending.message
+
+
+async def test_a_part_that_nothing_answers_says_so(world, local_models):
+    run = await world.finish(f"{QUESTION} Who designed its logo?", model=False)
+    *answered, heading, note = run.session.report.sections[0].blocks
+    assert any(block.kind == "quote" for block in answered)
+    assert "logo" in heading.text and note.text == "Nothing that was read answers this."
+
+
+async def test_a_chat_model_is_shown_the_notes_where_no_word_matches(world, tmp_path):
+    note = "Staff may stay away for thirty days each summer on full pay."
+    await world.finish("How long is vacation?", **notes(tmp_path, rules=note))
+    assert any(note in str(request.body) for request in world.model.requests)
+
+
+async def test_a_file_is_found_by_a_part_of_its_compound(world, tmp_path):
+    answer = "Unsere Luftwärmepumpe war im Betrieb sehr leise."
+    files = notes(tmp_path, haus=answer, garten="Im Betrieb blühen Rosen und Tulpen.")
+    run = await world.finish("Wie leise ist eine Wärmepumpe im Betrieb?", model=False, **files)
+    assert run.session.report.answer() == answer

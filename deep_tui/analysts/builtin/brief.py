@@ -12,9 +12,10 @@ from deep_tui.analysts.protocol import Assignment, Material, Topic
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.narration import place
 from deep_tui.session.report import Block, Section, Sentence, Verdict
-from deep_tui.strings import count_words
+from deep_tui.strings import count_words, one_line
 from deep_tui.text.sentences import ends_sentence, sentence_spans
 
+_LONGEST_TITLE = 90
 _MOST_PARTS = 5
 """With more topics than this, the opening answers each chapter instead."""
 
@@ -39,7 +40,8 @@ def write(assignment: Assignment, material: Material, judge: Judge) -> list[Sect
             for chapter, topic in asked
             if topic.id in ids and topic.title in material.gaps and not any(topic.id in each.scores for each in found)
         ]
-        for title, blocks in (label, _quoted(quotes, assignment.limits.length)), *gaps:
+        doubt = [Block(kind="note", text=phrases.doubtful)] if quotes and not any(q.answers for q in quotes) else []
+        for title, blocks in (label, [*doubt, *_quoted(quotes, assignment.limits.length)]), *gaps:
             answer += _headed(title if len(asked) > 1 else "", blocks)
     if material.direct or not any(openings):
         blocks = [*answer, *_headed(phrases.related if answer else "", _quoted(rest, assignment.limits.length))]
@@ -98,7 +100,7 @@ def _quoted(quotes: Sequence[Quote], words: int | None = None) -> list[Block]:
 
 
 def _origin(quote: Quote) -> str:
-    source, title = quote.source, page_title(quote.source.title)
+    source, title = quote.source, one_line(quote.source.title, _LONGEST_TITLE)
     heading = page_title("".join(quote.evidence.headings[-1:]))
     where = title if heading.casefold().rstrip("…") in source.title.casefold() else f"{title} › {heading}"
     page = f"p. {quote.evidence.page}" if quote.evidence.page else ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from deep_tui.analysts.builtin.wording import keywords
-from deep_tui.ranking.quotes import Quote
+from deep_tui.ranking.quotes import ANSWERS, Quote
 from deep_tui.text.words import names_in, terms
 
 _CONFIDENT = 0.75
@@ -23,15 +23,19 @@ def chain(question: str, first: Sequence[Quote], quotes: Sequence[Quote], langua
     chosen, waiting = list(first), list(quotes)
 
     def worth(quote: Quote) -> float:
-        own = said_in(quote, language) & wanted
-        news = own.difference(*(said_in(each, language) for each in chosen))
-        links = (_link(each, quote, wanted, language) / (1 + place / 2) for place, each in enumerate(chosen))
+        """Nothing, if it neither answers nor leads anywhere."""
+        news = (said_in(quote, language) & wanted).difference(*(said_in(each, language) for each in chosen))
+        ties = (_is_about(quote, each, wanted, language) / (1 + place / 2) for place, each in enumerate(chosen))
         named = bool(title := _title(quote, language)) and title <= wanted
-        gain = max(links, default=0) / 2 + len(news) / max(len(wanted), 1) + named / 4
-        return (quote.score + gain) * (0.6 if any(each.source == quote.source for each in chosen) else 1)
+        gain = (max(ties, default=0) + len(news) / max(len(wanted), 1) + named / 2) / 2
+        leads_on = gain or (
+            quote.score >= ANSWERS / 2 and any(_share_a_name(quote, each, wanted, language) for each in chosen[:3])
+        )
+        return quote.score + gain if quote.answers or leads_on else 0
 
-    while waiting and len(chosen) < most:
-        chosen.append(waiting.pop(max(range(len(waiting)), key=lambda place: worth(waiting[place]))))
+    while waiting and len(chosen) < most and worth(best := max(waiting, key=worth)):
+        waiting.remove(best)
+        chosen.append(best)
     return chosen[len(first) :]
 
 
@@ -43,15 +47,15 @@ def _title(quote: Quote, language: str) -> frozenset[str]:
     return _terms(quote.source.title.split(" (")[0], language)
 
 
-def _link(earlier: Quote, quote: Quote, wanted: frozenset[str], language: str) -> float:
-    """Strong when one's page is about a name in the other, and weak when they only share a name."""
-    if earlier.source.title == quote.source.title:
-        return 0
-    for strength, one, other in ((1, quote, earlier), (0.7, earlier, quote)):
-        if (title := _title(one, language)) - wanted and title <= said_in(other, language):
-            return strength
+def _is_about(quote: Quote, earlier: Quote, wanted: frozenset[str], language: str) -> bool:
+    """The page of one is about something that the other brings in."""
+    pairs = () if earlier.source.title == quote.source.title else ((quote, earlier), (earlier, quote))
+    return any((title := _title(one, language)) - wanted and title <= said_in(other, language) for one, other in pairs)
+
+
+def _share_a_name(quote: Quote, earlier: Quote, wanted: frozenset[str], language: str) -> bool:
     shared = _names(earlier.evidence.quote) & _names(quote.evidence.quote)
-    return 0.4 * any(_terms(name, language) - wanted for name in shared)
+    return any(_terms(name, language) - wanted for name in shared)
 
 
 @lru_cache(maxsize=1024)

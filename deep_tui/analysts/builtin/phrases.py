@@ -11,6 +11,7 @@ class Phrases(NamedTuple):
     """A title, and also the words that a search for counter-evidence adds."""
     overview: str
     unanswered: str
+    doubtful: str
 
 
 _PHRASES = {
@@ -21,8 +22,17 @@ _PHRASES = {
         "Limitations and drawbacks",
         "overview",
         "Nothing that was read answers this.",
+        "No passage clearly answers this. These come nearest.",
     ),
-    "zh": Phrases(("chinese", "中文"), "最相关的段落", "相关段落", "局限与争议", "综述", "所读材料均未回答此问题。"),
+    "zh": Phrases(
+        ("chinese", "中文"),
+        "最相关的段落",
+        "相关段落",
+        "局限与争议",
+        "综述",
+        "所读材料均未回答此问题。",
+        "没有段落明确回答此问题，以下是最接近的。",
+    ),
     "ja": Phrases(
         ("japanese", "日本語"),
         "最も関連する箇所",
@@ -30,6 +40,7 @@ _PHRASES = {
         "限界と欠点",
         "概要",
         "読んだ資料に答えはありませんでした。",
+        "明確な答えはなく、最も近い箇所を示します。",
     ),
     "de": Phrases(
         ("german", "deutsch"),
@@ -38,6 +49,7 @@ _PHRASES = {
         "Grenzen und Nachteile",
         "Überblick",
         "Keine der gelesenen Quellen beantwortet das.",
+        "Keine Stelle beantwortet das eindeutig. Diese kommen am nächsten.",
     ),
     "fr": Phrases(
         ("french", "français"),
@@ -46,6 +58,7 @@ _PHRASES = {
         "Limites et inconvénients",
         "aperçu",
         "Aucune des sources lues n’y répond.",
+        "Aucun passage n’y répond clairement. Voici les plus proches.",
     ),
     "es": Phrases(
         ("spanish", "español"),
@@ -54,6 +67,7 @@ _PHRASES = {
         "Límites y desventajas",
         "resumen",
         "Ninguna de las fuentes leídas lo responde.",
+        "Ningún pasaje lo responde con claridad. Estos son los más cercanos.",
     ),
     "ru": Phrases(
         ("russian", "русский"),
@@ -62,6 +76,7 @@ _PHRASES = {
         "Ограничения и недостатки",
         "обзор",
         "В прочитанных источниках ответа нет.",
+        "Ясного ответа нет. Вот ближайшие фрагменты.",
     ),
     "ar": Phrases(
         ("arabic", "العربية"),
@@ -70,6 +85,7 @@ _PHRASES = {
         "القيود والعيوب",
         "نظرة عامة",
         "لا يجيب أي من المصادر المقروءة عن هذا.",
+        "لا يجيب أي مقطع عن هذا بوضوح، وهذه أقربها.",
     ),
 }
 

@@ -10,7 +10,6 @@ from deep_tui.analysts.builtin.series import Series
 from deep_tui.analysts.builtin.subject import key_phrase, standing_alone
 from deep_tui.analysts.builtin.wording import heading_of, keywords, query_of, title_of, unasked
 from deep_tui.analysts.protocol import Assignment, Topic
-from deep_tui.ranking.quotes import Quote
 from deep_tui.settings.ranking import RankingSettings
 from deep_tui.text.words import names_in
 
@@ -24,7 +23,7 @@ _SCHOLARLY = re.compile(
 )
 
 
-def plan(assignment: Assignment, glimpses: Sequence[Quote] = (), ranking: RankingSettings | None = None) -> list[Topic]:
+def plan(assignment: Assignment, ranking: RankingSettings | None = None) -> list[Topic]:
     """A chapter for each thing asked, with a topic for each thing that it is asked of."""
     limits = assignment.limits
     reading = read_question(assignment.question)

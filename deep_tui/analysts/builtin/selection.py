@@ -23,9 +23,9 @@ _CONCLUSION = re.compile(
     r"|fazit|schlussfolgerung|вывод|заключение|结论|結論|الخلاصة)",
     re.IGNORECASE,
 )
-_FAINT = 0.3
+_FAINT = 0.25
 """Below this score a quote only pads the brief."""
-_MOST_FOR_A_FACT = 12
+_MOST_FOR_A_FACT, _STEPS = 7, 12
 _MOST_JUDGED = 6
 """Pairs that the entailment model reads, for the sides of a claim and again for paraphrases."""
 _LIKELY, _SURE = 0.5, 0.9
@@ -45,13 +45,14 @@ def select(
         taken = {quote.evidence.id for quote in openings[-1]}
         waiting = [quote for quote in waiting if quote.evidence.id not in taken]
     shown = [quote for opening in openings for quote in opening]
-    if reading.wants_fact and len(parts) == 1 and not is_settled(reading.asked, quotes, reading.language):
-        steps = chain(reading.asked, shown, waiting, reading.language, _MOST_FOR_A_FACT)
-        ordered = [*steps, *(quote for quote in _in_turns(waiting) if quote not in steps and quote.answers)]
-    else:
-        ordered = _in_turns([quote for quote in waiting if quote.score >= _FAINT])[
-            : _MOST_FOR_A_FACT if reading.wants_fact else None
-        ]
+    ordered = _in_turns([quote for quote in waiting if quote.score >= _FAINT])
+    if reading.wants_fact and len(parts) == 1:
+        is_direct = is_settled(reading.asked, quotes, reading.language)
+        few = (
+            ordered[:_MOST_FOR_A_FACT] if is_direct else chain(reading.asked, shown, waiting, reading.language, _STEPS)
+        )
+        # A figure that is asked for may have to be worked out from several rows.
+        ordered = [*few, *(quote for quote in ordered if quote.evidence.table_header and quote not in few)]
     required = [quote for quote in waiting if quote.pinned or quote.kept]
     words -= sum(count_words(quote.evidence.quote) for quote in (*shown, *required))
     rest: list[Quote] = []
@@ -93,7 +94,8 @@ def _opening(reading: Reading, quotes: list[Quote], alone: bool, judge: Judge) -
         return []
     best = quotes[0]
     if reading.claim or not reading.wants_fact:
-        best = next((each for each in quotes if each.source == best.source and _concludes(each)), best)
+        conclusion = next((each for each in quotes if each.source == best.source and _concludes(each)), best)
+        best = replace(conclusion, score=best.score)
     others = [each for each in quotes if each.source != best.source and each.answers][: _MOST_JUDGED - 1]
     if not (alone and reading.claim and others and (model := judge(reading.language))):
         return [best]

@@ -179,7 +179,6 @@ class Context:
         return Quote(
             evidence,
             source,
-            page_text=await self.store.text(source.text_hash),
             pinned=self.session.direction.quotes.get(evidence.id) == "pin",
             trusted=within(source.url, self.session.trusted_domains),
         )

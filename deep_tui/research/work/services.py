@@ -46,7 +46,7 @@ class Services:
 
     @cached_property
     def documents(self) -> LocalDocuments:
-        return LocalDocuments(self.settings.search.docs, self.settings)
+        return LocalDocuments(self.settings.search.docs, self.settings, all_if_few=True)
 
     async def provider(self, name: str, language: str, model: str | None, meter: "Meter") -> SearchProvider:
         """`model` and `meter` are for the model's own search."""

@@ -19,7 +19,7 @@ from deep_tui.sources.local.batches import ScanProgress, batches_of
 from deep_tui.sources.local.bibliography.files import read_bibliography
 from deep_tui.sources.local.bibliography.matching import Bibliography
 from deep_tui.sources.local.files import Outcome, forget, read_files, stamp_of
-from deep_tui.sources.local.index import IndexedText, MemoryIndex, TextIndex
+from deep_tui.sources.local.index import IndexedText, IndexHit, MemoryIndex, TextIndex
 from deep_tui.strings import digest
 
 # Hidden files, the lock files of Office, and what tools generate.
@@ -46,7 +46,9 @@ async def read_file(path: Path, settings: Settings, notify: Notify = ignore) -> 
 
 
 class LocalDocuments:
-    def __init__(self, paths: list[str], settings: Settings) -> None:
+    def __init__(self, paths: list[str], settings: Settings, *, all_if_few: bool = False) -> None:
+        """With `all_if_few`, a search that no word matches gives a small folder whole, for a model to read."""
+        self._all_if_few = all_if_few
         self._roots = sorted({_absolute(Path(path)) for path in paths})
         self._settings = settings
         self._index = TextIndex(f"docs-{digest(*(root.as_uri() for root in self._roots))}")
@@ -72,10 +74,10 @@ class LocalDocuments:
             try:
                 if time.monotonic() - self._scanned_at > _SECONDS_BETWEEN_SCANS:
                     await self._scan(notify)
-                hits = await asyncio.to_thread(self._index.search, query, self._settings.search.results)
+                hits = await asyncio.to_thread(self._hits, query)
             except CacheError as error:
                 await self._scan_without_cache(error, notify)
-                hits = await asyncio.to_thread(self._index.search, query, self._settings.search.results)
+                hits = await asyncio.to_thread(self._hits, query)
         return [Found(Hit(url=hit.key, title=hit.title, snippet=hit.snippet)) for hit in hits]
 
     async def read(self, path: Path, notify: Notify) -> Document:
@@ -87,6 +89,10 @@ class LocalDocuments:
             if self._bibliography is None:
                 await asyncio.to_thread(self._list)
         return await asyncio.to_thread((self._bibliography or Bibliography({})).describe, path, document)
+
+    def _hits(self, query: str) -> list[IndexHit]:
+        most = self._settings.search.results
+        return self._index.search(query, most) or (self._index.all_if_few(most) if self._all_if_few else [])
 
     async def _scan_without_cache(self, error: CacheError, notify: Notify) -> Listing:
         notify(f"{error}. Your files are read without it, which takes longer.")

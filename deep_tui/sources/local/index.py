@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from deep_tui.cache import cache_database
 from deep_tui.strings import one_line
 from deep_tui.text.sentences import sentence_spans
-from deep_tui.text.words import terms
+from deep_tui.text.words import forms_of, language_of, stop_words, terms
 
 _SCHEMA = """
 create table if not exists entries (id integer primary key, key text unique, stamp text, title text);
 create virtual table if not exists sections using fts5(
     title, body, text unindexed, tokenize = "ascii tokenchars '.,+#'"
 );
+create virtual table if not exists vocabulary using fts5vocab(sections, row);
 """
 # A section's rowid begins with its entry's id, so an entry's sections are found without a scan.
 _SECTION_BITS = 20
@@ -78,18 +79,28 @@ class TextIndex:
                 _delete(database, key)
 
     def search(self, query: str, limit: int) -> list[IndexHit]:
-        """Best first. Any of the query's terms may match."""
-        wanted = list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
+        """Best first. Any of the query's terms may match, and outside English so may a compound of one."""
+        language = language_of(query)
+        words = " ".join(word for word in query.split() if language == "en" or word.lower() not in stop_words(language))
+        wanted = list(dict.fromkeys(terms(words)))[:_MOST_TERMS]
         if not wanted:
             return []
         matches = []
         with self._open() as database:
             database.execute("begin")  # another run may replace a text between finding it and fetching it
-            expression = " OR ".join(f'"{term}"' for term in wanted)
+            if language != "en":
+                vocabulary = {term for (term,) in database.execute("select term from vocabulary")}
+                wanted += [form for term in wanted for form in forms_of(term, vocabulary, language)][:_MOST_TERMS]
+            expression = " OR ".join(f'"{term}"' for term in dict.fromkeys(wanted))
             for key, title, rowid, score in database.execute(_BEST_SECTIONS, (expression, limit)).fetchall():
                 (text,) = database.execute("select text from sections where rowid = ?", (rowid,)).fetchone()
                 matches.append(IndexHit(key, title, _snippet(text, set(wanted)), score))
         return matches
+
+    def all_if_few(self, most: int) -> list[IndexHit]:
+        with self._open() as database:
+            entries = database.execute("select key, title from entries order by key limit ?", [most + 1]).fetchall()
+        return [IndexHit(key, title, "", 0) for key, title in entries if len(entries) <= most]
 
     def _open(self) -> AbstractContextManager[sqlite3.Connection]:
         return cache_database(f"index/{self._name}", _SCHEMA)
