@@ -2,7 +2,7 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from deep_tui.children import per_process
@@ -15,13 +15,15 @@ from deep_tui.ranking.standing import predates
 from deep_tui.session.records import Evidence, Source
 from deep_tui.settings import Settings
 from deep_tui.settings.model import NO_MODEL
-from deep_tui.text.words import language_of, names_in, tokens
+from deep_tui.strings import count_words
+from deep_tui.text.words import language_of, names_in, terms
 
+SHORT_QUESTION = 14
+"""Words."""
 _SPREAD = 4
 """Log odds are divided by this, so that scores near 1 still tell passages apart."""
 _WORTH_KEEPING = 7
 """How far below the best a passage may be, in log odds."""
-_PULL_OF_THE_PAGE = 0.4
 _TABLE_ROW = 3
 """What a row is given back in log odds, since cross-encoders know only prose."""
 _IN_DOUBT = -0.1
@@ -56,14 +58,14 @@ class Ranker:
         leniency: float = 0,
         broad: bool = False,
     ) -> list[Quote]:
-        """The best passages, best first. If `strict`, there are none unless one `answers`. Blocks.
-
-        A long file on something that the question names still gives its nearest passages, scored as not answering.
+        """The best passages, best first. Blocks.
 
         `queries` begins with what is asked, best as a whole question, and the rest only help to find candidates.
         `question` is the user's own, and `seen` the quotes already kept. The cross-encoder `reads` that many passages,
-        twice `limit` by default and none in a `hurry`. `leniency` is added to its log odds. A `broad`
-        question wants a subject explained, and not one fact.
+        twice `limit` by default and none in a `hurry`. A `broad` question wants a subject explained, and not one fact.
+
+        If `strict`, there are none unless one `answers`, or it is in doubt whether one does: the best falls short by
+        less than `leniency` in log odds, or its page is about something that the question names and may lead on.
         """
         language = language_of(question or queries[0])
         documents = [(source, text) for source, text in documents if not predates(source.publication, since)]
@@ -74,30 +76,22 @@ class Ranker:
         model = None if hurry or not waiting else load_cross_encoder(self._settings, language, *self._loading)
         if model:
             judged = _read(model, queries[0], waiting, reads)
-            if strict and max(judged.values()) + leniency < 0 and not _is_long_file_on(queries[0], waiting[0]):
+            bar = -math.inf if _may_lead_on(queries[0], judged) else -leniency
+            if strict and max(judged.values()) < bar:
                 unread = [each for each in waiting if each not in judged]
                 judged |= _read(model, queries[0], self._by_meaning(queries[0], unread, language, reads), reads // 2)
         else:
-            judged = {
-                each: each.log_odds_by_words for each in waiting[: reads + len(seen)] if each.coverage or not strict
-            }
-        best = max(judged.values(), default=0) + (leniency if model else 0)
-        if judged and best < 0 and _is_long_file_on(queries[0], waiting[0]):
-            best = _IN_DOUBT
-        elif not judged or (strict and best < 0):
+            judged = {c: c.log_odds_by_words for c in waiting[: reads + len(seen)] if c.coverage or not strict}
+            bar = 0
+        if not judged or (strict and max(judged.values()) < bar):
             return []
-        # What is known of the pages reorders their passages, but has no say in whether there is an answer.
-        worth = {each: log_odds + each.prior for each, log_odds in judged.items()}
-        # A page that answers is likely to stay on the subject, whatever words it goes on to use.
-        best_of = {each.page: worth[each] for each in sorted(worth, key=worth.__getitem__)}
-        worth = {each: own + _PULL_OF_THE_PAGE * (best_of[each.page] - own) for each, own in worth.items()}
-        top = max(worth.values())
-        ranked = [
-            Quote(Evidence.of(each.source, each.passage), each.source, _score(best + worth[each] - top))
-            for each in sorted(worth, key=lambda each: -worth[each])
-            if each.passage.text not in seen and (not strict or worth[each] >= top - _WORTH_KEEPING - leniency)
-        ]
-        return ranked[:limit]
+        best = max(*judged.values(), _IN_DOUBT if strict else -math.inf)
+        ranked = _ordered(judged, _WORTH_KEEPING + leniency if strict else math.inf, broad)
+        return [
+            Quote(Evidence.of(each.source, each.passage), each.source, _score(best - behind))
+            for each, behind in ranked
+            if each.passage.text not in seen
+        ][:limit]
 
     @property
     def _loading(self) -> tuple[Notify, bool]:
@@ -129,11 +123,28 @@ def _read(model: CrossEncoder, asked: str, waiting: list[Candidate], reads: int)
     return judged | {each: log_odds(each) for each in further[: reads - first]}
 
 
-def _is_long_file_on(asked: str, candidate: Candidate) -> bool:
-    """So little of it is read that nobody can say that it holds no answer."""
-    names = (name.casefold() for name in names_in(f"of {asked}"))
-    is_long = candidate.source.kind == "file" and len(candidate.page.passages) > _LONG_FILE
-    return is_long and any(name.split()[0] in tokens(candidate.page.name) for name in names)
+def _ordered(judged: dict[Candidate, float], within: float, broad: bool) -> list[tuple[Candidate, float]]:
+    """Each with how far it is behind the first. What is known of the pages counts here, but not toward an answer."""
+    worth = {each: log_odds + each.prior for each, log_odds in judged.items()}
+    # A page that answers is likely to stay on the subject, whatever words it goes on to use.
+    best_of = {each.page: worth[each] for each in sorted(worth, key=worth.__getitem__)}
+    pulled = {each: (own + best_of[each.page]) / 2 for each, own in worth.items()}
+    top = max(worth.values())
+    kept = [(each, top - (pulled if broad else worth)[each]) for each in worth if top - pulled[each] <= within]
+    return sorted(kept, key=lambda pair: pair[1])
+
+
+def _may_lead_on(asked: str, candidates: Iterable[Candidate]) -> bool:
+    """A long file is only sampled, and a long question may take several steps, of which such a page is the first."""
+    names = [own for name in names_in(f"of {asked}") if (own := set(terms(name)))]
+
+    def leads_on(each: Candidate) -> bool:
+        if each.source.kind == "file" and len(each.page.passages) > _LONG_FILE:
+            return any(name & each.page.name_terms for name in names)
+        title = set(terms(each.source.title.split(" (")[0]))
+        return count_words(asked) > SHORT_QUESTION and any(name <= title and len(title - name) < 2 for name in names)
+
+    return any(map(leads_on, candidates))
 
 
 def _score(log_odds: float) -> float:

@@ -67,10 +67,8 @@ def _bridges(question: str, progress: TopicProgress, language: str) -> Leads:
     steps = chain(question, [], progress.kept, language, _STEPS)
     leads = [(0.0, name, name) for name in names_in(question) if _unmentioned(name, progress.kept, language)]
     for number, step in enumerate(steps, 1):
-        names = dict.fromkeys([step.source.title.split(" (")[0], *names_in(step.evidence.quote)])
-        # A full name is more often the thing meant than a lone capital, as in "a Swedish film".
-        new = sorted((n for n in names if set(terms(n, language)) - set(terms(question, language))), key=_is_one_word)
         rest = _unmentioned(words, [steps[0], step], language)
+        new = _new_names(step, set(terms(question, language)), language)
         leads += [(number + place / 2, name, query_of(name, rest)) for place, name in enumerate(new)]
     followed: dict[str, str] = {}
     for _, name, query in sorted(leads):
@@ -80,8 +78,16 @@ def _bridges(question: str, progress: TopicProgress, language: str) -> Leads:
     return Leads(f"Following up {', '.join(followed[query] for query in queries)}.", queries) if queries else Leads()
 
 
-def _is_one_word(name: str) -> bool:
-    return " " not in name
+def _new_names(quote: Quote, asked: set[str], language: str) -> list[str]:
+    """Its page's title, and then first the names that closely follow words of the question, and full ones."""
+    text = quote.evidence.quote
+
+    def promise(name: str) -> float:
+        preceding = reversed(terms(text.partition(name)[0], language))
+        return sum(0.6**distance for distance, term in enumerate(preceding) if term in asked) + (" " in name) / 2
+
+    names = [quote.source.title.split(" (")[0], *sorted(names_in(text), key=promise, reverse=True)]
+    return [name for name in dict.fromkeys(names) if set(terms(name, language)) - asked]
 
 
 def _gaps(words: str, progress: TopicProgress, language: str) -> Leads:

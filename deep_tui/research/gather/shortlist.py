@@ -8,7 +8,7 @@ from functools import partial
 
 from deep_tui.analysts.builtin.question import read_question
 from deep_tui.ranking.quotes import ANSWERS, Quote
-from deep_tui.ranking.ranker import in_turn
+from deep_tui.ranking.ranker import SHORT_QUESTION, in_turn
 from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.work.context import Context
 from deep_tui.session.direction import Node
@@ -21,7 +21,6 @@ from deep_tui.text.words import terms
 
 _SHORTLIST = {"quick": 16, "standard": 24, "deep": 40}
 _BEST_FOR_A_QUERY = 3
-_SHORT_QUESTION = 14
 _MOST_LENIENT = 5
 """In the cross-encoder's log odds."""
 _UNRANKED = 0.2
@@ -66,13 +65,16 @@ def _subject(session: Session, topic: Node) -> str:
 
 
 def _leniency(session: Session, subject: str) -> float:
-    """A chat model can judge for itself. A long claim or request has many parts, and a passage bears on only some."""
+    """A chat model can judge for itself. A statement may be false, and then no passage says it, though some bear on it.
+
+    A long request has many parts, and a passage bears on only some.
+    """
     reading = read_question(session.goal)
-    if session.uses_model:
+    if session.uses_model or reading.claim not in ("", reading.parts[0].text):
         return _MOST_LENIENT
     if reading.wants_fact and not reading.claim:
         return 0
-    return min(max(count_words(subject) - _SHORT_QUESTION, 0) / 2, _MOST_LENIENT)
+    return min(max(count_words(subject) - SHORT_QUESTION, 0) / 2, _MOST_LENIENT)
 
 
 async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Quote], hurry: bool) -> list[Quote]:
