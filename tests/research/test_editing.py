@@ -5,8 +5,9 @@ import pytest
 from deep_tui.export.verify import verify
 from deep_tui.research.editing.working_copy import WorkingCopy
 from deep_tui.session.report import Verdict
+from tests.support.model import Fault
 from tests.support.web import article
-from tests.support.world import steered
+from tests.support.world import SITES, steered
 
 either_writer = pytest.mark.parametrize("model", [True, False])
 
@@ -75,6 +76,11 @@ async def test_a_sentence_whose_evidence_goes_is_flagged_and_kept(world, model):
     await steered(run, "/undo")
     assert own(session) == [mine]
 
+    await steered(run, f"/ban {' '.join(SITES)}")
+    assert [(each.text, each.doubtful) for each in session.report.sentences()] == [(mine.text, True)]
+    await steered(run, "/undo")
+    assert own(session) == [mine]
+
     page = article(source.title, "The Harbour battery was closed for good in the autumn, and stores no energy now.")
     world.web.add_page("/" + source.url.rpartition("/")[2], page, source.site)
     await steered(run, "/refresh")
@@ -94,3 +100,13 @@ async def test_a_report_can_be_replaced_by_the_users_own_text(world, model):
         ("The silo stands at Skarvik.", Verdict.UNCITED)
     ]
     assert run.session.status == "completed" and len(world.model.prompts("write")) <= 1
+
+
+async def test_an_edit_is_published_though_the_model_refuses_the_key(world):
+    run = await world.start()
+    copy = WorkingCopy.of(await run.wait())
+    world.model.fault = lambda request: Fault(status=401)
+    key = run.session.report.sentences()[0].id
+    await edited(run, copy.reword(key, f"Surely {copy.text_of(key)}"))
+    await run.close()
+    assert run.session.status == "completed" and len(own(run.session)) == 1

@@ -179,8 +179,8 @@ async def test_the_users_words_outlive_revisions_refreshes_undo_and_crashes(worl
     assert run.store.load() == session and await verify(session, run.store) == []
     in_force = [changes for key, changes in words.items() if key not in session.dialogue.undone]
     expected = {word for wrote, _ in in_force for word in wrote} - {word for _, took in in_force for word in took}
+    assert walruses(session.report.body if session.report else []) == expected
     if session.report:
-        assert walruses(session.report.body) == expected
         assert all(map(session.is_usable, cited_in(session.report.body)))
         ids = [part.id for part in walk(session.report.sections)]
         assert len(ids) == len(set(ids))
