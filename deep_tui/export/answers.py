@@ -20,11 +20,11 @@ from deep_tui.settings.research import CitationStyle
 _NAME_LENGTH = 30
 
 
-def kept_answers(session: Session) -> list[Report]:
-    """Each as a small report, so that every format can set it."""
+def kept_answers(session: Session) -> dict[str, Report]:
+    """By their questions' ids. Each is a small report, so that every format can set it."""
     replies = ((session.dialogue.replies.get(key), title) for key, title in session.dialogue.kept.items())
-    return [
-        Report(
+    return {
+        reply.asked_id: Report(
             version=1,
             title=title,
             sections=[reply.section.model_copy(update={"title": "Answer"})],
@@ -35,7 +35,7 @@ def kept_answers(session: Session) -> list[Report]:
         )
         for reply, title in replies
         if reply and reply.section
-    ]
+    }
 
 
 async def export_kept(
@@ -65,7 +65,7 @@ async def export_kept(
         write_file(path, load()(Edition(session, answer, marks, citation_style, pages)).content)
         written.append(path)
 
-    for answer in kept_answers(session):
+    for answer in kept_answers(session).values():
         pages = {}
         for key in answer.citation_numbers() if FORMATS[format].shows_pages else ():
             source = session.sources[session.evidence[key].source_id]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deep_tui.errors import SessionError
+from deep_tui.export.answers import kept_answers
 from deep_tui.export.citations import is_read_by_ocr
 from deep_tui.export.edition import Marks, choose_report
 from deep_tui.export.markdown import to_markdown
@@ -82,7 +83,7 @@ async def to_json(
         "skipped": [{"url": url, "cause": redact(cause)} for url, cause in skipped.items() if url not in read],
         "failures": [{"what": each.label, "cause": redact(each.message)} for each in session.outcomes.failures],
         "evidence": [_evidence(session, item, evidence) for item in evidence.values()],
-        "follow_ups": list(_follow_ups(session, evidence)),
+        "follow_ups": await asyncio.to_thread(_follow_ups, session, evidence, marks, citation_style),
         "usage": _usage(session.usage)
         | {"seconds": round(session.elapsed, 1)}
         | {"by_role": {role: _usage(tally) for role, tally in session.usage.by_role.items()}},
@@ -205,10 +206,25 @@ def _sentences(section: Section) -> list[Json]:
     ]
 
 
-def _follow_ups(session: Session, kept: dict[str, Evidence]) -> Iterator[Json]:
-    for key, asked in session.dialogue.asked.items():
-        section = session.dialogue.replies[key].section if key in session.dialogue.replies else None
-        yield {"question": asked.question, "sentences": _sentences(_citing_only(kept, section)) if section else []}
+def _follow_ups(
+    session: Session, kept: dict[str, Evidence], marks: Marks, citation_style: CitationStyle | None
+) -> list[Json]:
+    replies, documents = session.dialogue.replies, kept_answers(session)
+
+    def document(answer: Report) -> Json:
+        answer = answer.model_copy(update={"sections": [_citing_only(kept, each) for each in answer.sections]})
+        markdown = to_markdown(session, answer, marks=marks, citation_style=citation_style)
+        return {"title": answer.title, "markdown": markdown}
+
+    def follow_up(key: str, question: str) -> Json:
+        section = replies[key].section if key in replies else None
+        return {
+            "question": question,
+            "sentences": _sentences(_citing_only(kept, section)) if section else [],
+            "kept": document(documents[key]) if key in documents else None,
+        }
+
+    return [follow_up(key, asked.question) for key, asked in list(session.dialogue.asked.items())]
 
 
 def _usage(tally: Tally) -> Json:

@@ -6,6 +6,7 @@ import pytest
 
 from deep_tui.errors import UsageError
 from deep_tui.export.answers import export_kept
+from deep_tui.export.data import to_json
 from deep_tui.export.formats import export
 from deep_tui.export.plain import response_to
 from deep_tui.research.steering.literal import UnmetWishError, literal_edit
@@ -119,6 +120,8 @@ async def test_a_question_sees_the_report_and_earlier_turns_and_its_answer_can_b
 
     [memo] = await exported()
     assert memo.name == "report-memo-board-2026.md" and memo.read_text().startswith("# Memo: board/2026")
+    unkept, kept = (each["kept"] for each in (await to_json(session, run.store))["follow_ups"])
+    assert unkept is None and kept["title"] == "Memo: board/2026" and memo.read_text().startswith(kept["markdown"])
     memo.write_text(edited := memo.read_text() + "My own line.")
     assert await exported() != [memo] and memo.read_text() == edited
     await steered(run, "/undo")
