@@ -53,12 +53,14 @@ def is_retired(name: str) -> bool:
 
 def remarks_on_copies(config_root: Path) -> list[str]:
     """Which edited copies no step uses, or only some runs do."""
-    remarks = []
-    for name, (file, _) in edited_copies(config_root).items():
+    remarks, edited = [], edited_copies(config_root)
+    for name, (file, _) in edited.items():
         if is_retired(name):
             remarks.append(f"No step uses {file.name} any longer. Move your changes to {_SUCCESSORS[name]}.")
         elif name in _IN_PARTS:
             remarks.append(f"{file.name} is used only when the window is too small for write.jinja to see everything.")
+        elif name == "answer.jinja" and "converse.jinja" not in edited:
+            remarks.append(f"Follow-up questions no longer use {file.name}. Copy your changes to converse.jinja too.")
     return remarks
 
 

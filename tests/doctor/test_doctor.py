@@ -90,6 +90,14 @@ async def test_discord_and_langsmith_are_only_asked_who_the_key_is(web, monkeypa
     assert requests["GET", "/users/@me"]["Authorization"] == f"Bot {KEY}"
 
 
+async def test_an_edited_prompt_that_lost_its_step_is_named(home):
+    (home / "prompts").mkdir(parents=True)
+    (home / "prompts" / "answer.jinja").write_text("{{ items }} In verse: {{ question }}")
+    assert "converse.jinja" in repr((await examine({"search.providers": "none"}))["Prompts"])
+    (home / "prompts" / "converse.jinja").write_text("{{ items }} In verse: {{ question }}")
+    assert "answer.jinja" not in repr((await examine({"search.providers": "none"}))["Prompts"])
+
+
 async def test_local_faults_each_have_a_remedy(home, monkeypatch):
     (home / "prompts").mkdir(parents=True)
     (home / "prompts" / "json_only.jinja").write_text("{% broken")
