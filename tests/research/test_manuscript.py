@@ -24,6 +24,8 @@ def claims(text, is_markdown=True):
         f'Salt melts ([One][1]). Heat stays [1][2].\n\n[1]: {A} "Salt"\n[2]: {B}',
         f"Salt melts.[^salt] Heat stays.[^salt][^2]\n\n[^salt]: Lee,\n    [Salt]({A})\n[^2]: {B}",
         f"Salt melts [1]. Heat stays [1–2].\n\n**Sources**\n1. Salt. {A}\n2. Heat, at\n{B}",
+        f"Salt melts (1). Heat (1) stays (1–2).\n\n## References\n\n1. Salt. {A}\n2. Heat. {B}",
+        f"Salt melts (1). Heat stays. (1, 2)\n\n(1) {A}\n(2) {B}",
         f"Salt melts[1]. Heat stays[1, 2].\n\n[1] {A}\n[2] {B}",
         f"Salt melts.¹ Heat stays.¹,²\n\n## Notes\n\n¹ {A}\n\n² {B}",
         f"Salt melts [1]. Heat stays [1, 2].\n\n## Lähteet\n\n1. {A}\n2. {B}",
@@ -49,6 +51,22 @@ def test_words_that_only_look_like_citations_stay():
     assert claims(f"Use *.txt or *.md at {A}, for $5.", is_markdown=False) == [
         (f"Use *.txt or *.md at {A}, for $5.", [A])
     ]
+
+
+def test_numbers_in_round_brackets_stay_unless_they_cite():
+    listed = f"\n\n## References\n\n1. {A}\n2. {B}"
+    parts = "It needs (1) salt and (2) heat, says stat(2), in step (7)"
+    assert claims(f"{parts} (2).{listed}") == [(f"{parts}.", [B])]
+    assert claims(f"Salt melts [2]. It follows from (1).{listed}") == [
+        ("Salt melts.", [B]),
+        ("It follows from (1).", []),
+    ]
+
+
+def test_a_column_of_citations_keeps_its_name_and_serves_its_row():
+    text = f"| Salt | Melts at | Evidence |\n|---|---|---|\n| Nitrate | 220 °C | [1] |\n\n[1] {A}"
+    assert read_manuscript(text, by="user").sections[0].blocks[0].header == ["Salt", "Melts at", "Evidence"]
+    assert claims(text) == [("220 °C", [A])]
 
 
 def test_a_list_of_works_without_addresses_is_kept():

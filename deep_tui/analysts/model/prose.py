@@ -50,10 +50,12 @@ def titled_section(heading: str, blocks: list[Block]) -> Section:
     return Section(kind=kind or "chapter", title=SECTION_MARK.sub("", heading).strip(), blocks=blocks)
 
 
-def read_blocks(markdown: str, citable: Citable, *, keep_repeats: bool = False) -> list[Block]:
-    """A heading keeps its SECTION_MARK. A bibliography is left out, since code builds the real one."""
+def read_blocks(markdown: str, citable: Citable, *, keep_repeats: bool = False, tidy: bool = True) -> list[Block]:
+    """A heading keeps its SECTION_MARK. `tidy` leaves out a bibliography and a column of nothing but citations, since
+    code shows the real ones.
+    """
     tree = parse(markdown)
-    reader = _BlockReader(citable, Habits.of(tree))
+    reader = _BlockReader(citable, Habits.of(tree), tidy)
     reader.read(tree, [])
     blocks = _with_lead_ins(reader.blocks)
     return list(blocks) if keep_repeats else _without_repeats(blocks)
@@ -80,15 +82,15 @@ def plain_sentences(markdown: str, citable: Citable) -> list[Sentence]:
 
 
 class _BlockReader:
-    def __init__(self, citable: Citable, habits: Habits) -> None:
-        self._citable, self._habits = citable, habits
+    def __init__(self, citable: Citable, habits: Habits, tidy: bool) -> None:
+        self._citable, self._habits, self._tidy = citable, habits, tidy
         self.blocks: list[Block] = []
 
     def read(self, parent: SyntaxTreeNode, inside: list[Any], skip: int = 0) -> None:
         nodes = parent.children[skip:]
         while nodes:
             node, *nodes = nodes
-            if node.type in ("heading", "paragraph") and (entries := self._bibliography(node, nodes)):
+            if self._tidy and node.type in ("heading", "paragraph") and (entries := self._bibliography(node, nodes)):
                 nodes = nodes[entries:]
             else:
                 self._node(node, inside)
@@ -161,9 +163,8 @@ class _BlockReader:
         top, *lines = [row.children for part in table.children for row in part.children]
         header, rows = [self._text(cell) for cell in top], [[self._text(cell) for cell in line] for line in lines]
         below = rows.pop()[0] if rows and rows[-1][0].marks and not any(cell.text for cell in rows[-1]) else None
-        # A last column of nothing but citations goes, since each cell will show its own.
         cites = any(self._citable.resolve(row[-1].entries) for row in rows) and not any(row[-1].text for row in rows)
-        width = len(header) - (cites and len(header) > 1)
+        width = len(header) - (self._tidy and cites and len(header) > 1)
         cells = [
             [
                 _cell(cell, column, row[0].entries or self._shared(row[-1]) or header[column].entries)

@@ -33,7 +33,8 @@ def read_manuscript(
     marker = Marker(references, [each.url for each in citations], is_markdown=is_markdown)
     marked = marker.marked(references.body)
     citable = Citable({number: work for work, number in marker.works.items()})
-    blocks = [_as_given(each, references.entries, by) for each in read_blocks(marked, citable, keep_repeats=True)]
+    read = read_blocks(marked, citable, keep_repeats=True, tidy=by != "user")
+    blocks = [_as_given(each, references.entries, by) for each in read]
     title, sections = _parted(blocks, by)
     # The same text gives the same ids, so a hosted job's report can be read again for each new trace.
     places, whole = count(), digest(text)

@@ -6,7 +6,7 @@ from html import unescape
 from itertools import groupby
 
 from deep_tui.analysts.model.citations import MARK
-from deep_tui.research.tracing.reference_list import RAISED, YEAR, Entry, ReferenceList, code_lines
+from deep_tui.research.tracing.reference_list import RAISED, ROUND_MARK, YEAR, Entry, ReferenceList, code_lines
 from deep_tui.text.references import addresses_in
 from deep_tui.urls import normalise_url
 
@@ -27,6 +27,7 @@ _PIECE = re.compile(
       (?P<raised>[{RAISED}]+(?:[,⁻˒]\ ?[{RAISED}]+)*)
     | <(?P<enclosed>https?://[^\s<>]+)>
     | (?P<address>(?:https?://|www\.|doi:\ ?|arxiv:\ ?|10\.\d{{4,9}}/)[^\s<>"“”|\[\]\u3000-\u303f\uff00-\uffef]+)
+    | {ROUND_MARK.replace(" ", "[ ]")}
     | [(（](?P<authors>[^()（）\[\]]*?{YEAR}[^()（）\[\]/]{{0,200}})[)）]
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -39,6 +40,7 @@ _ENDS_IN_YEAR = re.compile(rf"(?:[,”\"] ?|al\. |\(){YEAR}\)?(?:, pp?\. ?[\d–
 _EMPTIED = re.compile(
     rf" ?[(（](?:(?:see|see also|cf\.|sources?:) )?((?:{_OURS}[,;； ]*(?:and )?)+)[)）]", re.IGNORECASE
 )
+_ENUMERATION = re.compile(r"(?:^|: )\(1\) \w|\(1\) \w[^.]*\(2\) \w", re.MULTILINE)
 _GOES_ON = re.compile(r" ?(?:%|[a-z])")
 _LITERAL = re.compile(r"[\\*_~$&`]")
 _CLOSERS = ".,;:!?'’*"
@@ -96,10 +98,21 @@ class Marker:
                 return self._words(found[0])
             is_number = re.fullmatch(rf"\^.*|[\d{RAISED} ,;⁻˒–-]+", label)
             return ("" if is_number else self._words(label)) + self.mark(_works(entries))
+        if found["round"]:
+            return self._round(found["round"], before, after) or found[0]
         if found["authors"]:
             # Brackets that are no citation may still hold one.
             return self._author_year(found["authors"], before) or self._scanned(found[0][:-1]) + found[0][-1]
         return self._address(found, before)
+
+    def _round(self, label: str, before: str, after: str) -> str:
+        """For "(1)" and "(2, 4–6)", unless they number a sentence's parts or belong to a name such as printf(3)."""
+        opens_a_part = re.match(r" \w", after) and (
+            not before.rpartition("\n")[2].strip() or _ENUMERATION.search(f"{before}({label}){after}")
+        )
+        if not self._references.cited_in_round_brackets or opens_a_part or before[-1:].isalnum():
+            return ""
+        return self.mark(_works(self._references.labelled(label)))
 
     def _link(self, words: str, target: str, before: str, after: str) -> str:
         if target in self._given:

@@ -26,8 +26,11 @@ _FENCE = re.compile(r"[ >]*(?:[-*+] +|\d+[.)] +)?(`{3,}|~{3,})[^`]*")
 _DEFINITION = re.compile(r" {0,3}\[(?:\^[^\]\s]+\]:|[^\[\]]+\]: *<?(?:https?://|www\.))")
 _LABEL = re.compile(
     rf"\s*(?P<bullet>[-*+•] +)?(?:\\?[\[【](?P<named>\^?[^\[\]\s]+|[\d ,–-]+|[^\[\]]+(?=\]:))\\?[\]】](?!\():?"
-    rf"|(?P<number>\d{{1,3}})[.)](?= )|(?P<raised>[{RAISED}]+))? *"
+    rf"|\(?(?P<number>\d{{1,3}})[.)](?= )|(?P<raised>[{RAISED}]+))? *"
 )
+ROUND_MARK = r"\((?P<round>\d{1,3}(?: ?[-–,;] ?\d{1,3})*)\)"
+_SQUARE_OR_RAISED = re.compile(rf"\[\^?\d+\\?[\],–-]|[.,][{RAISED}]")
+_CLOSING_ROUND_MARK = re.compile(rf"{ROUND_MARK}(?:[.。]| *(?:\||$))", re.MULTILINE)
 _LINK_TARGET = re.compile(r"\]\(")
 _NAME = re.compile(r"[^\W\d_][\w’'-]*|\d{5,}")
 _LONGEST_RANGE = 30
@@ -79,6 +82,15 @@ class ReferenceList:
         """What "2", "1, 4–6" or "^a" refers to. Nothing, unless every part of it is an entry's label."""
         found = [self._by_label.get(name) for name in labels_in(mark)]
         return [entry for entry in found if entry] if all(found) else []
+
+    @cached_property
+    def cited_in_round_brackets(self) -> bool:
+        """In a text that cites its list in another way, "(1)" is an equation or a step."""
+        lines = self.body.split("\n")
+        in_code = code_lines(lines)
+        prose = re.sub("`[^`]*`", "", "\n".join(line for place, line in enumerate(lines) if place not in in_code))
+        closing = (found["round"] for found in _CLOSING_ROUND_MARK.finditer(prose))
+        return not _SQUARE_OR_RAISED.search(prose) and any(map(self.labelled, closing))
 
     def by_author(self, names: str, year: str) -> list[Entry]:
         """The entries of that year whose names are nearest to these, and start with one or abbreviate to one."""
@@ -141,7 +153,7 @@ def _lists(lines: list[str]) -> Iterator[tuple[int, int]]:
         title = _title(lines[start]) or ""
         addressed = sum(bool(addresses_in(each)) for each in entries)
         is_a_list = bool(entries) and all(_LABEL.sub("", each, count=1) != each.lstrip() for each in entries)
-        is_marked = any(re.search(rf"\[1[\],–-]|{RAISED[1]}", line) for line in lines[:start])
+        is_marked = any(re.search(rf"[\[(]1[\]),–-]|{RAISED[1]}", line) for line in lines[:start])
         # A numbered list of notes may be the text's own claims, unless marks refer to it.
         names_works = is_a_list and (is_marked or all(re.search(YEAR, each) for each in entries))
         if BIBLIOGRAPHY.fullmatch(title) or (
@@ -150,7 +162,7 @@ def _lists(lines: list[str]) -> Iterator[tuple[int, int]]:
             found = True
             yield start + 1, end
     firsts = [place for place, line in enumerate(lines) if _labels(line) == ["1"]]
-    if firsts and not found and any(re.search(r"\[\d+[\],–-]", line) for line in lines[: firsts[-1]]):
+    if firsts and not found and any(re.search(r"\[\d+[\],–-]|\(1\)\.", line) for line in lines[: firsts[-1]]):
         entries = [" ".join(lines[first:last]) for first, last in _entries(lines, firsts[-1], len(lines))]
         if _most(sum(bool(addresses_in(each)) for each in entries), entries):
             yield firsts[-1], len(lines)
