@@ -2,6 +2,7 @@
 
 from deep_tui.export.citations import Citations, address_of, is_read_by_ocr, title_of
 from deep_tui.export.labels import label, language_code
+from deep_tui.export.tables.terminal import for_a_terminal
 from deep_tui.session import events as ev
 from deep_tui.session.layout import Inset, ItemList, Node, column_names, nest
 from deep_tui.session.markdown import prefixed
@@ -49,7 +50,9 @@ def answer_text(session: Session, section: Section | None = None) -> str:
                 for marker, item in zip(markers, node.items, strict=True)
             )
         if node.kind == "table":
-            rows = [column_names(node), *(map(filled, row.cells) for row in node.rows)]
+            rows = [column_names(node), *(list(map(filled, row.cells)) for row in node.rows)]
+            if session.table.request:
+                return for_a_terminal(rows)
             return "\n".join(one_line(" | ".join(row)) for row in rows)
         return " ".join(map(said, node.sentences)) or clean(node.text)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from deep_tui.errors import UsageError
+from deep_tui.export.plain import answer_text
 from deep_tui.research.table.estimate import estimate
 from deep_tui.session import events as ev
 from deep_tui.session.events.table import RowFilled
@@ -202,3 +203,23 @@ async def test_a_review_leaves_out_a_document_on_another_subject(world, tmp_path
     assert table.header == ["Document", "Method", "Sample", "Finding", "Limits"]
     assert [row.name for row in table.rows] == ["Harbour battery study"] and "cake.md. It is about" in notes(report)
     assert model or [each.text for each in table.rows[0].cells[1:]] == [method, sample, finding, ""]
+
+
+async def test_without_a_model_a_tables_line_comes_with_what_its_header_says(world, tmp_path):
+    (tmp_path / "docs").mkdir()
+    facts = "| Maker: | Harbour Works |\n| Filling: | basalt |"
+    sales = "| Sales (in millions) | 2021 | 2022 |\n| --- | --- | --- |\n| Revenue | 310 | 425 |\n| Costs | 90 | 95 |"
+    (tmp_path / "docs/aster.md").write_text(f"# Aster\n\n{facts}\n\n## Accounts\n\n{sales}\n")
+    settings = {"search__docs": [str(tmp_path / "docs")], "search__providers": ["none"]}
+    session = (await finish(world, request([], ["Filling", "Revenue"]), model=False, **settings)).session
+    assert values(session) == {"aster.md": ["basalt", "Revenue | 310 | 425"]}
+    assert answer_text(session).splitlines()[2:5] == [
+        "Document  Filling     Revenue",
+        "--------  ----------  --------------------------------------------------",
+        "aster.md  basalt [1]  Revenue | 310 | 425 [2] (2021 | 2022; in millions)",
+    ]
+
+
+async def test_a_table_too_wide_for_a_terminal_is_printed_a_row_at_a_time(world):
+    printed = answer_text((await finish(world, model=False)).session)
+    assert f"\n\nClary\n  Capacity: {describe('Clary', BATTERIES['Clary'])[0]} [5]\n  Price: not found\n\n" in printed

@@ -8,10 +8,12 @@ from deep_tui.analysts.builtin.paper_parts import is_part_of_a_paper, signs_of
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import Standing, cells_in
 from deep_tui.analysts.tables import FilledRow, LoadReader, RowTask
+from deep_tui.checking.figures import find_figures
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.report import Sentence, Verdict
 from deep_tui.session.table_records import REVIEW_COLUMNS, CellValue, Column, Filling
 from deep_tui.strings import count_words, one_line
+from deep_tui.text.captions import units_in
 from deep_tui.text.sentences import sentence_spans
 from deep_tui.text.words import language_of, terms
 
@@ -29,6 +31,8 @@ class _Excerpt:
     quote: Quote
     label: str = ""
     """The words that a table, or a line such as "Licence: MIT", names it by."""
+    columns: str = ""
+    """What a table's header says of its figures."""
 
     @property
     def heading(self) -> str:
@@ -60,20 +64,24 @@ def _own_excerpts(task: RowTask, subject: set[str], language: str) -> Iterator[_
             for start, end in sentence_spans(quote.evidence.quote):
                 text = quote.evidence.quote[start:end]
                 named = task.names.named_in(text)
-                if (named == {task.row.id} or (is_its_own and not named)) and "```" not in text:
+                if (named == {task.row.id} or (is_its_own and not named)) and "```" not in text and text[-1] != ":":
                     yield _Excerpt(text, quote, "".join(_LABEL.findall(text)))
 
 
 def _from_a_table(task: RowTask, quote: Quote, standing: Standing) -> Iterator[_Excerpt]:
-    cells, header = cells_in(quote.evidence.quote), cells_in(quote.evidence.table_header)
-    under = list(zip(header, cells, strict=True))[1:] if len(header) == len(cells) else []
-    compared = [(task.names.named_in(name), cell) for name, cell in under]
-    if task.row.id in task.names.named_in(cells[0]) and standing == "heads":
-        yield from (_Excerpt(cell, quote, name) for name, cell in under if cell)
-    elif any(named for named, _ in compared):
-        yield from (_Excerpt(cell, quote, cells[0]) for named, cell in compared if cell and named == {task.row.id})
-    elif standing in ("heads", "page") and any(cells[1:]):
-        yield _Excerpt(quote.evidence.quote, quote, cells[0])
+    """A table without a header, such as a box of facts, is one passage of several lines."""
+    header = cells_in(quote.evidence.table_header)
+    for line in quote.evidence.quote.splitlines():
+        label, *cells = cells_in(line)
+        under = list(zip(header[1:], cells, strict=True)) if len(header[1:]) == len(cells) else []
+        compared = [(task.names.named_in(name), cell) for name, cell in under]
+        if task.row.id in task.names.named_in(label) and standing == "heads":
+            yield from (_Excerpt(cell, quote, name) for name, cell in under if cell)
+        elif any(named for named, _ in compared):
+            yield from (_Excerpt(cell, quote, label) for named, cell in compared if cell and named == {task.row.id})
+        elif standing in ("heads", "page") and any(cells) and task.names.owners_of_heading(label) <= {task.row.id}:
+            text = line.strip("| ") if cells[1:] else cells[0]
+            yield _Excerpt(text, quote, label, " | ".join(name for name, _ in under))
 
 
 def _answer(column: Column, excerpts: list[_Excerpt], language: str, load: LoadReader) -> _Excerpt | None:
@@ -112,5 +120,9 @@ def _part_of_a_paper(column: Column, excerpts: list[_Excerpt], taken: list[_Exce
 
 
 def _quoted(excerpt: _Excerpt) -> CellValue:
-    key = excerpt.quote.evidence.id
-    return CellValue.of(Sentence(text=one_line(excerpt.text), evidence_ids=[key], verdict=Verdict.QUOTED, by="source"))
+    """A table's figures mean little without their scale and their dates."""
+    evidence, text = excerpt.quote.evidence, one_line(excerpt.text)
+    sentence = Sentence(text=text, evidence_ids=[evidence.id], verdict=Verdict.QUOTED, by="source")
+    unit = units_in(evidence.table_header).strip("()") if excerpt.columns else ""
+    date = excerpt.columns if any(each.is_year for each in find_figures(excerpt.columns)) else ""
+    return CellValue(sentence=sentence, text=text, unit=unit, date=date)

@@ -125,7 +125,8 @@ class _LineLabels:
 
     def __init__(self, sections: Sequence[PageSection], language: str) -> None:
         self._language = language
-        lines = ((each, passage.text) for each in sections for passage in each.passages if passage.text[:1] == "|")
+        tables = ((each, passage.text) for each in sections for passage in each.passages if passage.text[:1] == "|")
+        lines = ((section, line) for section, text in tables for line in text.splitlines())
         self._labels = [(section, set(terms(cells_in(line)[0], language))) for section, line in lines]
 
     def best(self, query: str, by_words: list[PageSection]) -> list[PageSection]:

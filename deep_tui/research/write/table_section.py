@@ -5,7 +5,7 @@ from deep_tui.session.cells import CellContent, cells_of, left_out, row_name
 from deep_tui.session.narration import place
 from deep_tui.session.report import Block, Cell, Section, Sentence, TableRow
 from deep_tui.session.state import Session
-from deep_tui.session.table_records import Row
+from deep_tui.session.table_records import CellValue, Row
 from deep_tui.strings import digest
 
 _DISPUTED = "Sources disagree:"
@@ -44,5 +44,11 @@ def _cell(key: str, content: CellContent) -> Cell:
     """One with no sentences is shown as not found, so one that was never looked into says so."""
     remark = _DISPUTED if content.state == "disputed" else _UNFINISHED if content.is_open and not content.values else ""
     notes = [Sentence(id=digest("remark", key), text=remark, kind="note")] if remark else []
-    sentences = [*notes, *(value.sentence for value in content.values)]
+    sentences = [*notes, *(each for value in content.values for each in _said(key, value))]
     return Cell(id=key, sentences=sentences, blank=content.state == "typed" and not sentences)
+
+
+def _said(key: str, value: CellValue) -> list[Sentence]:
+    """A source's own words can't be added to, so the unit and date from its table's header stand after them."""
+    lacking = "; ".join(each for each in (value.date, value.unit) if each and value.sentence.by == "source")
+    return [value.sentence, *[Sentence(id=digest("header", key), text=f"({lacking})", kind="note")] * bool(lacking)]
