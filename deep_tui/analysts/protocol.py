@@ -212,11 +212,6 @@ class Analyst(Protocol):
 
     async def revise(self, assignment: Assignment, revision: Revision) -> list[Patch]: ...
 
-    async def answer(
-        self, assignment: Assignment, question: str, sections: list[QuotedSection], words: int
-    ) -> list[Block]:
-        """A follow-up. No blocks if the sections hold no answer."""
-
     async def judge(self, assignment: Assignment, claims: list[Claim]) -> list[Sentence]:
         """The first claims' sentences, as many as one call holds, with verdicts. A skipped one comes back as it was."""
 

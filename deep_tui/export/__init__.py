@@ -1,1 +1,1 @@
-"""Reports as files: Markdown, HTML, PDF, DOCX, JSON and BibTeX."""
+"""Reports and tables as files. `catalogue.py` lists the formats."""

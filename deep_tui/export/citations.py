@@ -1,4 +1,4 @@
-"""Labels in the text and lines in the list of sources, in the three citation styles."""
+"""Labels in the text and lines in the list of sources, in each citation style."""
 
 import re
 from collections import defaultdict

@@ -137,9 +137,9 @@ def erase_session(session_id: str) -> None:
     _erase(_in_trash(session_id))
 
 
-def empty_trash(older_than_days: float = DAYS_IN_TRASH) -> None:
+def empty_trash() -> None:
     for store in _stores(trash_dir()):
-        if time.time() - _deleted_at(store) >= older_than_days * 86400:
+        if time.time() - _deleted_at(store) >= DAYS_IN_TRASH * 86400:
             _erase(store)
 
 

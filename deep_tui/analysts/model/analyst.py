@@ -43,11 +43,6 @@ class ModelAnalyst:
     async def revise(self, assignment: Assignment, revision: protocol.Revision) -> list[Patch]:
         return await reviser.revise(self.caller, assignment, revision)
 
-    async def answer(
-        self, assignment: Assignment, question: str, sections: list[protocol.QuotedSection], words: int
-    ) -> list[Block]:
-        return await writer.answer(self.caller, assignment, question, sections, words)
-
     async def judge(self, assignment: Assignment, claims: list[protocol.Claim]) -> list[Sentence]:
         return await judge.judge(self.caller, assignment, claims)
 

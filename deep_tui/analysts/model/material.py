@@ -26,6 +26,7 @@ class Item:
     remarks: str = ""
     heading: str = ""
     around: str = ""
+    """Always empty. Copies of older templates read it."""
     quotes: tuple[str, ...] = ()
     """For a sentence, the quotes that it cites."""
     offset: int = 0

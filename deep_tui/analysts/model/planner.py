@@ -115,9 +115,9 @@ def distinct(texts: Iterable[str], known: Iterable[str] = ()) -> list[str]:
     return kept
 
 
-def searchable(queries: Iterable[str], asked: Iterable[str] = ()) -> tuple[str, ...]:
-    """New queries of more than one term. A lone word finds nothing to the point."""
-    return tuple(query for query in distinct(queries, asked) if len(terms(query)) > 1)
+def searchable(queries: Iterable[str]) -> tuple[str, ...]:
+    """Queries of more than one term. A lone word finds nothing to the point."""
+    return tuple(query for query in distinct(queries) if len(terms(query)) > 1)
 
 
 def _key(text: str) -> str:
@@ -128,7 +128,7 @@ def _topic_of(title: str, query: str) -> Topic:
     return Topic(one_line(title, _TITLE), queries=(one_line(query, 400),))
 
 
-def _topics(planned: Sequence[PlannedTopic], assignment: Assignment, known: Iterable[str] = ()) -> tuple[Topic, ...]:
+def _topics(planned: Sequence[PlannedTopic], assignment: Assignment) -> tuple[Topic, ...]:
     by_title = {topic.title: topic for topic in reversed(planned)}
     return tuple(
         Topic(
@@ -138,7 +138,7 @@ def _topics(planned: Sequence[PlannedTopic], assignment: Assignment, known: Iter
             scholarly=topic.scholarly and assignment.scholarly_search,
             tools=topic.tools and bool(assignment.tools),
         )
-        for topic in map(by_title.__getitem__, distinct((t.title for t in planned), [*assignment.dropped, *known]))
+        for topic in map(by_title.__getitem__, distinct((t.title for t in planned), assignment.dropped))
     )
 
 

@@ -1,4 +1,4 @@
-"""How a run gathers and writes: by deep-tui's own steps, or by a provider's hosted job."""
+"""What a session is for: a report, a table, a check of a text, or a hosted job. Each puts its own steps in order."""
 
 from typing import Literal, Protocol
 
