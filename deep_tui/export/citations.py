@@ -57,7 +57,7 @@ class Citations:
             self.sources.sort(key=lambda source: (short_author(source).casefold(), self._years[source.id]))
 
     def source_of(self, evidence_id: str) -> Source:
-        return self._session.sources[self._session.evidence[evidence_id].source_id]
+        return self._session.source_of(evidence_id)
 
     def label(self, *evidence_ids: str) -> str:
         """For one sentence's evidence: "[1, 2]", "¹ ²" or "(Lee & Kim, 2021, p. 3; sqlite.org, n.d.)"."""

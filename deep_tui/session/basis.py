@@ -1,5 +1,7 @@
 """What a draft was written for. Comparing it with the present shows what must change."""
 
+from collections.abc import Iterable
+
 from pydantic import Field
 
 from deep_tui.session.operations import Constrain
@@ -28,3 +30,7 @@ class Basis(Record):
     pinned: list[str] = Field(default_factory=list)
     """Evidence ids."""
     steers: list[str] = Field(default_factory=list)
+
+    def following(self, steers: Iterable[str]) -> "Basis":
+        """With these steers too, so that undoing one of them takes the draft back."""
+        return self.model_copy(update={"steers": list(dict.fromkeys([*self.steers, *steers]))})

@@ -49,6 +49,11 @@ class Draft:
         return self.by != NO_MODEL
 
     @property
+    def steers(self) -> list[str]:
+        """The ids of those that it follows."""
+        return self.basis.steers if self.basis else []
+
+    @property
     def lineage(self) -> list["Draft"]:
         """It, and those before it back to the first draft."""
         drafts = [self]

@@ -109,7 +109,7 @@ class _Merge:
 
     def _add_section(self, section: Section) -> None:
         [added] = self._with_free_ids([section.map_sentences(self._as_it_stands)])
-        closing = (place for place, each in enumerate(self._sections) if each.kind in ("disagreements", "limits"))
+        closing = (place for place, each in enumerate(self._sections) if each.is_closing)
         place = len(self._sections) if section.kind == "limits" else next(closing, len(self._sections))
         self._sections = [*self._sections[:place], added, *self._sections[place:]]
         self._homes[section.id] = added

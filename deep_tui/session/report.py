@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from deep_tui.session.records import Record
+from deep_tui.session.records import Evidence, Record
 from deep_tui.settings.research import CitationStyle
 
 
@@ -90,6 +90,16 @@ class Sentence(Identified):
     reason: str = ""
     listed: bool = True
     """Whether the JSON export lists it. Format 1 didn't count code and the names of rows as sentences."""
+
+    @classmethod
+    def quoting(cls, evidence: Evidence) -> "Sentence":
+        return cls(text=evidence.quote, evidence_ids=[evidence.id], verdict=Verdict.QUOTED, by="source")
+
+    def citing(self, evidence_ids: Iterable[str]) -> "Sentence":
+        """With other evidence it must be checked again. What the writer claimed it to be stays."""
+        claimed = self.verdict if self.verdict in (Verdict.QUOTED, Verdict.INFERENCE) else Verdict.UNCHECKED
+        keys = list(dict.fromkeys(evidence_ids))
+        return self.model_copy(update={"evidence_ids": keys, "verdict": claimed, "reason": ""})
 
     @property
     def has_verdict(self) -> bool:
@@ -201,6 +211,11 @@ class Section(Identified):
     chapter_id: str = ""
     by: Author = "model"
     """Who wrote its title."""
+
+    @property
+    def is_closing(self) -> bool:
+        """It follows the report's own text, so what is added goes before it."""
+        return self.kind in ("disagreements", "limits")
 
     def sentences(self) -> list[Sentence]:
         return [sentence for block in self.blocks for sentence in block.all_sentences()]

@@ -248,6 +248,10 @@ class Session:
         rounds, start = self.gathering.topic_rounds.get(topic_id, []), self.gathering.restarted_at
         return [each for each in rounds if each.position >= start and each.opened.cause not in self.dialogue.undone]
 
+    def source_of(self, evidence_id: str) -> Source:
+        """The version that it was taken from."""
+        return self.sources[self.evidence[evidence_id].source_id]
+
     def source_at(self, url: str) -> Source | None:
         """Its latest version, if it has been read."""
         read = self.gathering.last_read.get(url)
@@ -339,7 +343,7 @@ class Session:
         cited = [item.id for other in others for item in other.evidence]
         cited += self.report.citation_numbers() if self.report else ()
         latest, undone = next(reversed(self.drafts.values()), None), self.dialogue.undone
-        if latest and not self.ending and undone.isdisjoint(latest.basis.steers if latest.basis else ()):
+        if latest and not self.ending and undone.isdisjoint(latest.steers):
             cited += latest.cited()
         rules, items = self.rules, [self.evidence[key] for key in dict.fromkeys(cited) if key in self.evidence]
         sources = (self.sources[key] for key in {item.source_id for item in items})  # a table has many quotes of each

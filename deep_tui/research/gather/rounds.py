@@ -89,7 +89,7 @@ async def progress_of(context: Context, topic: Node, last_round: bool = False) -
 
 def nearest_pages(session: Session) -> str:
     """For a run in which nothing answers: the pages closest by their words, or that the searches put first."""
-    quoted = (session.sources[session.evidence[each.evidence_id].source_id] for each in session.first_findings())
+    quoted = (session.source_of(each.evidence_id) for each in session.first_findings())
     chosen = (url for each in session.gathering.current_rounds if each.chosen for url in each.chosen.urls)
     pages = {page.url: page for page in (*quoted, *map(session.source_at, chosen)) if page}
     nearest = [f"“{one_line(page.title, 80)}” ({place(url)})" for url, page in pages.items()][:_NEAREST]

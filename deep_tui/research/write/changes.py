@@ -52,9 +52,7 @@ def current_draft(session: Session) -> Draft | None:
     """The latest of those that follow the fewest undone steers. So an undo brings the earlier text back for free."""
     usable = (draft for draft in standing_drafts(session) if _can_be_carried_on(session, draft))
     undone = session.dialogue.undone
-    best = min(
-        usable, key=lambda draft: len(undone.intersection(draft.basis.steers if draft.basis else ())), default=None
-    )
+    best = min(usable, key=lambda draft: len(undone.intersection(draft.steers)), default=None)
     return None if best and _is_patched_away(best) else best
 
 

@@ -6,7 +6,7 @@ from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.changes import edits_in_force
-from deep_tui.research.write.patch import copies_of
+from deep_tui.research.write.copies import copies_of, standing_citations
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Judged, Patched
 from deep_tui.session.merging import merged
@@ -61,7 +61,7 @@ async def put_in_edits(context: Context) -> None:
     sections = apply_patches(sections, [Patch(action="delete", target=key) for key in mended if not mended[key]])
     basis, cited = draft.basis or session.basis, cited_in(sections)
     if lost:  # so that undoing the steer that took the evidence away brings the citation back
-        basis = basis.model_copy(update={"steers": list(dict.fromkeys([*basis.steers, *steers]))})
+        basis = basis.following(steers)
     evidence = [*copies.values(), *(item for edit in missing for item in edit.evidence)]
     patched = Patched(
         base_id=draft.id,
@@ -81,12 +81,8 @@ def _without(session: Session, sentence: Sentence, lost: list[str], copies: dict
     gone = [key for key in sentence.evidence_ids if key in lost]
     if not gone:
         return sentence
-    keys = [
-        copies[key].id if key in copies else key for key in sentence.evidence_ids if key in copies or key not in lost
-    ]
-    if keys:
-        claimed = sentence.verdict if sentence.verdict in (Verdict.QUOTED, Verdict.INFERENCE) else Verdict.UNCHECKED
-        return sentence.model_copy(update={"evidence_ids": list(dict.fromkeys(keys)), "verdict": claimed, "reason": ""})
+    if keys := standing_citations(sentence, lost, copies):
+        return sentence.citing(keys)
     if sentence.by != "user":
         return None
     reason = _why_uncited(session, session.evidence[gone[0]])

@@ -13,14 +13,15 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.changes import Changes, changes_since, evidence_under
 from deep_tui.research.write.chase import chase_steps
 from deep_tui.research.write.check import check_steps
+from deep_tui.research.write.copies import copies_of, standing_citations
 from deep_tui.research.write.quoting import quote_block, quoted_chapter
 from deep_tui.research.write.reach import within_scope
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Patched
 from deep_tui.session.operations import Constrain
 from deep_tui.session.patches import Patch, apply_patches
-from deep_tui.session.records import Evidence, Source, evidence_id
-from deep_tui.session.report import Section, Sentence, Verdict, cited_in, sentences_in
+from deep_tui.session.records import Evidence
+from deep_tui.session.report import Section, Sentence, cited_in, sentences_in
 from deep_tui.session.state import Session
 from deep_tui.strings import digest
 
@@ -87,39 +88,14 @@ def _rearranged(session: Session, draft: Draft, changes: Changes) -> list[Patch]
     return patches
 
 
-async def copies_of(context: Context, lost: list[str]) -> dict[str, Evidence]:
-    """By the lost evidence's id, the same words in a source that may still be used."""
-    session = context.session
-    rules, wanted = session.rules, [session.evidence[key] for key in lost]
-    documents = await context.documents() if lost else []
-
-    def copy(item: Evidence, source: Source, start: int) -> Evidence:
-        end = start + len(item.quote)
-        place = {"source_id": source.id, "start": start, "end": end, "page": source.page_at(start)}
-        return item.model_copy(update={"id": evidence_id(source.id, start, end), **place})
-
-    def find() -> dict[str, Evidence]:
-        places = ((item, source, text.find(item.quote)) for item in wanted for source, text in reversed(documents))
-        found = {item.id: copy(item, source, start) for item, source, start in places if start >= 0}
-        return {key: item for key, item in found.items() if rules.allows_words(item)}
-
-    return await asyncio.to_thread(find)
-
-
 def _recited(draft: Draft, lost: list[str], copies: dict[str, Evidence]) -> list[Patch]:
     """A sentence that has other evidence keeps its words, and is checked against that."""
-    patches = []
-    for sentence in draft.sentences():
-        keys = [
-            copies[key].id if key in copies else key
-            for key in sentence.evidence_ids
-            if key in copies or key not in lost
-        ]
-        if keys and keys != sentence.evidence_ids:
-            claimed = sentence.verdict if sentence.verdict in (Verdict.QUOTED, Verdict.INFERENCE) else Verdict.UNCHECKED
-            update = {"evidence_ids": list(dict.fromkeys(keys)), "verdict": claimed, "reason": ""}
-            patches.append(Patch(action="replace", target=sentence.id, sentences=[sentence.model_copy(update=update)]))
-    return patches
+    standing = ((each, standing_citations(each, lost, copies)) for each in draft.sentences())
+    return [
+        Patch(action="replace", target=sentence.id, sentences=[sentence.citing(keys)])
+        for sentence, keys in standing
+        if keys and keys != sentence.evidence_ids
+    ]
 
 
 def _revision(
@@ -179,7 +155,7 @@ async def _unwritten_chapters(
     written = {*(section.chapter_id for section in sections), *(session.chapter_of(each.topic_id) for each in used)}
     unwritten = (key for key in changes.added if key not in written)
     chapters = [await quoted_chapter(context, key) for key in unwritten]
-    body = [section for section in sections if section.kind not in ("disagreements", "limits")]
+    body = [section for section in sections if not section.is_closing]
     return [Patch(action="insert", target=body[-1].id, sections=chapters)] if chapters and body else []
 
 

@@ -15,7 +15,7 @@ from deep_tui.session.cells import table_digest, table_evidence
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.records import Evidence
-from deep_tui.session.report import Block, Cell, Report, Section, Sentence, TableRow, Verdict
+from deep_tui.session.report import Block, Cell, Report, Section, Sentence, TableRow
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import digest
@@ -93,7 +93,7 @@ async def _disagreements(context: Context, evidence: list[Evidence]) -> Section:
 
     def quoted(side: Evidence, row_id: str) -> Cell:
         key = digest(row_id, side.id)
-        words = Sentence(id=key, text=side.quote, evidence_ids=[side.id], verdict=Verdict.QUOTED, by="source")
+        words = Sentence.quoting(side).model_copy(update={"id": key})
         return Cell(id=digest("cell", key), sentences=[words])
 
     rows = []

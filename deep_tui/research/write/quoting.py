@@ -3,7 +3,7 @@
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
 from deep_tui.research.write.changes import findings_to_write_from
-from deep_tui.session.report import Block, Section, Sentence, Verdict
+from deep_tui.session.report import Block, Section, Sentence
 from deep_tui.session.state import Session
 
 _ANSWER_WORDS = 150
@@ -16,8 +16,7 @@ def is_direct(session: Session) -> bool:
 
 
 def quote_block(quote: Quote) -> Block:
-    words = Sentence(text=quote.evidence.quote, evidence_ids=[quote.evidence.id], verdict=Verdict.QUOTED, by="source")
-    return Block(kind="quote", sentences=[words])
+    return Block(kind="quote", sentences=[Sentence.quoting(quote.evidence)])
 
 
 async def quoted_chapter(context: Context, chapter_id: str) -> Section:

@@ -52,7 +52,7 @@ async def recite(context: Context) -> None:
     context.emit(
         Patched(
             base_id=draft.id,
-            basis=basis.model_copy(update={"steers": list(dict.fromkeys([*basis.steers, *refreshes]))}),
+            basis=basis.following(refreshes),
             patches=[Patch(action="replace", target=each.id, sentences=[each], cause=_CAUSE) for each in sentences],
         )
     )

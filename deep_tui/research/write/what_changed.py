@@ -96,10 +96,10 @@ def _new_evidence(session: Session, refreshes: list[Refresh], sections: list[Sec
 
 
 def _pages(session: Session, refreshes: list[Refresh], outcome: str, cited: list[str]) -> Iterator[Sentence]:
-    titles = {session.sources[session.evidence[key].source_id].url: _title(session, key) for key in cited}
+    titles = {session.source_of(key).url: _title(session, key) for key in cited}
     for page in (page for each in refreshes for page in each.pages_that(outcome) if page.url in titles):
         yield _item(f"{titles[page.url]} ({place(page.url)}): {page.cause}")
 
 
 def _title(session: Session, evidence_id: str) -> str:
-    return one_line(session.sources[session.evidence[evidence_id].source_id].title, 60)
+    return one_line(session.source_of(evidence_id).title, 60)
