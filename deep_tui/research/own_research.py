@@ -71,10 +71,8 @@ class OwnResearch:
         return topic_state(session, topic)
 
     def stop_reason(self, session: Session) -> StopReason:
-        if session.direction.cut:
-            return StopReason.STOPPED_BY_USER
-        if session.reached():
-            return StopReason.BUDGET_REACHED
+        if reason := session.why_cut_short:
+            return reason
         chapters = session.direction.children(None)
         limits = {topic.id: verdict.limit for topic in session.topics() if (verdict := coverage_of(session, topic))}
         empty = [topic for each in chapters if not session.findings(each.id) for topic in session.topics(each.id)]

@@ -12,7 +12,7 @@ from deep_tui.session.gathering import Gathering, Round
 from deep_tui.session.operations import Brief, Question
 from deep_tui.session.outcomes import Outcomes
 from deep_tui.session.records import Evidence, Finding, Source, source_id
-from deep_tui.session.report import Report
+from deep_tui.session.report import Report, StopReason
 from deep_tui.session.rules import SourceRules
 from deep_tui.session.table import ResearchTable
 from deep_tui.session.usage import Usage
@@ -191,6 +191,12 @@ class Session:
         if self.direction.cut == "stop" or self.reached("time"):
             return "stop"
         return "wrap" if self.direction.cut or self.reached("research_time") else None
+
+    @property
+    def why_cut_short(self) -> StopReason | None:
+        if self.direction.cut:
+            return StopReason.STOPPED_BY_USER
+        return StopReason.BUDGET_REACHED if self.reached() else None
 
     @property
     def reports(self) -> list[Report]:

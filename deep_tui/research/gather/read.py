@@ -1,11 +1,11 @@
 """Read one page or file, and save its text."""
 
 import asyncio
-import time
 from functools import partial
 
 from deep_tui.errors import SourceError
 from deep_tui.research.gather.rounds import topic_of
+from deep_tui.research.gather.saving import save_source
 from deep_tui.research.gather.snippets import keep_snippets, was_read
 from deep_tui.research.gather.versions import changed_passages
 from deep_tui.research.work.context import Context
@@ -20,7 +20,6 @@ from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.sources.documents import Document
 from deep_tui.sources.fetching.policy import ClosedPageError
-from deep_tui.strings import count_words, one_line
 from deep_tui.text.words import language_of
 
 NOT_GIVEN = "This file was not given on this machine. Name it with --docs or /read."
@@ -78,21 +77,18 @@ def is_named(session: Session, url: str) -> bool:
 
 
 async def saved_version(context: Context, hit: Hit, document: Document, read_at: float = 0) -> Source:
-    text_hash, words = await context.finish(
-        lambda: (context.store.save_text(document.text), count_words(document.text))
-    )
     # A catalogue knows a paper's details better than its PDF does; a page knows its own better than a search engine.
     catalogued = hit.abstract_only or bool(hit.pdf_url or hit.publication.doi)
     details = (document.publication, hit.publication) if catalogued else (hit.publication, document.publication)
-    return Source(
-        id=context.session.version_id(hit.url, text_hash),
-        url=hit.url,
+    title = (catalogued and hit.title) or document.title or hit.title or place(hit.url)
+    return await save_source(
+        context,
+        hit.url,
+        title,
+        "paper" if catalogued else document.kind,
+        document.text,
+        read_at,
         final_url="" if document.final_url == hit.url else document.final_url,
-        title=one_line((catalogued and hit.title) or document.title or hit.title or place(hit.url), 200),
-        kind="paper" if catalogued else document.kind,
-        text_hash=text_hash,
-        words=words,
-        saved_at=read_at or time.time(),
         publication=Publication(**{name: value for publication in details for name, value in publication if value}),
         abstract_only=document.abstract_only,
         page_starts=document.page_starts,

@@ -28,11 +28,14 @@ def next_round_id(session: Session, topic_id: str) -> str:
     return f"{topic_id}.{len(session.gathering.topic_rounds.get(topic_id, [])) + 1}"
 
 
+def general_providers(session: Session) -> list[str]:
+    """Without the scholarly ones, unless there is no other."""
+    return [name for name in session.run.providers if name not in SCHOLARLY] or session.run.providers
+
+
 def searches_of(session: Session, current: Round) -> list[tuple[str, str]]:
-    """Provider and query. Scholarly providers get the topics that suit them, unless there is no other."""
-    providers = session.run.providers
-    general = [provider for provider in providers if provider not in SCHOLARLY]
-    suited = providers if topic_of(session, current).scholarly or not general else general
+    """Provider and query. Scholarly providers get only the topics that suit them."""
+    suited = session.run.providers if topic_of(session, current).scholarly else general_providers(session)
     return [(provider, query) for query in current.opened.queries for provider in suited]
 
 

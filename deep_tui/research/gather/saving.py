@@ -1,13 +1,17 @@
-"""Saving a tool's or a job's text as a source."""
+"""Saving a text as a version of a source."""
 
 import time
+from typing import Any
 
 from deep_tui.research.work.context import Context
 from deep_tui.session.records import Source, SourceKind
 from deep_tui.strings import count_words, one_line
 
 
-async def save_source(context: Context, url: str, title: str, kind: SourceKind, text: str) -> Source:
+async def save_source(
+    context: Context, url: str, title: str, kind: SourceKind, text: str, read_at: float = 0, **details: Any
+) -> Source:
+    """`read_at` is for a text that was really read earlier, and `details` are further fields of the source."""
     text_hash, words = await context.finish(lambda: (context.store.save_text(text), count_words(text)))
     return Source(
         id=context.session.version_id(url, text_hash),
@@ -16,5 +20,6 @@ async def save_source(context: Context, url: str, title: str, kind: SourceKind, 
         kind=kind,
         text_hash=text_hash,
         words=words,
-        saved_at=time.time(),
+        saved_at=read_at or time.time(),
+        **details,
     )

@@ -7,7 +7,7 @@ from deep_tui.errors import BudgetError, SourceError
 from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.gather.shortlist import rehearsing
 from deep_tui.research.work.context import Context
-from deep_tui.research.work.step import Step, unless_failed
+from deep_tui.research.work.step import Lane, Step, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.session.events import Remarked, Searched
 from deep_tui.session.gathering import Round
@@ -22,19 +22,14 @@ from deep_tui.text.references import without_references
 from deep_tui.text.words import language_of
 
 
+def search_step(provider: str, query: str, node_id: str = "", lane: Lane = "search") -> Step:
+    label = f"Searching {provider} for “{one_line(query, 80)}”"
+    return search.step(provider, query, label=label, node_id=node_id, lane=lane)
+
+
 def search_steps(session: Session, current: Round) -> list[Step]:
-    steps = (
-        search.step(
-            provider,
-            query,
-            label=f"Searching {provider} for “{one_line(query, 80)}”",
-            node_id=current.opened.topic_id,
-            lane="search",
-        )
-        for provider, query in searches_of(session, current)
-        if session.gathering.results(provider, query) is None
-    )
-    return unless_failed(session, steps)
+    unasked = (each for each in searches_of(session, current) if session.gathering.results(*each) is None)
+    return unless_failed(session, (search_step(*each, node_id=current.opened.topic_id) for each in unasked))
 
 
 def most_important_first(session: Session, steps: list[Step]) -> list[Step]:

@@ -1,14 +1,14 @@
 """What the searches showed of a page that its site keeps from us. It may be quoted, and is marked as such."""
 
 import re
-import time
 
+from deep_tui.research.gather.saving import save_source
 from deep_tui.research.work.context import Context
 from deep_tui.session.events import PageRead
-from deep_tui.session.records import Hit, Source
+from deep_tui.session.records import Hit
 from deep_tui.session.state import Session
 from deep_tui.sources.documents import Document
-from deep_tui.strings import count_words, one_line
+from deep_tui.strings import count_words
 from deep_tui.text.sentences import ends_sentence, sentence_spans
 
 _OMISSION = re.compile(r"\.{3,}|…+")
@@ -26,17 +26,8 @@ async def keep_snippets(context: Context, url: str) -> None:
     hits = [hit for found in session.gathering.searches.values() for hit in found if hit.url == url]
     if not (text := await context.finish(lambda: _quotable(hits))):
         return
-    text_hash = await context.finish(lambda: context.store.save_text(text))
-    source = Source(
-        id=session.version_id(url, text_hash),
-        url=url,
-        title=one_line(hits[0].title or url, 200),
-        text_hash=text_hash,
-        words=count_words(text),
-        saved_at=time.time(),
-        publication=hits[0].publication,
-        snippet_only=True,
-    )
+    title, publication = hits[0].title or url, hits[0].publication
+    source = await save_source(context, url, title, "web", text, publication=publication, snippet_only=True)
     if source.id not in session.sources and not was_read(session, url):
         context.emit(PageRead(source=source))
 

@@ -60,10 +60,8 @@ class HostedResearch:
         return "covered" if session.findings() else "exhausted"
 
     def stop_reason(self, session: Session) -> StopReason:
-        if session.direction.cut:
-            return StopReason.STOPPED_BY_USER
-        if session.reached():
-            return StopReason.BUDGET_REACHED
+        if reason := session.why_cut_short:
+            return reason
         return StopReason.PLAN_COMPLETED if session.findings() else StopReason.STUCK_NO_SOURCES
 
     def caveats(self, session: Session) -> list[str]:
