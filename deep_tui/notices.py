@@ -1,6 +1,7 @@
 """How any layer tells the user of something that is not worth an event."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Self
 
 Notify = Callable[[str], None]
@@ -20,6 +21,19 @@ class Progress(str):
         progress = super().__new__(cls, text)
         progress.done, progress.total = done, total
         return progress
+
+
+def from_any_thread(notify: Notify) -> Notify:
+    """Call it on the event loop, where `notify` will then run. A thread may outlive the loop."""
+    import asyncio
+
+    loop = asyncio.get_running_loop()
+
+    def relay(notice: str) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(notify, notice)
+
+    return relay
 
 
 def ignore(notice: str) -> None:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from deep_tui.errors import DeepTuiError
+from deep_tui.notices import from_any_thread
 from deep_tui.research.engine import ending
 from deep_tui.research.engine.orchestrator import Orchestrator
 from deep_tui.research.methods import method_of
@@ -28,11 +29,7 @@ class Runner:
     def __init__(
         self, session: Session, store: Store, settings: Settings, emit: Callable[[ev.Event | ev.Signal], None]
     ):
-        loop = asyncio.get_running_loop()
-
-        def notify(message: str) -> None:  # the ranker calls this from its thread
-            loop.call_soon_threadsafe(emit, ev.Notice("", one_line(redact(message))))
-
+        notify = from_any_thread(lambda message: emit(ev.Notice("", one_line(redact(message)))))
         self._session, self._store, self._settings, self._emit = session, store, settings, emit
         self._model_slots: dict[str, int] = {}
         self.services = Services(settings, session.id, notify)

@@ -5,12 +5,11 @@ import atexit
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from queue import Empty, LifoQueue
 
 from deep_tui.children import LOST, Child, per_process
 from deep_tui.errors import SourceError
-from deep_tui.notices import Notify
+from deep_tui.notices import Notify, from_any_thread
 from deep_tui.sources.documents import Document
 from deep_tui.sources.readers.raw import RawSource
 
@@ -92,12 +91,7 @@ _pool = per_process(_Pool)
 
 
 async def parse(job: RawSource, notify: Notify) -> Document:
-    pool, loop = _pool(), asyncio.get_running_loop()
-
-    def relay(notice: str) -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(notify, notice)
-
+    pool, relay = _pool(), from_any_thread(notify)
     try:
         reply = await asyncio.wrap_future(pool.threads.submit(pool.read, job, relay))
     except asyncio.CancelledError:
