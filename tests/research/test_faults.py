@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 import pytest
 
-from deep_tui.research.work.step_type import STEP_TYPES
+from deep_tui.research.work.step_type import STEP_TYPES, step_type
 from deep_tui.session import events as ev
 from deep_tui.session.report import StopReason
 from tests.support.model import Fault
@@ -50,6 +50,16 @@ async def test_a_throttled_search_shows_its_wait_and_loses_no_query(world):
     await run.wait()
     await run.close()
     assert len(waits) == 2 and not run.session.outcomes.failures and run.session.report
+
+
+def test_a_new_step_cannot_take_the_name_of_another():
+    async def read(context):
+        pass
+
+    original = STEP_TYPES["read"]
+    with pytest.raises(ValueError, match="a step called read already"):
+        step_type(on_failure="go_on")(read)
+    assert STEP_TYPES["read"] is original
 
 
 async def test_a_chapter_that_raises_is_named_and_the_others_finish(world, monkeypatch):

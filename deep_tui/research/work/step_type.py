@@ -44,6 +44,8 @@ def step_type(on_failure: OnFailure, budget_share: float = GATHERING_SHARE) -> C
     """The function's name is the step's kind, which sessions store."""
 
     def declare(perform: Work) -> StepType:
+        if perform.__name__ in STEP_TYPES:
+            raise ValueError(f"There is a step called {perform.__name__} already. Give this one another name.")
         declared = STEP_TYPES[perform.__name__] = StepType(perform, on_failure, budget_share)
         return declared
 
