@@ -1,5 +1,6 @@
 """What the engine asks of an analyst. Inputs are snapshots, so an analyst may think in a thread."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -65,6 +66,10 @@ class Assignment:
 
 QuotedSection = tuple[Quote, ...]
 """A section of a page: its passages, in order."""
+
+
+def quotes_by_id(sections: Iterable[QuotedSection]) -> dict[str, Quote]:
+    return {quote.evidence.id: quote for section in sections for quote in section}
 
 
 @dataclass(frozen=True)

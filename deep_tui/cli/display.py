@@ -34,8 +34,7 @@ def showing(run: Run, verbosity: int, events: bool, since: int) -> Iterator[None
             display.line(line.text, _STYLES.get(line.kind, "dim"))
         if display.has_bars and time.monotonic() - refreshed > _REFRESH_SECONDS:
             refreshed, now = time.monotonic(), progress(run.session)
-            phase = f"{now.phase} {now.done}/{now.total}" if now.total else now.phase
-            display.bar("run", f"{phase} · {figures(run)}", now.fraction)
+            display.bar("run", f"{now.label} · {figures(run)}", now.fraction)
 
     with display:
         for past in run.session.events[since:]:

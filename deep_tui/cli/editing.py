@@ -25,14 +25,12 @@ def edit(session_id: str, **flags: Any) -> None:
 
 
 async def _edit(session_id: str, invocation: Invocation) -> int:
-    from deep_tui.cli.delivery import check_outputs, deliver
-    from deep_tui.cli.headless import see_through
+    from deep_tui.cli.delivery import deliver
+    from deep_tui.cli.headless import open_run, see_through
     from deep_tui.errors import SessionError
     from deep_tui.research.editing.edit_file import EditFile
-    from deep_tui.research.engine.run import Run
 
-    check_outputs(invocation)
-    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    run = await open_run(session_id, invocation)
     session, tell = run.session, say if invocation.verbosity else lambda _: None
     try:
         if session.damage:

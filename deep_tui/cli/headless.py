@@ -47,9 +47,13 @@ async def research(question: str, invocation: Invocation, request: Event | None 
     return await see_through(run, invocation, 0)
 
 
-async def resume(session_id: str, invocation: Invocation) -> int:
+async def open_run(session_id: str, invocation: Invocation) -> Run:
     check_outputs(invocation)
-    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    return await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+
+
+async def resume(session_id: str, invocation: Invocation) -> int:
+    run = await open_run(session_id, invocation)
     since = len(run.session.events)
     await run.resume()
     return await see_through(run, invocation, since)
@@ -86,8 +90,7 @@ async def ask(session_id: str, question: str, then: list[str], invocation: Invoc
 
 @asynccontextmanager
 async def _steerable(session_id: str, invocation: Invocation) -> AsyncIterator[Run]:
-    check_outputs(invocation)
-    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    run = await open_run(session_id, invocation)
     try:
         if run.is_live and (invocation.overrides or invocation.files or invocation.discord):
             raise UsageError("A running session takes no flags. Steer it with /model or /budget, and export it later.")

@@ -28,16 +28,15 @@ def refresh(session_id: str, check: bool, **flags: Any) -> None:
 
 
 async def _check(session_id: str, invocation: Invocation) -> int:
-    from deep_tui.cli.delivery import check_outputs, deliver
-    from deep_tui.research.engine.run import Run
+    from deep_tui.cli.delivery import deliver
+    from deep_tui.cli.headless import open_run
     from deep_tui.research.gather.refresh.check import check_sources
 
     def notify(message: str) -> None:
         if invocation.verbosity > 1:
             say(message)
 
-    check_outputs(invocation)
-    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    run = await open_run(session_id, invocation)
     await run.close()
     found = await check_sources(run.session, run.store, run.settings, notify)
     if found.failed:
@@ -49,14 +48,11 @@ async def _check(session_id: str, invocation: Invocation) -> int:
 
 
 async def _refresh(session_id: str, invocation: Invocation) -> int:
-    from deep_tui.cli.delivery import check_outputs
-    from deep_tui.cli.headless import see_through
+    from deep_tui.cli.headless import open_run, see_through
     from deep_tui.export.plain import answer_text
-    from deep_tui.research.engine.run import Run
     from deep_tui.research.gather.refresh.telling import asking, reached_nothing
 
-    check_outputs(invocation)
-    run = await Run.open(session_id, invocation.settings, invocation.overrides, interactive=False)
+    run = await open_run(session_id, invocation)
     session, since, versions = run.session, len(run.session.events), len(run.session.reports)
     try:
         if run.is_live or session.direction.paused:

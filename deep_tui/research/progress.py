@@ -33,6 +33,10 @@ class Progress:
     fraction: float
     seconds_left: float | None
 
+    @property
+    def label(self) -> str:
+        return f"{self.phase} {self.done}/{self.total}" if self.total else self.phase
+
 
 def progress(session: Session) -> Progress:
     if session.table.request:

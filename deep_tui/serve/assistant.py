@@ -64,12 +64,10 @@ async def see_through(run: Run, report_progress: ReportProgress, seconds: float 
 
 
 def _progress_line(session: Session) -> str:
-    now = progress(session)
-    phase = f"{now.phase} {now.done}/{now.total}" if now.total else now.phase
     found = (
         f"{counted(len(session.standing_evidence()), 'quote')} from {counted(len(session.latest_sources()), 'source')}"
     )
-    return f"Session {session.id}: {phase}, {found}"
+    return f"Session {session.id}: {progress(session).label}, {found}"
 
 
 async def _outcome(run: Run) -> Outcome:

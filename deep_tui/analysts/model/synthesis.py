@@ -8,7 +8,7 @@ from deep_tui.analysts.model.citations import Citable
 from deep_tui.analysts.model.composing import compose
 from deep_tui.analysts.model.material import Item, describe
 from deep_tui.analysts.model.prose import read_sections
-from deep_tui.analysts.protocol import Assignment, Material
+from deep_tui.analysts.protocol import Assignment, Material, quotes_by_id
 from deep_tui.errors import UnusableReplyError
 from deep_tui.llm.prompts import Prompt
 from deep_tui.llm.replies import Number, Reply, at_most
@@ -31,7 +31,7 @@ async def synthesise(
     caller: Caller, assignment: Assignment, chapters: list[Section], material: Material, words: int
 ) -> list[Section]:
     """The answer and conclusions, the chapters as they are, and the closing sections."""
-    known = {quote.evidence.id: quote for section in material.sections for quote in section}
+    known = quotes_by_id(material.sections)
     cited = [known[key] for key in dict.fromkeys(key for chapter in chapters for key in chapter.cited())]
     numbers = {quote.evidence.id: number for number, quote in enumerate(cited, 1)}
     sources: dict[str, list[int]] = {}

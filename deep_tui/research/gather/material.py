@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from deep_tui.analysts.protocol import QuotedSection
+from deep_tui.analysts.protocol import QuotedSection, quotes_by_id
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.sections import PageSection, SectionIndex, in_turns
 from deep_tui.research.work.context import Context
@@ -151,5 +151,5 @@ def characters_of(section: QuotedSection) -> int:
 
 def evidence_in(sections: Iterable[QuotedSection], keys: Iterable[str]) -> list[Evidence]:
     """A citation of a passage is what makes it evidence."""
-    shown = {quote.evidence.id: quote.evidence for section in sections for quote in section}
-    return [shown[key] for key in dict.fromkeys(keys) if key in shown]
+    shown = quotes_by_id(sections)
+    return [shown[key].evidence for key in dict.fromkeys(keys) if key in shown]

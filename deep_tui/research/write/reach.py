@@ -1,6 +1,6 @@
 """Which of a model's edits a steer calls for. The rest are dropped, so that only what was asked for changes."""
 
-from deep_tui.analysts.protocol import Revision
+from deep_tui.analysts.protocol import Revision, quotes_by_id
 from deep_tui.research.write.changes import Changes, evidence_under
 from deep_tui.session.patches import Patch, ReportPart, path_to, walk
 from deep_tui.session.report import Block, Section, Sentence, TableRow
@@ -19,7 +19,7 @@ class _Scope:
     def __init__(self, session: Session, changes: Changes, revision: Revision) -> None:
         self._session, self._changes, self._revision = session, changes, revision
         self._language = language_of(session.goal)
-        shown = {quote.evidence.id for section in revision.material for quote in section}
+        shown = set(quotes_by_id(revision.material))
         self._news = shown.difference(revision.cited) if changes.found or changes.added else set(changes.pinned)
         self._news |= set(changes.pinned)
 
