@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 5000
 _MOST_COLUMNS = 50
+_NO_EVIDENCE = 3
 
 
 @click.command()
@@ -36,7 +38,7 @@ def table(
     """Research many things at once, in a table where every cell leads to its quote.
 
     Without rows, they are the files in --docs, or are found by researching SUBJECT. Without columns, they are
-    proposed. --hold-plan shows both, with an estimate of the cost, and stops before any row is researched.
+    proposed.
     """
     if [subject == (DASH,), listing == DASH, DASH in flags["docs"]].count(True) > 1:
         raise UsageError("Standard input can hold only one of the subject, the rows and a document.")
@@ -90,6 +92,7 @@ async def _look_over(subject: str, request: "TableRequested", invocation: Invoca
     from deep_tui.cli.streams import complain
     from deep_tui.research.engine.run import Run
     from deep_tui.research.table.estimate import estimate
+    from deep_tui.research.table.method import TableResearch
 
     run = await Run.create(subject, invocation.settings, request=request)
     session, settled = run.session, asyncio.Event()
@@ -102,12 +105,27 @@ async def _look_over(subject: str, request: "TableRequested", invocation: Invoca
             return 1
     finally:
         await run.close()
+    if not session.table.rows:
+        complain(TableResearch().why_empty(session))
+        return _NO_EVIDENCE
     if invocation.prints_answer:
         for title, named in (("Rows", session.table.rows), ("Columns", session.table.columns)):
             click.echo("\n  ".join([f"{title}:", *(each.name for each in named)]))
         click.echo(estimate(session).text)
-    say(f"To start: deep-tui resume {session.id}. To change it first: deep-tui open {session.id}")
+    outputs = [word for name, path in invocation.files.items() for word in (f"--{name}", path)]
+    say(f"To start: {shlex.join(['deep-tui', 'resume', session.id, *outputs])}")
+    say(f"To change it first: deep-tui open {session.id}")
     return 0
 
 
+def _fit_the_help() -> None:
+    """The flags are those of run, and some of them mean something else here, or nothing."""
+    options = {each.name: each for each in table.params if isinstance(each, click.Option)}
+    options["hold_plan"].help = "Show the rows, the columns and the likely cost, and stop."
+    options["max_iterations"].help = "With 1, an empty cell is not searched for again."
+    for name in ("hosted", "review", "sources_only", "length"):
+        options[name].hidden = True
+
+
+_fit_the_help()
 COMMANDS = [table]

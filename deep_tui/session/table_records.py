@@ -113,5 +113,7 @@ _PARTS_OF_A_PAPER = {
     "Finding": ["results we found show conclusion"],
     "Limits": ["limitations caveats however future work"],
 }
+DESCRIPTION = Column.named("Description")
+"""The column of a table that was given none, when no model or page proposes any."""
 REVIEW_COLUMNS = [Column.named(name) for name in _PARTS_OF_A_PAPER]
 REVIEW_WORDINGS = {column.id: _PARTS_OF_A_PAPER[column.name] for column in REVIEW_COLUMNS}

@@ -11,10 +11,10 @@ from deep_tui.analysts.tables import FilledRow, LoadReader, RowTask
 from deep_tui.checking.figures import find_figures
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.report import Sentence, Verdict
-from deep_tui.session.table_records import REVIEW_COLUMNS, CellValue, Column, Filling
+from deep_tui.session.table_records import DESCRIPTION, REVIEW_COLUMNS, CellValue, Column, Filling
 from deep_tui.strings import count_words, one_line
 from deep_tui.text.captions import units_in
-from deep_tui.text.sentences import sentence_spans
+from deep_tui.text.sentences import ends_sentence, sentence_spans
 from deep_tui.text.words import language_of, terms
 
 _MOST_READ = 10
@@ -23,6 +23,7 @@ _LEAST_ODDS = -2
 _LABEL = re.compile(r"\A([^:：\n]{1,40})(?:: |：)")
 _FINDING = REVIEW_COLUMNS[2]
 _FEWEST_WORDS = 4
+_WORDS_OF_A_REMARK = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,10 +43,13 @@ class _Excerpt:
 def fill_row(assignment: Assignment, task: RowTask) -> FilledRow:
     language = language_of(assignment.question)
     excerpts = list(_own_excerpts(task, set(terms(assignment.question, language)), language))
+    labelled = [each for each in excerpts if each.label]
     chosen: dict[str, _Excerpt | None] = {}
     for column in task.columns:
         if task.row.url and is_part_of_a_paper(column.id):
             chosen[column.id] = _part_of_a_paper(column, excerpts, taken=list(chosen.values()))
+        elif column.id == DESCRIPTION.id:
+            chosen[column.id] = _answer(column, labelled, language, task.load_reader) or _introduction(excerpts)
         else:
             chosen[column.id] = _answer(column, excerpts, language, task.load_reader)
     return FilledRow({key: Filling(values=[_quoted(each)] if each else []) for key, each in chosen.items()})
@@ -106,6 +110,13 @@ def _answer(column: Column, excerpts: list[_Excerpt], language: str, load: LoadR
     odds = {each: reader.log_odds(asked, each.text) for each in candidates[:_MOST_READ]}
     best = max(odds, key=odds.__getitem__, default=None)
     return best if best and odds[best] > _LEAST_ODDS else None
+
+
+def _introduction(excerpts: list[_Excerpt]) -> _Excerpt | None:
+    """The first full sentence about the row, in the source that suits it best."""
+    sentences = [each for each in excerpts if ends_sentence(each.text) and count_words(each.text) > _WORDS_OF_A_REMARK]
+    own = (each for each in sentences if each.quote.source.id == sentences[0].quote.source.id)
+    return min(own, key=lambda each: each.quote.evidence.start, default=None)
 
 
 def _part_of_a_paper(column: Column, excerpts: list[_Excerpt], taken: list[_Excerpt | None]) -> _Excerpt | None:

@@ -9,7 +9,7 @@ from deep_tui.analysts.row_names import cells_in, merged, name_key
 from deep_tui.analysts.tables import LayoutTask, ProposedLayout, Sections, TableContents
 from deep_tui.session.records import Evidence
 from deep_tui.session.report import Block
-from deep_tui.session.table_records import REVIEW_COLUMNS, Column, Row
+from deep_tui.session.table_records import DESCRIPTION, REVIEW_COLUMNS, Column, Row
 from deep_tui.strings import count_words, counted
 from deep_tui.text.words import language_of, terms
 
@@ -42,16 +42,16 @@ def lay_out(assignment: Assignment, task: LayoutTask) -> ProposedLayout:
         # Another page's list of the same things may know of more.
         agreeing = (each for each in listings if 2 * len(each.keys & listings[0].keys) >= len(each.keys))
         rows = merged(Row.named(name) for each in agreeing for name in each.names)[: task.rows_wanted]
-    columns = _columns(assignment.question, [*task.rows, *rows], listings) if task.columns_wanted else []
+    columns = _columns([*task.rows, *rows], listings) if task.columns_wanted else []
     kind = assignment.question if count_words(assignment.question) <= _LONGEST_NAME else ""
     return ProposedLayout(rows, columns, row_kind=kind)
 
 
-def _columns(subject: str, rows: list[Row], listings: list[_Listing]) -> list[Column]:
+def _columns(rows: list[Row], listings: list[_Listing]) -> list[Column]:
     if any(row.url for row in rows):
         return REVIEW_COLUMNS
     keys = {name_key(row.name) for row in rows}
-    header = next((each.header for each in listings if each.header and each.keys & keys), [subject])
+    header = next((each.header for each in listings if each.header and each.keys & keys), [DESCRIPTION.name])
     return [Column.named(name) for name in header[:_MOST_COLUMNS]]
 
 
@@ -89,9 +89,10 @@ def _names_in(passage: Evidence) -> list[tuple[str, str, str]]:
 def sum_up(table: TableContents) -> list[Block]:
     """Quotes can't be ranked or added up, so it says how full the table is."""
     filled = [sum(bool(cells[at].values) for _, cells in table.rows) for at in range(len(table.columns))]
-    counts = "; ".join(f"{column.name}, {count}" for column, count in zip(table.columns, filled, strict=True))
-    rows = counted(len(table.rows), "row")
-    notes = [f"{sum(filled)} of {counted(len(table.rows) * len(filled), 'cell')} are filled. Of {rows}: {counts}."]
+    gaps = ((column.name, len(table.rows) - count) for column, count in zip(table.columns, filled, strict=True))
+    notes = [f"{sum(filled)} of {counted(len(table.rows) * len(filled), 'cell')} are filled."]
+    if lacking := [f"{name} in {counted(count, 'row')}" for name, count in gaps if count]:
+        notes.append(f"Not found: {'; '.join(lacking)}.")
     if empty := [name for name, cells in table.rows if not any(cell.values for cell in cells)]:
         more = f" and {len(empty) - _MOST_NAMED} more" if len(empty) > _MOST_NAMED else ""
         notes.append(f"There is nothing for {', '.join(empty[:_MOST_NAMED])}{more}.")

@@ -13,12 +13,14 @@ from deep_tui.research.write.publish import publish_steps
 from deep_tui.session.cells import cells_of, left_out, row_name, standing_passes, table_evidence
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
+from deep_tui.session.events.table import TableLaidOut
 from deep_tui.session.report import StopReason
 from deep_tui.session.state import Session
 from deep_tui.session.table_records import Row
 from deep_tui.strings import counted
 
 _MOST_NAMED = 8
+_MAY_BE_MORE = "The rows are those that a few pages on the subject name, so there may be more."
 
 
 class TableResearch:
@@ -69,6 +71,8 @@ class TableResearch:
             f"In {counted(count, 'row')} the built-in analyst stood in for the model, with quotes for values. {reason}"
             for reason, count in stand_ins.items()
         ]
+        if any(each.rows for each in session.events_of(TableLaidOut)):
+            notes.append(_MAY_BE_MORE)
         return [*notes, *(each.text for each in lost_searches(session))]
 
     def failure_to_gather(self, session: Session) -> str:
