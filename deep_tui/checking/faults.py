@@ -13,6 +13,7 @@ from deep_tui.text.dates import DATE, iso_date
 _YEAR_OF_MONTH = re.compile(r"\.?(?: \d\d?(?:st|nd|rd|th)?)?,? ([12]\d{3})\b")
 _STATED_SCALE = re.compile(r"(?:\bin |\([$€£]? ?)(thousand|million|billion)s\b", re.IGNORECASE)
 _BRACKETED_CELL = re.compile(r"(?<=\| )[$€£]? ?\([$€£]? ?[\d.,]+ ?%?\)")
+_UNNUMBERED_PERIOD = re.compile(r"(?<![\d-])(?<!\d )\b(hour|day|week|month|year)\b", re.IGNORECASE)
 _MOST_COUNTED = 10
 _PICKS_OUT = re.compile(r"\b(?:the|first|last|other|these|those|next|top|all) $", re.IGNORECASE)
 
@@ -32,9 +33,12 @@ def figure_fault(claim: str, text: str, situation: str, *, english: bool, transl
     given = [*cited, *_figures(situation, english)]
     claimed = [figure for figure in _figures(claim, english) if not figure.idiom]
     stated = [figure for figure in claimed if any(figure.follows_from(other, translated) for other in given)]
+    stated += [figure for figure in claimed if figure.unit and any(map(figure.follows_from, _unnumbered_periods(text)))]
     new = [figure for figure in claimed if figure not in stated and not _is_counting_word(figure, claim, cited)]
     spans = [Figure("", 0, 0, days, unit=UNITS["days"]) for days in days_between(claim, text)]
-    unexplained = [figure for figure in new if not (figure.unit and any(map(figure.follows_from, spans)))]
+    # Only a reader can tell whether "-3.6%" is what "dropped 3.6%" says.
+    falls = [replace(figure, value=-figure.value) for figure in cited if figure.unit == PERCENT and figure.value > 0]
+    unexplained = [figure for figure in new if not (figure.unit and any(map(figure.follows_from, spans + falls)))]
     if missing := underived(unexplained, [figure for figure in claimed if figure not in new], given):
         return Fault("number", _absence(missing[0], cited))
     if english and (reason := _other_year(claimed, claim, cited, text)):
@@ -77,6 +81,12 @@ def _as_losses(figures: list[Figure], text: str) -> list[Figure]:
     """Accounts put brackets round a negative figure, which then fills its cell."""
     cells = [found.span() for found in _BRACKETED_CELL.finditer(text)]
     return [replace(f, value=-f.value) for f in figures if any(start <= f.start < end for start, end in cells)]
+
+
+def _unnumbered_periods(text: str) -> list[Figure]:
+    """A phrase such as "over the past year" speaks of one year, and so of 12 months."""
+    found = _UNNUMBERED_PERIOD.finditer(text)
+    return [Figure(each[0], *each.span(), 1, unit=UNITS[each[0].lower()], idiom=True) for each in found]
 
 
 def _is_counting_word(figure: Figure, claim: str, cited: list[Figure]) -> bool:

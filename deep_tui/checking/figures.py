@@ -36,7 +36,7 @@ _FIGURE = re.compile(
     | \b(?P<implied>{_any_of(IMPLIED)})\b
     | (?P<prefix>[$€£]\ ?|百分之)?
       (?: (?P<minus>(?<![^\s(|=:])(?<![\d%]\ )[-−])?
-          (?P<digits>\d{{1,3}}(?:[\ '’]\d{{3}})+(?![\d,]|\.\d)|\d+(?:[.,]\d+)*)
+          (?P<digits>\d{{1,3}}(?:[\ '’]\d{{3}})+(?![\d,]|\.\d)|\d+(?:[.,]\d+)*|(?<![^\s(|=<>≤≥~$€£−-])\.\d+)
         | \b(?P<words>(?:{_CARDINAL}|a(?=\ {_ENGLISH_SCALE}))
               (?:(?<=ty)[\ -]{_CARDINAL}|\ {_ENGLISH_SCALE}(?:\ (?:and\ )?{_CARDINAL})?)*)
         | (?P<han>[{"".join(_HAN_DIGITS)}十][{"".join([*_HAN_DIGITS, *_HAN_SCALES])}]*) )

@@ -28,6 +28,9 @@ BRIDGE = "The Halden Bridge opened in March 1932. Marie Olsen designed it, and i
         ("about 500 crates", "487 crates"),
         ("more than 400 crates", "487 crates"),
         ("2 hours", "120 minutes"),
+        ("12 months of crates", "crates over the past year"),
+        ("0.6% more", ".6% more"),
+        ("crates (p = 0.03)", "crates (P=.03)"),
         ("4 KB", "4096 bytes"),
         ("5 million crates", "5 to 10 million crates"),
         ("crates until 2021", "crates in 2019–21"),
@@ -66,6 +69,10 @@ def test_one_value_in_two_spellings(claimed, given):
         ("48%", "48 crates"),
         ("5 percentage points", "5%"),
         ("-5 °C", "5 °C"),
+        ("6% more", ".6% more"),
+        ("12 months of crates", "crates over a 5-year period"),
+        ("1 crate", "crates over the past year"),
+        ("18 months of crates", "crates over the past year"),
         ("crates around 2000", "crates in 2004"),
         ("crates in April 2020", "crates in March 2020"),
         ("release 3.1", "release 3.10"),
@@ -77,6 +84,11 @@ def test_another_value_fails(claimed, given):
     check = check_claim(f"The depot handled {claimed}.", [f"Last time the depot handled {given}."])
     assert check.verdict == Verdict.UNSUPPORTED
     assert check.faults[0].kind == "number"
+
+
+def test_a_fall_written_with_a_minus_is_left_to_a_reader():
+    check = check_claim("Beef changed by −3.6%.", ["Beef dropped 3.6%."])
+    assert (check.verdict, check.faults[0].kind) == (Verdict.UNCHECKED, "derived number")
 
 
 @pytest.mark.parametrize(
