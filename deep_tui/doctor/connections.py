@@ -5,10 +5,10 @@ import json
 from collections.abc import Callable
 from contextlib import aclosing
 
-from deep_tui.doctor.probes import unheard
 from deep_tui.errors import SourceError
 from deep_tui.export.discord import TOKEN, check_ready
 from deep_tui.llm.hosted import hosted_key, tools_of
+from deep_tui.notices import ignore
 from deep_tui.settings import Settings
 from deep_tui.settings.web_service import Service
 from deep_tui.sources.fetching.service import ServiceClient
@@ -19,7 +19,7 @@ from deep_tui.strings import counted
 
 async def tool_server(name: str, settings: Settings) -> str:
     async with aclosing(ToolServer(name, settings)) as server:
-        tools = await server.tools(unheard)
+        tools = await server.tools(ignore)
     names = ", ".join(tool.name + " (asks first)" * tool.needs_consent for tool in tools)
     return f"{counted(len(tools), 'allowed tool')}: {names}."
 
@@ -61,4 +61,4 @@ async def langsmith(settings: Settings) -> str:
 async def _get(service: Service, settings: Settings, path: str, headers: Callable[[str], dict[str, str]]) -> bytes:
     """`headers` is given the service's key."""
     client = await asyncio.to_thread(ServiceClient, service, settings, settings.search)
-    return await client.call(lambda: client.request("GET", path, headers=headers(client.key)), unheard)
+    return await client.call(lambda: client.request("GET", path, headers=headers(client.key)), ignore)

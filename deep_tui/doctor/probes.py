@@ -14,7 +14,7 @@ from deep_tui.library.sessions import list_sessions
 from deep_tui.llm.prompt_copies import remarks_on_copies
 from deep_tui.llm.prompts import Templates
 from deep_tui.llm.reranking import Reranker
-from deep_tui.notices import Notify
+from deep_tui.notices import Notify, ignore
 from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
 from deep_tui.ranking.quotes import Quote
@@ -29,10 +29,6 @@ from deep_tui.strings import counted, text_hash
 from deep_tui.text.passages import Passage
 
 _SAMPLE = b"<title>Test</title><p>This page is read on this machine, to see that the parser starts and finds its text."
-
-
-def unheard(message: str) -> None:
-    """A probe reports only its outcome."""
 
 
 async def folders(settings: Settings) -> str:
@@ -60,7 +56,7 @@ async def library(settings: Settings) -> str:
 
 
 async def documents(settings: Settings) -> str:
-    listing = await LocalDocuments(settings.search.docs, settings).scan(unheard)
+    listing = await LocalDocuments(settings.search.docs, settings).scan(ignore)
     skipped = next((f" Skipped {place(url)}: {cause}" for url, cause in listing.unreadable.items()), "")
     if not listing.urls:
         raise SourceError(f"No document can be read.{skipped} Correct --docs or search.docs.")

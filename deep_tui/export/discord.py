@@ -15,7 +15,7 @@ from deep_tui.export.files import suggested_name
 from deep_tui.export.formats import check_available, render
 from deep_tui.export.labels import label
 from deep_tui.failures import Cause, Endpoint
-from deep_tui.notices import Notify
+from deep_tui.notices import Notify, ignore
 from deep_tui.retry import RetryPolicy, with_retries
 from deep_tui.session.report import Report
 from deep_tui.session.state import Session
@@ -63,7 +63,7 @@ async def send_report(
     store: Store,
     settings: Settings,
     format: str | None = None,
-    notify: Notify = lambda message: None,
+    notify: Notify = ignore,
     *,
     marks: Marks = "doubts",
     citation_style: CitationStyle | None = None,

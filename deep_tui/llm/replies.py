@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from deep_tui.strings import one_line
 
 T = TypeVar("T", bound=BaseModel)
-_LONGEST = {"shows": 100, "title": 100, "queries": 100, "options": 60, "intent": 160, "gap": 160, "reason": 160}
+_LONGEST = {"title": 100, "queries": 100, "options": 60, "intent": 160, "reason": 160}
 
 
 class Reply(BaseModel):

@@ -8,6 +8,7 @@ from functools import partial
 import httpx
 
 from deep_tui.errors import SourceError
+from deep_tui.notices import ignore
 from deep_tui.settings import Settings, override
 from deep_tui.settings.web import READER_SERVICES
 from deep_tui.sources.fetching import guard
@@ -24,14 +25,10 @@ QUERY = "write-ahead logging"
 PAGE = "https://example.com/"
 
 
-def _unheard(message: str) -> None:
-    pass
-
-
 async def search(name: str, settings: Settings, adapter: Adapter | None = None) -> str:
     started = time.monotonic()
     async with aclosing(Web(settings)) as web:
-        found = await web.provider(name, adapter=adapter).search(QUERY, since="", notify=_unheard)
+        found = await web.provider(name, adapter=adapter).search(QUERY, since="", notify=ignore)
     if not found:
         raise SourceError(f'It answered, but found nothing for "{QUERY}". Check its engines, or use another search.')
     engines = ""
@@ -47,7 +44,7 @@ async def direct_reader(settings: Settings, url: str = PAGE) -> str:
     """A page goes through the name service, the guard, the proxy, the certificates and the parser."""
     own = {"fetch.readers": ["direct"], "fetch.obey_robots": False, "reading.min_characters": 1}
     async with aclosing(Web(override(settings, own))) as web:
-        await web.read(url, allows_url=lambda url: True, notify=_unheard)
+        await web.read(url, allows_url=lambda url: True, notify=ignore)
     faked = url == PAGE and await guard.every_name_is_faked()
     return f"It read {url}." + " Names resolve to a proxy's own range, which is allowed for." * faked
 
@@ -59,7 +56,7 @@ async def wikipedia_pages(settings: Settings) -> str:
 
 async def remote_reader(name: str, settings: Settings) -> str:
     client = await asyncio.to_thread(ServiceClient, READER_SERVICES[name], settings, settings.fetch)
-    await client.call(partial(ADAPTERS[name], client, PAGE), _unheard)
+    await client.call(partial(ADAPTERS[name], client, PAGE), ignore)
     return f"It read {PAGE}."
 
 
