@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.table_records import Row
+from deep_tui.text.sentences import sentence_spans
 from deep_tui.text.words import tokens
 
 Standing = Literal["heads", "page", "mentions", "unknown", "other"]
@@ -94,6 +95,19 @@ class RowNames:
         if _pattern(tuple(self._names[row.id])).search(text) and row.id in self.named_in(text):
             return "mentions"
         return "other" if owners else "unknown"
+
+    def said_of_another(self, row: Row, value: str, cited: Sequence[tuple[Source, Evidence]]) -> str:
+        """The other row's name, if every sentence that states the value names that row first and this one nowhere."""
+        if row.url or self.named_in(value):
+            return ""
+        others, stating = [], pattern_for([value])
+        for source, passage in cited:
+            is_own = self.standing(row, source, passage) == "heads" or passage.quote.startswith("|")
+            for sentence in (passage.quote[start:end] for start, end in sentence_spans(passage.quote)):
+                if found := stating.search(sentence):
+                    other = self._any.search(sentence, 0, found.start())
+                    others.append(other[0] if other and not is_own and row.id not in self.named_in(sentence) else "")
+        return others[0] if others and all(others) else ""
 
     def occurs_in(self, row: Row, source: Source, text: str) -> bool:
         own = _pattern(tuple(self._names[row.id]))

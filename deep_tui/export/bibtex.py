@@ -62,7 +62,9 @@ def _key(source: Source) -> str:
 
 
 def _fields(source: Source, kind: str) -> dict[str, str]:
+    """A work that a bibliography describes needs no path on this computer."""
     publication = source.publication
+    url = link_to(source) or ("" if publication.entry_type else one_line(source.url).translate(_VERBATIM))
     return {
         "author": " and ".join(_authors(publication)),
         "title": f"{{{_tex(title_of(source))}}}",  # the inner braces keep its capitals
@@ -70,8 +72,10 @@ def _fields(source: Source, kind: str) -> dict[str, str]:
         "year": year_of(source),
         "version": _tex(publication.version),
         "doi": one_line(publication.doi).translate(_VERBATIM),
-        "url": link_to(source) or one_line(source.url).translate(_VERBATIM),
-        "urldate": f"{moment(source.saved_at):%Y-%m-%d}" if source.saved_at else "",
+        "url": url,
+        "urldate": f"{moment(source.saved_at):%Y-%m-%d}"
+        if source.saved_at and url
+        else "",
         "note": _PART_READ.get(source.part_read, ""),
     }
 

@@ -54,11 +54,9 @@ class CellContent:
 def cells_of(session: Session, row: Row) -> dict[str, CellContent]:
     """By column id, in order. Asking again costs nothing until the row changes."""
     table = session.table
-    known = table.memos.setdefault("cells", {})
-    if row.id not in known or known[row.id][0] != table.version(row.id):
-        known[row.id] = table.version(row.id), {key: _content(session, row, key) for key in table.layout.columns}
-    cells: dict[str, CellContent] = known[row.id][1]
-    return cells
+    return table.memos.recall(
+        row.id, table.version(row.id), lambda: {key: _content(session, row, key) for key in table.layout.columns}
+    )
 
 
 def row_name(session: Session, row: Row) -> str:
@@ -69,7 +67,8 @@ def row_name(session: Session, row: Row) -> str:
     authors, year = source.publication.cited_names(), source.publication.published[:4]
     if not authors:
         return f"{source.title} ({year})" if year else source.title
-    return f"{' '.join(filter(None, [authors[0], 'et al.' if authors[1:] else '', year]))}: {source.title}"
+    by = f"{authors[0]} et al." if authors[2:] else " & ".join(authors)
+    return f"{by} {year}".rstrip() + f": {source.title}"
 
 
 def left_out(session: Session, row: Row) -> str:
@@ -111,16 +110,14 @@ def table_digest(session: Session) -> str:
 
 def _totals(session: Session) -> tuple[list[str], str]:
     table = session.table
-    if table.memos.get("totals", (None,))[0] != table.revision:
+
+    def work_out() -> tuple[list[str], str]:
         cells = [cell for row in table.rows for cell in cells_of(session, row).values()]
         evidence = list(dict.fromkeys(key for cell in cells for key in cell.evidence_ids))
         shown = ((cell.state, cell.verdict, [value.sentence.text for value in cell.values]) for cell in cells)
-        table.memos["totals"] = (
-            table.revision,
-            (evidence, digest(*table.layout.rows, *table.columns, *shown, *evidence)),
-        )
-    totals: tuple[list[str], str] = table.memos["totals"][1]
-    return totals
+        return evidence, digest(*table.layout.rows, *table.columns, *shown, *evidence)
+
+    return table.memos.recall("totals", table.revision, work_out)
 
 
 def _content(session: Session, row: Row, column_id: str) -> CellContent:

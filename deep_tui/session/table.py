@@ -1,9 +1,9 @@
 """The fold of a session's table."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from deep_tui.session import events as ev
@@ -20,6 +20,8 @@ from deep_tui.session.table_records import (
     TableChange,
 )
 
+T = TypeVar("T")
+
 
 @dataclass
 class RowPass:
@@ -28,6 +30,19 @@ class RowPass:
     opened: RowOpened
     chosen: RowPagesChosen | None = None
     filled: RowFilled | None = None
+
+
+class Memos:
+    """What has been worked out from a table, each for as long as what it was worked out from stays the same."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, tuple[object, Any]] = {}
+
+    def recall(self, key: Hashable, basis: object, work_out: Callable[[], T]) -> T:
+        if key not in self._known or self._known[key][0] != basis:
+            self._known[key] = basis, work_out()
+        known: T = self._known[key][1]
+        return known
 
 
 @dataclass
@@ -51,8 +66,9 @@ class ResearchTable:
     """By URL."""
     revision: int = 0
     """It grows whenever any row may have changed."""
-    memos: dict[str, Any] = field(default_factory=dict, compare=False, repr=False)
-    """What has been worked out from it, which those who ask keep under `version`."""
+    memos: Memos = field(default_factory=Memos, compare=False, repr=False)
+    idle_rows: dict[str, tuple[int, int]] = field(default_factory=dict, compare=False, repr=False)
+    """The version at which each row was last seen to need nothing."""
 
     _epoch: int = 0
     _row_revisions: Counter[str] = field(default_factory=Counter)

@@ -1,8 +1,10 @@
 """A table's rows and columns, and what the user has done to its cells. It is replayed after an undo."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from deep_tui.errors import UsageError
 from deep_tui.session.table_records import (
     AddColumns,
     AddRows,
@@ -49,6 +51,13 @@ class TableLayout:
                 for row_id in [change.row_id] if change.row_id else self.rows:
                     for column_id in [change.column_id] if change.column_id else self.columns:
                         self.deepened.setdefault((row_id, column_id), []).append(steer_id)
+
+    def only_new(self, lines: Iterable[T]) -> list[T]:
+        """Those that the table lacks. Raises UsageError if it has them all."""
+        lines = list(lines)
+        if new := [each for each in lines if each.id not in self.rows and each.id not in self.columns]:
+            return new
+        raise UsageError(f"“{lines[0].name}” is in the table already.")
 
     def _with(self, present: dict[str, T], added: list[T], before: str, by_user: bool) -> dict[str, T]:
         new: dict[str, T] = {}

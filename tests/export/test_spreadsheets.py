@@ -114,3 +114,11 @@ async def test_a_wide_table_lies_on_its_side_in_bands_that_repeat_the_names():
         ["Name", *columns[:5]],
         ["Name", *columns[5:]],
     ]
+
+
+async def test_amounts_of_one_unit_are_numbers_that_show_it():
+    rows = {"A": ["1,200 USD million", "75 MWh"], "B": ["-3.5 USD million", "1.2 GWh"]}
+    table = (await workbook(saved_table(rows, ["Income", "Capacity"])))["Table"]
+    shown = [(cell.value, cell.number_format) for cell in table["B"][1:]]
+    assert shown == [(1200, '#,##0" USD million"'), (-3.5, '0.0" USD million"')]
+    assert [cell.value for cell in table["C"][1:]] == ["75 MWh", "1.2 GWh"]

@@ -223,3 +223,26 @@ async def test_without_a_model_a_tables_line_comes_with_what_its_header_says(wor
 async def test_a_table_too_wide_for_a_terminal_is_printed_a_row_at_a_time(world):
     printed = answer_text((await finish(world, model=False)).session)
     assert f"\n\nClary\n  Capacity: {describe('Clary', BATTERIES['Clary'])[0]} [5]\n  Price: not found\n\n" in printed
+
+
+async def test_a_value_that_is_said_of_a_neighbour_gets_no_tick_and_gives_way(world):
+    rival = describe("Aster", BATTERIES["Aster"])[:2]
+    own = describe("Dill", {"Capacity": "20 MWh"})
+    world.web.add_page("/dill", article("Dill heat battery", *own, f"Dill is sold by nobody yet. {' '.join(rival)}"))
+    session = (await finish(world, request(["Dill", "Aster"]))).session
+    capacity, price = (cell(session, "Dill", column) for column in ("Capacity", "Price"))
+    assert (capacity.text, capacity.verdict) == ("20 MWh", Verdict.SUPPORTED)
+    assert price.verdict == Verdict.UNSUPPORTED and "names Aster, and not Dill" in price.values[0].sentence.reason
+
+
+async def test_a_row_that_is_there_already_is_refused(world):
+    run = await finish(world)
+    with pytest.raises(UsageError, match="in the table already"):
+        await run.steer("/row borage")
+
+
+async def test_the_estimate_is_held_against_the_cap(world):
+    run = await start(world, interactive=True, research__hold_plan=True, budget__max_tokens=9000)
+    await until(run, lambda: run.session.table.laid_out)
+    assert "more than is left of your cap of 9,000 tokens" in estimate(run.session).text
+    await run.close()

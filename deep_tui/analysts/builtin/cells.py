@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from deep_tui.analysts.builtin.paper_parts import is_part_of_a_paper, signs_of
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import Standing, cells_in
-from deep_tui.analysts.tables import FilledRow, LoadReader, RowTask
+from deep_tui.analysts.tables import FilledRow, RowTask
 from deep_tui.checking.figures import find_figures
+from deep_tui.ranking.cross_encoder import CrossEncoder
 from deep_tui.ranking.quotes import Quote
 from deep_tui.session.report import Sentence, Verdict
 from deep_tui.session.table_records import DESCRIPTION, REVIEW_COLUMNS, CellValue, Column, Filling
@@ -18,8 +19,9 @@ from deep_tui.text.sentences import ends_sentence, sentence_spans
 from deep_tui.text.words import language_of, terms
 
 _MOST_READ = 10
-_LEAST_ODDS = -2
-"""Below even, since a column's name is only half a question."""
+_LEAST_ODDS = 5
+"""Far above even, since the row's name stands in both the question and the sentence."""
+_FIRST_PART = re.compile(r"[,:] | [-–—|] ")
 _LABEL = re.compile(r"\A([^:：\n]{1,40})(?:: |：)")
 _FINDING = REVIEW_COLUMNS[2]
 _FEWEST_WORDS = 4
@@ -49,9 +51,9 @@ def fill_row(assignment: Assignment, task: RowTask) -> FilledRow:
         if task.row.url and is_part_of_a_paper(column.id):
             chosen[column.id] = _part_of_a_paper(column, excerpts, taken=list(chosen.values()))
         elif column.id == DESCRIPTION.id:
-            chosen[column.id] = _answer(column, labelled, language, task.load_reader) or _introduction(excerpts)
+            chosen[column.id] = _answer(column, labelled, language, task) or _introduction(excerpts)
         else:
-            chosen[column.id] = _answer(column, excerpts, language, task.load_reader)
+            chosen[column.id] = _answer(column, excerpts, language, task)
     return FilledRow({key: Filling(values=[_quoted(each)] if each else []) for key, each in chosen.items()})
 
 
@@ -88,7 +90,7 @@ def _from_a_table(task: RowTask, quote: Quote, standing: Standing) -> Iterator[_
             yield _Excerpt(text, quote, label, " | ".join(name for name, _ in under))
 
 
-def _answer(column: Column, excerpts: list[_Excerpt], language: str, load: LoadReader) -> _Excerpt | None:
+def _answer(column: Column, excerpts: list[_Excerpt], language: str, task: RowTask) -> _Excerpt | None:
     """A table's line that is labelled as the column is the answer. A sentence must be read to be sure."""
     wanted = set(terms(column.name, language))
     if not wanted:
@@ -103,13 +105,21 @@ def _answer(column: Column, excerpts: list[_Excerpt], language: str, load: LoadR
         return len(own | wanted.intersection(terms(excerpt.heading, language))), len(own)
 
     candidates = sorted((each for each in excerpts if 2 * shared(each)[0] >= len(wanted)), key=shared, reverse=True)
-    if not candidates or (reader := load()) is None:
+    if not candidates or (reader := task.load_reader()) is None:
         return next((each for each in candidates if shared(each)[1] == len(wanted)), None)
-    # Any mention of the row would pass for an answer, so the question leaves it out.
-    asked = column.name if column.name.endswith("?") else f"What is the {column.name}?"
-    odds = {each: reader.log_odds(asked, each.text) for each in candidates[:_MOST_READ]}
-    best = max(odds, key=odds.__getitem__, default=None)
-    return best if best and odds[best] > _LEAST_ODDS else None
+    name = _FIRST_PART.split(candidates[0].quote.source.title)[0] if task.row.url else task.row.name
+    return _best_answer(reader, name, column.name, candidates[:_MOST_READ])
+
+
+def _best_answer(reader: CrossEncoder, name: str, column: str, candidates: list[_Excerpt]) -> _Excerpt | None:
+    """Any words about the row pass for an answer, so one must fit the column better than it fits "What is NAME?"."""
+    question = f"{name}: {column}" if column.endswith("?") else f"What is the {column} of {name}?"
+
+    def odds(excerpt: _Excerpt, asked: str = question) -> float:
+        return reader.log_odds(asked, f"{name}: {excerpt.text}")
+
+    likely = sorted((each for each in candidates if odds(each) > _LEAST_ODDS), key=odds, reverse=True)
+    return next((each for each in likely if odds(each) >= odds(each, f"What is {name}?")), None)
 
 
 def _introduction(excerpts: list[_Excerpt]) -> _Excerpt | None:

@@ -17,7 +17,7 @@ from deep_tui.strings import one_line
 
 _NUMBER = re.compile(
     r"(?P<sign>[-−+]?)(?P<currency>[$€£¥₹]?)(?P<whole>0|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*)"
-    r"(?:\.(?P<decimals>[0-9]+))?(?P<percent> ?%)?"
+    r"(?:\.(?P<decimals>[0-9]+))?(?P<percent> ?%)?(?P<unit> [^\W\d_][^\d\s\"\\|,;]{0,15}(?: [^\W\d_]{1,15}){0,2})?"
 )
 _MOST_DIGITS = 15
 """A spreadsheet rounds what has more."""
@@ -127,19 +127,21 @@ def _lines(text: str, width: int) -> int:
 
 
 def _numbers(column: Sequence[str]) -> dict[str, _Number]:
-    """By their text. Only where the whole column is numbers, so that it sorts and adds up."""
+    """By their text. Only where the whole column is numbers of one unit, so that it sorts and adds up."""
     found = [_NUMBER.fullmatch(text) for text in column if text]
     matches = [each for each in found if each and len(each["whole"] + (each["decimals"] or "")) <= _MOST_DIGITS]
     bare = {each["decimals"] or "" for each in matches if not (each["sign"] or each["currency"] or each["percent"])}
     are_versions = len(set(map(len, bare))) > 1 and any(each[1:].endswith("0") for each in bare)  # 3.9 and 3.10
-    return {each[0]: _number(each) for each in matches} if len(matches) == len(found) and not are_versions else {}
+    units = {each["unit"] for each in matches}
+    are_numbers = len(matches) == len(found) and len(units) == 1 and (any(units) or not are_versions)
+    return {each[0]: _number(each) for each in matches} if are_numbers else {}
 
 
 def _number(written: re.Match[str]) -> _Number:
-    sign, currency, whole, decimals, percent = (part or "" for part in written.groups())
+    sign, currency, whole, decimals, percent, unit = (part or "" for part in written.groups())
     value = Decimal(f"{whole.replace(',', '')}.{decimals}") / (100 if percent else 1)
     digits = ("#,##0" if "," in whole else "0") + (decimals and "." + "0" * len(decimals))
-    shown = (currency and f'"{currency}"') + digits + percent
+    shown = (currency and f'"{currency}"') + digits + percent + (unit and f'"{unit}"')
     return _Number(float(-value if sign in ("-", "−") else value), f"+{shown};-{shown}" if sign == "+" else shown)
 
 

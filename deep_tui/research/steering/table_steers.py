@@ -22,13 +22,13 @@ _MOST_NAMED = 4
 def add_rows(argument: str, session: Session) -> list[op.Operation]:
     if not session.table.request:
         raise UsageError("Only a table has rows to add. Start one with deep-tui table.")
-    return [AddRows(rows=[Row.named(name) for name in _names(argument)])]
+    return [AddRows(rows=session.table.layout.only_new(map(Row.named, _names(argument))))]
 
 
 def add_columns(argument: str, session: Session) -> list[op.Operation]:
     if not session.table:
         raise UsageError("Only a table or a literature review has columns. Start one with deep-tui table.")
-    return [AddColumns(columns=[Column.named(name) for name in _names(argument)])]
+    return [AddColumns(columns=session.table.layout.only_new(map(Column.named, _names(argument))))]
 
 
 def _names(argument: str) -> list[str]:

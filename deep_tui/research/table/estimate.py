@@ -27,6 +27,7 @@ class Estimate:
     model_calls: int
     tokens: int
     cost: float | None
+    exceeded_cap: str = ""
 
     @property
     def text(self) -> str:
@@ -35,15 +36,14 @@ class Estimate:
         if self.model_calls:
             work += [counted(self.model_calls, "model call"), counted(round(self.tokens, -3), "token")]
         cost = money(self.cost) if self.model_calls else "no cost"
-        return f"{counted(self.rows, 'row')} by {counted(self.columns, 'column')}: about {', '.join(work)}; {cost}."
+        size = f"{counted(self.rows, 'row')} by {counted(self.columns, 'column')}"
+        over = f" That is more than is left of your cap of {self.exceeded_cap}." if self.exceeded_cap else ""
+        return f"{size}: about {', '.join(work)}; {cost}.{over}"
 
 
 def estimate(session: Session) -> Estimate:
-    table = session.table
-    if table.memos.get("estimate", (None,))[0] != table.revision:
-        table.memos["estimate"] = table.revision, _estimate(session)
-    known: Estimate = table.memos["estimate"][1]
-    return known
+    basis = session.table.revision, session.resources, session.limits
+    return session.table.memos.recall("estimate", basis, lambda: _estimate(session))
 
 
 def _estimate(session: Session) -> Estimate:
@@ -57,8 +57,19 @@ def _estimate(session: Session) -> Estimate:
             prompt += _INSTRUCTIONS + material_for(session, len(needs))
             prompt += (_CHECKED_A_CELL + _SUMMED_UP_A_CELL) * len(needs)
             reply += _REPLY_A_CELL * len(needs)
+    if session.run.providers == ["docs"] and session.gathering.documents:
+        searches, pages = 0, min(pages, session.gathering.documents.count)
     size = len(table.layout.rows), len(table.layout.columns)
     if not session.uses_model or not calls:
         return Estimate(*size, searches, pages, 0, 0, 0)
     cost = table.prices and prompt * table.prices[0] + reply * table.prices[1]
-    return Estimate(*size, searches, pages, calls + 2, prompt + reply, cost)
+    return Estimate(
+        *size, searches, pages, calls + 2, prompt + reply, cost, _exceeded_cap(session, prompt + reply, cost)
+    )
+
+
+def _exceeded_cap(session: Session, tokens: int, cost: float | None) -> str:
+    budget, used = session.budget, session.usage
+    if budget.max_cost and (cost or 0) + (used.cost or 0) > budget.max_cost:
+        return money(budget.max_cost)
+    return counted(budget.max_tokens, "token") if budget.max_tokens and tokens + used.tokens > budget.max_tokens else ""

@@ -1,26 +1,23 @@
 """Fill a pass's cells in one call, and check each value against its quotes."""
 
 import asyncio
-from dataclasses import dataclass, replace
 
-from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.row_names import RowNames
 from deep_tui.analysts.tables import FilledRow, RowTask
 from deep_tui.llm.meter import Allowance
-from deep_tui.ranking.quotes import Quote
+from deep_tui.research.table.check import checked_cells
 from deep_tui.research.table.local_models import cross_encoder_loader, is_unrelated
 from deep_tui.research.table.material import PageSections
-from deep_tui.research.table.needs import own_pages, pages_of, resources_of
+from deep_tui.research.table.needs import resources_of
 from deep_tui.research.table.pages import require_a_page
+from deep_tui.research.table.row_pages import own_pages, pages_of
 from deep_tui.research.table.shares import material_for
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane
 from deep_tui.research.work.step_type import step_type
-from deep_tui.research.write.check import check_sections
-from deep_tui.session.cells import cells_of, fillings, row_name, standing_passes
+from deep_tui.session.cells import CellContent, cells_of, fillings, row_name, standing_passes
 from deep_tui.session.events.table import RowFilled
 from deep_tui.session.records import Source
-from deep_tui.session.report import Block, Cell, Section, TableRow
 from deep_tui.session.state import Session
 from deep_tui.session.table import RowPass
 from deep_tui.session.table_records import Column, Filling, Row
@@ -66,8 +63,10 @@ async def _fill(context: Context) -> None:
     if by == NO_MODEL and task.unfitting and picked and await is_unrelated(context, sources[0], picked):
         filled = FilledRow(unused="It is about something else.")
     quotes = {quote.evidence.id: quote for section in task.sections for quote in section}
-    cells, held = await _checked(context, task, filled, quotes, read=by != NO_MODEL), cells_of(session, row)
-    note = f"Not in the {counted(len(sources), 'source')} read." if sources else "No page was found."
+    cells = {column.id: filled.cells.get(column.id, Filling()) for column in task.columns}
+    if by != NO_MODEL:  # otherwise they are the sources' own words
+        cells = await checked_cells(context, task, cells, quotes)
+    held, note = cells_of(session, row), _why_empty(sources)
     for key in [key for key, cell in cells.items() if not cell.values]:
         earlier = held.get(key) if current.opened.reason == "deeper" else None
         if earlier and earlier.values and earlier.state != "typed":
@@ -86,8 +85,19 @@ async def _fill(context: Context) -> None:
             by=by,
             stand_in=stand_in,
             resources=resources,
+            is_unchanged=current.opened.reason != "new" and _is_unchanged(cells, held),
         )
     )
+
+
+def _why_empty(sources: list[Source]) -> str:
+    return f"Not in the {counted(len(sources), 'source')} read." if sources else "No page was found."
+
+
+def _is_unchanged(cells: dict[str, Filling], held: dict[str, CellContent]) -> bool:
+    """A column may have been dropped meanwhile."""
+    pairs = ((cell.values, held[key].values) for key, cell in cells.items() if key in held)
+    return all([each.text for each in new] == [each.text for each in old] for new, old in pairs)
 
 
 async def _task(context: Context, row: Row, current: RowPass, sources: list[Source]) -> RowTask:
@@ -120,36 +130,3 @@ def _share_of_the_budget(context: Context) -> Allowance:
     unfilled = (any(cell.is_open for cell in cells_of(session, row).values()) for row in session.table.rows)
     part = _FILLING_SHARE / max(sum(unfilled), 1)
     return Allowance(left.tokens and int(left.tokens * part), left.cost and left.cost * part)
-
-
-@dataclass
-class _CheckContext(Context):
-    """A figure in the name of a row or a column is given, like one in the question. The quotes need not repeat it."""
-
-    given: str = ""
-
-    def assignment(self, constraints: object = None) -> Assignment:
-        assignment = super().assignment()
-        return replace(assignment, answers=(*assignment.answers, ("", self.given)))
-
-
-async def _checked(
-    context: Context, task: RowTask, filled: FilledRow, quotes: dict[str, Quote], read: bool
-) -> dict[str, Filling]:
-    """Unless they must be `read`, the values are the sources' own words."""
-    cells = {column.id: filled.cells.get(column.id, Filling()) for column in task.columns}
-    sentences = [Cell(sentences=[value.sentence for value in cell.values]) for cell in cells.values()]
-    if not read or not any(cell.sentences for cell in sentences):
-        return cells
-    name, header = "" if task.row.url else task.row.name, [column.name for column in task.columns]
-    block = Block(kind="table", header=["", *header], rows=[TableRow(cells=[Cell.naming(name), *sentences])])
-    section = Section(kind="documents", title="", blocks=[block])
-    checking = _CheckContext(**vars(context), given=f"The table has {name or 'a row'} by {', '.join(header)}.")
-    [section] = await check_sections(checking, [section], [quotes[key] for key in section.cited()])
-    ruled = {sentence.id: sentence for sentence in section.sentences()}
-    return {
-        key: cell.model_copy(
-            update={"values": [each.model_copy(update={"sentence": ruled[each.sentence.id]}) for each in cell.values]}
-        )
-        for key, cell in cells.items()
-    }

@@ -6,15 +6,16 @@ from deep_tui.analysts.tables import LayoutTask, Sections
 from deep_tui.research.gather.list_documents import listing_steps
 from deep_tui.research.gather.read import read_steps
 from deep_tui.research.table.material import PageSections
-from deep_tui.research.table.needs import named_pages
 from deep_tui.research.table.pages import page_steps, require_a_page
+from deep_tui.research.table.row_pages import named_pages
 from deep_tui.research.table.shares import share_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane, unless_failed
 from deep_tui.research.work.step_type import step_type
+from deep_tui.session.events import Remarked
 from deep_tui.session.events.table import RowOpened, TableLaidOut
 from deep_tui.session.state import Session
-from deep_tui.session.table_records import Column
+from deep_tui.session.table_records import DESCRIPTION, REVIEW_COLUMNS, Column
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import digest
 from deep_tui.text.references import without_references
@@ -22,6 +23,7 @@ from deep_tui.text.references import without_references
 _MORE_PAGES_FOR_ROWS = 3
 _SAMPLED_DOCUMENTS = 3
 _SAMPLE_TOKENS = 3000
+_STANDARD_COLUMNS = "Without a model these are standard columns. Name your own with --column, or add them with /column."
 
 
 def layout_steps(session: Session) -> list[Step]:
@@ -37,7 +39,9 @@ def layout_steps(session: Session) -> list[Step]:
         if table.survey is None:
             return [open_survey.step(label="Taking a first look")]
         reading = [*read_steps(session, named_pages(session)), *page_steps(session, table.survey, "the table")]
-        if reading := reading if _finds_its_rows(session) else unless_failed(session, reading):
+        if not _finds_its_rows(session):  # rows that are given can do without
+            reading = unless_failed(session, reading)
+        if reading:
             return reading
     return read_steps(session, _sampled(session)) or [_laying_out(session)]
 
@@ -90,6 +94,8 @@ async def lay_out(context: Context) -> None:
         await _material(context) if _is_bare(session) else (),
     )
     proposed = await context.consult(lambda analyst: analyst.lay_out(assignment, task))
+    if context.consulted == NO_MODEL and list(proposed.columns) in ([DESCRIPTION], REVIEW_COLUMNS):
+        context.emit(Remarked(text=_STANDARD_COLUMNS))
     asked = [*columns, *proposed.columns] if session.uses_model else []
     context.emit(
         TableLaidOut(
@@ -97,7 +103,7 @@ async def lay_out(context: Context) -> None:
             columns=list(proposed.columns),
             wordings={column.id: proposed.wordings.get(column.id, []) for column in asked},
             row_kind=proposed.row_kind,
-            prices=await _prices(context) if context.consulted != NO_MODEL else None,
+            prices=await _prices(context) if session.uses_model else None,
         )
     )
 

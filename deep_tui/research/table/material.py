@@ -18,10 +18,13 @@ from deep_tui.text.passages import Passage
 from deep_tui.text.words import language_of, terms
 
 _LONGEST_SECTION = 1800
+"""In characters. Short, so that each column gets several in a row's share."""
 _FOR_A_QUERY = 40
 _LEAST_SHARED = 0.5
+"""Of the words in a query and a line's label together, for the line to count as labelled so."""
 _LONGEST_LINE = 200
 _MOST_PLACED = 150
+"""Matches that are looked at for whose they are. In a page about many things, most are other rows'."""
 _MOST_MENTIONS = 3
 _MOST_OPENINGS = 2
 
@@ -101,7 +104,7 @@ class _RowSearch:
         return self._standing(section) not in ("unknown", "other")
 
     def matching(self, query: str) -> list[PageSection]:
-        """What is the row's own takes turns with what only names it, and the rest comes last."""
+        """Two that are the row's own take turns with one that only names it, and the rest come last."""
         by_words = self._index.best(query, _MOST_PLACED)
         found = list(dict.fromkeys(in_turns([self._labels.best(query, by_words), by_words])))
         own, named, rest = (self._those(found, each) for each in (("heads", "page"), ("mentions",), ("unknown",)))

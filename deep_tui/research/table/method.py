@@ -1,7 +1,5 @@
 """The order of a table's steps, and how it comes to an end."""
 
-from collections import Counter
-
 from deep_tui.research.gather.search import lost_searches
 from deep_tui.research.table.layout import layout_steps
 from deep_tui.research.table.rows import needed_steps, row_steps
@@ -65,11 +63,13 @@ class TableResearch:
             f"The research failed for {_listed(names)}: {cause}" if cause else f"Did not finish {_listed(names)}."
             for cause, names in causes.items()
         ]
-        fills = (each.filled for row in session.table.rows for each in standing_passes(session, row)[-1:])
-        stand_ins = Counter(each.stand_in for each in fills if each and each.stand_in)
+        stand_ins: dict[str, list[str]] = {}
+        for row in session.table.rows:
+            if (passes := standing_passes(session, row)) and passes[-1].filled and passes[-1].filled.stand_in:
+                stand_ins.setdefault(passes[-1].filled.stand_in, []).append(row_name(session, row))
         notes += [
-            f"In {counted(count, 'row')} the built-in analyst stood in for the model, with quotes for values. {reason}"
-            for reason, count in stand_ins.items()
+            f"For {_listed(names)} the built-in analyst stood in for the model, with quotes for values. {reason}"
+            for reason, names in stand_ins.items()
         ]
         if any(each.rows for each in session.events_of(TableLaidOut)):
             notes.append(_MAY_BE_MORE)

@@ -10,7 +10,7 @@ from deep_tui.ranking.sections import in_turns
 from deep_tui.ranking.standing import predates
 from deep_tui.research.gather.read import read, read_steps
 from deep_tui.research.gather.search import search
-from deep_tui.research.table.needs import pages_of
+from deep_tui.research.table.row_pages import pages_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
@@ -104,7 +104,7 @@ def _links_at_hand(session: Session, row: Row) -> list[Link]:
 
 
 def _closest_first(hits: list[Hit], links: list[Link], row: Row, rows: list[Row]) -> list[Hit]:
-    """The row's own pages take turns with those that name it. Another row's come last, if they name it.
+    """Two of the row's own pages take turns with one that names it. Another row's come last, if they name it.
 
     A search for an everyday word may miss its page, which a list of such things links to by name.
     """

@@ -7,8 +7,9 @@ from itertools import islice
 from deep_tui.analysts.row_names import pattern_for
 from deep_tui.research.gather.read import read_steps
 from deep_tui.research.table.fill import fill_step
-from deep_tui.research.table.needs import CellNeed, named_pages, next_needs, own_pages
+from deep_tui.research.table.needs import CellNeed, next_needs
 from deep_tui.research.table.pages import page_steps
+from deep_tui.research.table.row_pages import named_pages, own_pages
 from deep_tui.research.table.shares import share_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
@@ -33,8 +34,7 @@ def row_steps(session: Session, may_open: bool = True) -> list[Step]:
 
 def _unfinished(session: Session) -> Iterator[list[Step]]:
     """A row with nothing to do is not looked at again until something has happened to it."""
-    table = session.table
-    idle: dict[str, tuple[int, int]] = table.memos.setdefault("idle", {})
+    table, idle = session.table, session.table.idle_rows
     for row in table.layout.rows.values():
         if idle.get(row.id) != (version := table.version(row.id)):
             if steps := unless_failed(session, needed_steps(session, row)):
@@ -55,10 +55,10 @@ def needed_steps(session: Session, row: Row) -> list[Step]:
         return []
     if row.url and not session.source_at(row.url):
         return read_steps(session, [row.url])
+    if not next_needs(session, row):
+        return []
     count = str(len(session.table.passes.get(row.id, ())))
-    return [open_row.step(row.id, count, label=f"Starting on {one_line(row.name, 60)}")] * bool(
-        next_needs(session, row)
-    )
+    return [open_row.step(row.id, count, label=f"Starting on {one_line(row.name, 60)}")]
 
 
 @step_type(on_failure="go_on")

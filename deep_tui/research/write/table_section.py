@@ -43,12 +43,16 @@ def _unreviewed(session: Session, row: Row) -> str:
 def _cell(key: str, content: CellContent) -> Cell:
     """One with no sentences is shown as not found, so one that was never looked into says so."""
     remark = _DISPUTED if content.state == "disputed" else _UNFINISHED if content.is_open and not content.values else ""
-    notes = [Sentence(id=digest("remark", key), text=remark, kind="note")] if remark else []
-    sentences = [*notes, *(each for value in content.values for each in _said(key, value))]
+    sentences = [Sentence(id=digest("remark", key), text=remark, kind="note")] if remark else []
+    for place, value in enumerate(content.values):
+        if place and content.state == "disputed":
+            sentences.append(Sentence(id=digest("or", key, place), text="or", kind="note"))
+        sentences += _said(key, value)
     return Cell(id=key, sentences=sentences, blank=content.state == "typed" and not sentences)
 
 
 def _said(key: str, value: CellValue) -> list[Sentence]:
     """A source's own words can't be added to, so the unit and date from its table's header stand after them."""
     lacking = "; ".join(each for each in (value.date, value.unit) if each and value.sentence.by == "source")
-    return [value.sentence, *[Sentence(id=digest("header", key), text=f"({lacking})", kind="note")] * bool(lacking)]
+    notes = [Sentence(id=digest("header", key), text=f"({lacking})", kind="note")] if lacking else []
+    return [value.sentence, *notes]

@@ -90,10 +90,14 @@ class RowFilled(Citing):
     """Why the built-in analyst filled it in the model's place."""
     resources: str = ""
     """A digest of the model and budget at the time. When they change, a model gets another chance at it."""
+    is_unchanged: bool = False
+    """It was a further look, and left every value as it was."""
 
     @property
     def activity(self) -> str:
         if self.unused:
             return f"Left out {self.row.name}: {self.unused}"
+        if self.is_unchanged:
+            return f"{self.row.name}: looked further, and found nothing new"
         found = sum(bool(each.values) for each in self.cells.values())
         return f"{self.row.name}: {found} of {counted(len(self.cells), 'cell')} found"

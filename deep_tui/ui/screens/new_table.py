@@ -1,5 +1,7 @@
 """Asking for a table."""
 
+import re
+
 from textual import work
 from textual.app import ComposeResult
 from textual.content import Content
@@ -16,7 +18,15 @@ from deep_tui.ui.widgets.form import FormRow
 from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.table.names import NamesInput, names_in
 
-_HINT = "Put semicolons between names, or paste a list.\nYou see the plan and its likely cost before it starts."
+_HINT = (
+    "Paste a list, or part names by commas (by semicolons if one has a comma).\n"
+    "You see the plan and its likely cost before it starts."
+)
+
+
+def _names(text: str) -> list[str]:
+    """A table seldom has only one row or column, so here commas part them too, unless semicolons do."""
+    return names_in(text if ";" in text else re.sub(r", |[，、]", ";", text))
 
 
 class NewTableDialog(Dialog[str]):
@@ -50,7 +60,7 @@ class NewTableDialog(Dialog[str]):
 
     def on_input_changed(self) -> None:
         """A long list doesn't fit its field, so it is counted."""
-        given = {"row": names_in(self._rows.value), "column": names_in(self._columns.value)}
+        given = {"row": _names(self._rows.value), "column": _names(self._columns.value)}
         counts = " by ".join(counted(len(names), kind) for kind, names in given.items() if names)
         self.query_one(".box").border_subtitle = counts
 
@@ -62,7 +72,7 @@ class NewTableDialog(Dialog[str]):
         if self._starting:
             return
         self._starting = True
-        rows, columns = names_in(self._rows.value), names_in(self._columns.value)
+        rows, columns = _names(self._rows.value), _names(self._columns.value)
         request = TableRequested(rows=list(map(Row.named, rows)), columns=list(map(Column.named, columns)))
         try:
             if not self._subject.value.strip():

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
+from deep_tui.notices import Notify, ignore
 from deep_tui.sources.documents import Document
 from deep_tui.sources.local.bibliography.entries import Entry, Parsed
 from deep_tui.sources.readers.publication import doi_in
@@ -42,10 +43,12 @@ class Bibliography:
             for parts in work.attachments:
                 self._by_file_name.setdefault(parts[-1], []).append(work)
 
-    def describe(self, path: Path, document: Document) -> Document:
+    def describe(self, path: Path, document: Document, notify: Notify = ignore) -> Document:
         """With its entry's details in place of those that were read off its first page."""
         work = next(filter(None, map(_only, self._candidates(path, document))), None) if self._works else None
         if work is None:
+            if self._works:
+                notify(f"No entry of the bibliography fits {path.name}, so its details are read off its first page.")
             return document
         known = {name: value for name, value in work.entry.publication if value}
         publication = document.publication.model_copy(update=known)
@@ -77,10 +80,12 @@ class Bibliography:
             authors, year, title = _letters(named[1]), named[2] or "", _letters(named[3])
             dated = (work for work in works if work.entry.publication.published.startswith(year))
             yield [work for work in dated if title and work.title.startswith(title) and authors.startswith(work.author)]
-        # A page may give another work's DOI, and many papers are called main.pdf, so these need the author too.
+        # A page may give another work's DOI, and many papers are called main.pdf, so these need the author
+        # or the title too.
         printed, seen = doi_in(document.text[:_FRONT]), _letters(path.stem + document.text[:_FRONT])
+        title = _letters(document.title)
         for likely in (self._with_doi(printed), self._by_file_name.get(_parts(path.name)[-1], [])):
-            yield [work for work in likely if work.author in seen]
+            yield [work for work in likely if work.author in seen or (work.title and work.title == title)]
 
     def _with_doi(self, doi: str) -> list[_Work]:
         return [work for work in self._works if work.entry.publication.doi.lower() == doi.lower()] if doi else []

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from deep_tui.errors import UsageError
 from deep_tui.session.cells import row_name
 from deep_tui.session.operations import Operation
 from deep_tui.session.table_records import AddColumns, AddRows, Column, DropFromTable, Row
@@ -60,7 +61,13 @@ class TableEditor(Pane):
 
     async def _add(self, title: str, hint: str, named: Callable[[str], Row | Column]) -> None:
         def add(text: str | None) -> None:
-            if added := list(map(named, names_in(text or ""))):
+            if not (names := names_in(text or "")):
+                return
+            try:
+                added = self.view.session.table.layout.only_new(map(named, names))
+            except UsageError as error:
+                self.notify(str(error), markup=False)
+            else:
                 self.view.apply([_adding(added)], f"Add {'; '.join(each.name for each in added)}")
                 self.go_to(added[0])
 

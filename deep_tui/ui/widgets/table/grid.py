@@ -25,7 +25,7 @@ from deep_tui.ui.widgets.table.marks import LEGEND, is_doubtful, mark_of
 
 _KEYS = declare(
     "table",
-    Action("edit", "E,r", "Edit", "Type your own value for this cell.", show=True),
+    Action("edit", "E", "Edit", "Type your own value for this cell.", show=True),
     Action("deepen", "plus,equals_sign", "Deeper", "Look further for this cell, row or column.", show=True),
     Action("sort", "S", "Sort", "By this column: up, down, then as it was.", show=True),
     Action("filter", "ctrl+f", "Filter", "Show only the rows that hold some words.", show=True),
