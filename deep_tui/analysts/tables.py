@@ -12,7 +12,7 @@ from deep_tui.session.table_records import Column, Filling, Row
 
 Sections = Sequence[tuple[Quote, ...]]
 """Best first, so a smaller window just takes fewer."""
-LoadReader = Callable[[], CrossEncoder | None]
+LoadCrossEncoder = Callable[[], CrossEncoder | None]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class RowTask:
     unfitting: bool = False
     """Whether it may be left out as having nothing to do with the question."""
     searched: Sequence[str] = ()
-    load_reader: LoadReader = lambda: None
+    load_cross_encoder: LoadCrossEncoder = lambda: None
 
 
 @dataclass(frozen=True)

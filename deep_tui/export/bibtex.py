@@ -73,9 +73,7 @@ def _fields(source: Source, kind: str) -> dict[str, str]:
         "version": _tex(publication.version),
         "doi": one_line(publication.doi).translate(_VERBATIM),
         "url": url,
-        "urldate": f"{moment(source.saved_at):%Y-%m-%d}"
-        if source.saved_at and url
-        else "",
+        "urldate": f"{moment(source.saved_at):%Y-%m-%d}" if source.saved_at and url else "",
         "note": _PART_READ.get(source.part_read, ""),
     }
 

@@ -1,5 +1,6 @@
 """Rows, columns and values, and the operations that change a table."""
 
+import re
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +15,11 @@ _LONGEST_NAME = 300
 def _id(prefix: str, name: str) -> str:
     """A name always has the same id, so one given twice is one, and one that is added again has its cells back."""
     return prefix + digest(one_line(name).casefold(), length=10)
+
+
+def names_in(text: str) -> list[str]:
+    """Commas are common within a name, so semicolons, tabs and line ends part them."""
+    return list(filter(None, map(one_line, re.split(r"[;；\t\r\n]", text))))
 
 
 class Named(Record):

@@ -243,6 +243,6 @@ async def test_a_row_that_is_there_already_is_refused(world):
 
 async def test_the_estimate_is_held_against_the_cap(world):
     run = await start(world, interactive=True, research__hold_plan=True, budget__max_tokens=9000)
-    await until(run, lambda: run.session.table.laid_out)
+    await until(lambda: run.session.table.laid_out)
     assert "more than is left of your cap of 9,000 tokens" in estimate(run.session).text
     await run.close()

@@ -106,3 +106,10 @@ def test_amounts_sort_by_their_worth():
     for ordered in (["-$2 million", "$900", "about $45 million", "$1.2 billion", "free"], ["v9.1", "v10.0"]):
         assert all(sort_key(first) < sort_key(second) for first, second in pairwise(ordered))
     assert sort_key("900 MB") < sort_key("2 GB") and sort_key("-3.2%") < sort_key("+0.5%")
+
+
+async def test_textual_still_has_what_paints_a_move_at_once():
+    async with workstation(session_id=saved_table().session.id) as user:
+        screen, grid = user.app.screen, user.app.screen.query_one("#table")
+        assert isinstance(screen._dirty_widgets, set) and callable(screen._on_timer_update)
+        assert isinstance(grid._repaint_required, bool)

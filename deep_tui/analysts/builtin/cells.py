@@ -105,7 +105,7 @@ def _answer(column: Column, excerpts: list[_Excerpt], language: str, task: RowTa
         return len(own | wanted.intersection(terms(excerpt.heading, language))), len(own)
 
     candidates = sorted((each for each in excerpts if 2 * shared(each)[0] >= len(wanted)), key=shared, reverse=True)
-    if not candidates or (reader := task.load_reader()) is None:
+    if not candidates or (reader := task.load_cross_encoder()) is None:
         return next((each for each in candidates if shared(each)[1] == len(wanted)), None)
     name = _FIRST_PART.split(candidates[0].quote.source.title)[0] if task.row.url else task.row.name
     return _best_answer(reader, name, column.name, candidates[:_MOST_READ])

@@ -12,7 +12,7 @@ from deep_tui.analysts.model.citations import Citable, without_marks
 from deep_tui.analysts.model.composing import compose
 from deep_tui.analysts.model.material import Item, NumberedSections
 from deep_tui.analysts.model.prose import read_blocks, without_empty
-from deep_tui.analysts.protocol import Assignment
+from deep_tui.analysts.protocol import Assignment, quotes_by_id
 from deep_tui.analysts.row_names import file_name, merged, name_key, pattern_for
 from deep_tui.analysts.tables import (
     FilledRow,
@@ -141,7 +141,7 @@ async def fill_row(caller: Caller, assignment: Assignment, task: RowTask) -> Fil
     prompt = replace(prompt, size=size, choices={"column": [column.name for column in task.columns]})
     reply, shown = await caller.ask_counting(prompt, RowReply)
     citable = numbered.citable(shown)
-    quotes = {quote.evidence.id: quote for section in task.sections for quote in section}
+    quotes = quotes_by_id(task.sections)
     cells = {}
     for number, column in enumerate(task.columns, 1):
         own = [each for each in reply.cells if name_key(each.column) in (name_key(column.name), str(number))]

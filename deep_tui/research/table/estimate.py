@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from deep_tui.research.table.needs import next_needs
 from deep_tui.research.table.rows import planned_searches
-from deep_tui.research.table.shares import material_for
+from deep_tui.research.table.shares import tokens_for
 from deep_tui.session.narration import money
 from deep_tui.session.state import Session
 from deep_tui.strings import counted
@@ -54,7 +54,7 @@ def _estimate(session: Session) -> Estimate:
             searches += len(queries) * len(session.run.providers)
             pages += more + bool(row.url)
             calls += 2
-            prompt += _INSTRUCTIONS + material_for(session, len(needs))
+            prompt += _INSTRUCTIONS + tokens_for(session, len(needs))
             prompt += (_CHECKED_A_CELL + _SUMMED_UP_A_CELL) * len(needs)
             reply += _REPLY_A_CELL * len(needs)
     if session.run.providers == ["docs"] and session.gathering.documents:

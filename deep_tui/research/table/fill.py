@@ -2,6 +2,7 @@
 
 import asyncio
 
+from deep_tui.analysts.protocol import quotes_by_id
 from deep_tui.analysts.row_names import RowNames
 from deep_tui.analysts.tables import FilledRow, RowTask
 from deep_tui.llm.meter import Allowance
@@ -11,7 +12,7 @@ from deep_tui.research.table.material import PageSections
 from deep_tui.research.table.needs import resources_of
 from deep_tui.research.table.pages import require_a_page
 from deep_tui.research.table.row_pages import own_pages, pages_of
-from deep_tui.research.table.shares import material_for
+from deep_tui.research.table.shares import tokens_for
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane
 from deep_tui.research.work.step_type import step_type
@@ -62,7 +63,7 @@ async def _fill(context: Context) -> None:
     picked = [value.text for cell in filled.cells.values() for value in cell.values]
     if by == NO_MODEL and task.unfitting and picked and await is_unrelated(context, sources[0], picked):
         filled = FilledRow(unused="It is about something else.")
-    quotes = {quote.evidence.id: quote for section in task.sections for quote in section}
+    quotes = quotes_by_id(task.sections)
     cells = {column.id: filled.cells.get(column.id, Filling()) for column in task.columns}
     if by != NO_MODEL:  # otherwise they are the sources' own words
         cells = await checked_cells(context, task, cells, quotes)
@@ -106,14 +107,14 @@ async def _task(context: Context, row: Row, current: RowPass, sources: list[Sour
     held, names = cells_of(session, row), RowNames.of(table.rows)
     kept = [session.evidence[key] for column in columns for key in held[column.id].evidence_ids]
     queries = {column.id: _queries(session, row, column) for column in columns}
-    tokens = material_for(session, len(columns) * (2 if reason in ("deeper", "retry") else 1))
+    tokens = tokens_for(session, len(columns) * (2 if reason in ("deeper", "retry") else 1))
     unfitting = table.is_review and not any(cell.values for cell in held.values()) and reason != "deeper"
     searched = [query for each in standing_passes(session, row) for query in each.opened.queries]
     has_news = reason != "refresh" or bool(current.chosen and current.chosen.urls)
     pages = PageSections(session, await context.documents(sources))
     sections = await asyncio.to_thread(pages.for_row, row, names, queries, tokens, kept) if columns and has_news else []
-    load_reader = cross_encoder_loader(context)
-    return RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched, load_reader)
+    loader = cross_encoder_loader(context)
+    return RowTask(row, names, columns, sections, _share_of_the_budget(context), unfitting, searched, loader)
 
 
 def _queries(session: Session, row: Row, column: Column) -> list[str]:

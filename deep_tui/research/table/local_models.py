@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Callable
 
-from deep_tui.analysts.tables import LoadReader
-from deep_tui.notices import Notify
+from deep_tui.analysts.tables import LoadCrossEncoder
+from deep_tui.notices import Notify, from_any_thread
 from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
 from deep_tui.research.work.context import Context
@@ -18,7 +18,7 @@ _UNRELATED, _ON_THE_SUBJECT = 0.2, 0.3
 """Closeness to the question, from 0 to 1."""
 
 
-def cross_encoder_loader(context: Context) -> LoadReader:
+def cross_encoder_loader(context: Context) -> LoadCrossEncoder:
     """It is loaded only if a sentence needs reading."""
     goal, loading = context.session.goal, _loading(context)
     return lambda: load_cross_encoder(context.settings.ranking, language_of(goal), *loading)
@@ -26,13 +26,7 @@ def cross_encoder_loader(context: Context) -> LoadReader:
 
 def _loading(context: Context) -> tuple[Notify, bool]:
     """Notices come from a thread. After a stop, nothing is worth waiting for a download."""
-    loop = asyncio.get_running_loop()
-
-    def notify(message: str) -> None:
-        if not loop.is_closed():
-            loop.call_soon_threadsafe(context.notify, message)
-
-    return notify, context.session.cut != "stop"
+    return from_any_thread(context.notify), context.session.cut != "stop"
 
 
 async def is_unrelated(context: Context, source: Source, best_passages: list[str]) -> bool:

@@ -47,10 +47,8 @@ class TableResearch:
         return "covered"
 
     def stop_reason(self, session: Session) -> StopReason:
-        if session.direction.cut:
-            return StopReason.STOPPED_BY_USER
-        if session.reached():
-            return StopReason.BUDGET_REACHED
+        if reason := session.why_cut_short:
+            return reason
         finished = table_evidence(session) and not _unfinished(session)
         return StopReason.PLAN_COMPLETED if finished else StopReason.STUCK_NO_SOURCES
 

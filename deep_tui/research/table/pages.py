@@ -9,7 +9,8 @@ from deep_tui.ranking.hits import by_promise, is_needless_edition
 from deep_tui.ranking.sections import in_turns
 from deep_tui.ranking.standing import predates
 from deep_tui.research.gather.read import read, read_steps
-from deep_tui.research.gather.search import search
+from deep_tui.research.gather.rounds import general_providers
+from deep_tui.research.gather.search import search, search_step
 from deep_tui.research.table.row_pages import pages_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
@@ -20,7 +21,6 @@ from deep_tui.session.records import Hit, Link
 from deep_tui.session.state import Session
 from deep_tui.session.table import RowPass
 from deep_tui.session.table_records import Row
-from deep_tui.settings.web import SCHOLARLY
 from deep_tui.strings import one_line
 from deep_tui.text.words import language_of
 
@@ -36,7 +36,7 @@ def page_steps(session: Session, current: RowPass, name: str) -> list[Step]:
     chosen = current.chosen
     if chosen is None:
         searches = (
-            search.step(provider, query, label=f"Searching {provider} for “{one_line(query, 80)}”", lane="search")
+            search_step(provider, query)
             for provider, query in _searches(session, current)
             if session.gathering.results(provider, query) is None or _is_stale(session, current, (provider, query))
         )
@@ -52,8 +52,7 @@ def _is_stale(session: Session, current: RowPass, search: tuple[str, str]) -> bo
 
 
 def _searches(session: Session, current: RowPass) -> list[tuple[str, str]]:
-    providers = [each for each in session.run.providers if each not in SCHOLARLY] or session.run.providers
-    return [(provider, query) for query in current.opened.queries for provider in providers]
+    return [(provider, query) for query in current.opened.queries for provider in general_providers(session)]
 
 
 def _choosing(current: RowPass, name: str, lost: int) -> Step:

@@ -21,7 +21,7 @@ def review_table_steps(session: Session) -> list[Step]:
 
 def _unlisted(session: Session) -> list[Row]:
     found, layout = [] if "docs" in session.run.providers else session.findings(), session.table.layout
-    urls = dict.fromkeys(session.sources[session.evidence[each.evidence_id].source_id].url for each in found)
+    urls = dict.fromkeys(session.source_of(each.evidence_id).url for each in found)
     return [row for row in map(document_row, urls) if row.id not in layout.rows and row.id not in layout.dropped]
 
 

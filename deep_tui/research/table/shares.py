@@ -34,7 +34,7 @@ def share_of(session: Session) -> RowShare:
     return replace(share, retries=research.max_iterations > 1) if research.max_iterations else share
 
 
-def material_for(session: Session, cells: int) -> int:
+def tokens_for(session: Session, cells: int) -> int:
     """In tokens. Without a model, they cost nothing."""
     tokens = min(_TOKENS_A_ROW + cells * share_of(session).tokens_a_cell, session.limits.material)
     return tokens if session.uses_model else max(tokens, session.limits.material)

@@ -27,9 +27,7 @@ def current_summary(session: Session) -> Draft | None:
         return None
     ids, undone = _draft_ids(session), session.dialogue.undone
     for draft in standing_drafts(session):
-        if draft.lineage[-1].id in ids and (
-            not draft.base or undone.isdisjoint(draft.basis.steers if draft.basis else ())
-        ):
+        if draft.lineage[-1].id in ids and (not draft.base or undone.isdisjoint(draft.steers)):
             return draft
     return None
 

@@ -44,9 +44,9 @@ def _cell(key: str, content: CellContent) -> Cell:
     """One with no sentences is shown as not found, so one that was never looked into says so."""
     remark = _DISPUTED if content.state == "disputed" else _UNFINISHED if content.is_open and not content.values else ""
     sentences = [Sentence(id=digest("remark", key), text=remark, kind="note")] if remark else []
-    for place, value in enumerate(content.values):
-        if place and content.state == "disputed":
-            sentences.append(Sentence(id=digest("or", key, place), text="or", kind="note"))
+    for number, value in enumerate(content.values):
+        if number and content.state == "disputed":
+            sentences.append(Sentence(id=digest("or", key, number), text="or", kind="note"))
         sentences += _said(key, value)
     return Cell(id=key, sentences=sentences, blank=content.state == "typed" and not sentences)
 

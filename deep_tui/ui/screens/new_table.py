@@ -9,14 +9,14 @@ from textual.widgets import Input, Static
 
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.session.events.table import TableRequested
-from deep_tui.session.table_records import Column, Row
+from deep_tui.session.table_records import Column, Row, names_in
 from deep_tui.settings import Settings
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.dialogs import Dialog
 from deep_tui.ui.widgets.form import FormRow
 from deep_tui.ui.widgets.key_bar import KeyBar
-from deep_tui.ui.widgets.table.names import NamesInput, names_in
+from deep_tui.ui.widgets.table.names import NamesInput
 
 _HINT = (
     "Paste a list, or part names by commas (by semicolons if one has a comma).\n"

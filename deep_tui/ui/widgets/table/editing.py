@@ -9,11 +9,11 @@ from textual.binding import BindingType
 from deep_tui.errors import UsageError
 from deep_tui.session.cells import row_name
 from deep_tui.session.operations import Operation
-from deep_tui.session.table_records import AddColumns, AddRows, Column, DropFromTable, Row
+from deep_tui.session.table_records import AddColumns, AddRows, Column, DropFromTable, Row, names_in
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.dialogs import TextDialog
 from deep_tui.ui.widgets.pane import Pane
-from deep_tui.ui.widgets.table.names import NamesDialog, names_in
+from deep_tui.ui.widgets.table.names import NamesDialog
 
 KEYS = declare(
     "table",

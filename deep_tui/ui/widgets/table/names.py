@@ -1,17 +1,10 @@
 """Typing or pasting the names of several rows or columns."""
 
-import re
-
 from textual import events
 from textual.widgets import Input
 
-from deep_tui.strings import one_line
+from deep_tui.session.table_records import names_in
 from deep_tui.ui.widgets.dialogs import TextDialog
-
-
-def names_in(text: str) -> list[str]:
-    """Commas are common within a name, so semicolons, tabs and line ends part them."""
-    return list(filter(None, map(one_line, re.split(r"[;；\t\r\n]", text))))
 
 
 class NamesInput(Input):
