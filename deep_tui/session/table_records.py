@@ -17,7 +17,7 @@ def _id(prefix: str, name: str) -> str:
     return prefix + digest(one_line(name).casefold(), length=10)
 
 
-def names_in(text: str) -> list[str]:
+def parted_names(text: str) -> list[str]:
     """Commas are common within a name, so semicolons, tabs and line ends part them."""
     return list(filter(None, map(one_line, re.split(r"[;；\t\r\n]", text))))
 

@@ -20,7 +20,7 @@ from deep_tui.session.table_records import (
     DropFromTable,
     Row,
     SetCell,
-    names_in,
+    parted_names,
 )
 from deep_tui.strings import counted, one_line
 
@@ -41,7 +41,7 @@ def add_columns(argument: str, session: Session) -> list[op.Operation]:
 
 
 def _names(argument: str) -> list[str]:
-    if names := names_in(argument):
+    if names := parted_names(argument):
         return names
     raise UsageError("Give a name, or several with semicolons between them.")
 
@@ -71,7 +71,7 @@ def as_rows(operations: list[op.Operation], session: Session) -> list[op.Operati
     return [*operations, AddRows(rows=[document_row(url) for url in links])] if links else operations
 
 
-def _names_by_id(session: Session) -> dict[str, str]:
+def names_in(session: Session) -> dict[str, str]:
     """Of the columns and rows, by id."""
     table = session.table
     return {each.id: each.name for each in table.columns} | {row.id: row_name(session, row) for row in table.rows}
@@ -79,7 +79,7 @@ def _names_by_id(session: Session) -> dict[str, str]:
 
 def _find(name: str, session: Session) -> str:
     """By its whole name, else by a part of it."""
-    names, wanted = _names_by_id(session), one_line(name).casefold()
+    names, wanted = names_in(session), one_line(name).casefold()
     found = [key for key, each in names.items() if each.casefold() == wanted]
     found = found or [key for key, each in names.items() if wanted in each.casefold()]
     if len(found) == 1:
@@ -128,9 +128,9 @@ def described(operation: op.Operation, session: Session) -> str:
         case AddColumns():
             return f"Added {_kind('column', operation.columns)} {_listed([each.name for each in operation.columns])}."
         case DropFromTable():
-            return f"Dropped {_listed([_names_by_id(session).get(key, key) for key in operation.ids])}."
+            return f"Dropped {_listed([names_in(session).get(key, key) for key in operation.ids])}."
         case SetCell() | DeepenCells():
-            names = _names_by_id(session)
+            names = names_in(session)
             place = " and ".join(f"“{names[key]}”" for key in (operation.row_id, operation.column_id) if key in names)
             if isinstance(operation, SetCell):
                 return f"Set the cell for {place}."

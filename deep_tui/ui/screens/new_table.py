@@ -9,7 +9,7 @@ from textual.widgets import Input, Static
 
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.session.events.table import TableRequested
-from deep_tui.session.table_records import Column, Row, names_in
+from deep_tui.session.table_records import Column, Row, parted_names
 from deep_tui.settings import Settings
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.keys import Action, declare
@@ -26,7 +26,7 @@ _HINT = (
 
 def _names(text: str) -> list[str]:
     """A table seldom has only one row or column, so here commas part them too, unless semicolons do."""
-    return names_in(text if ";" in text else re.sub(r", |[，、]", ";", text))
+    return parted_names(text if ";" in text else re.sub(r", |[，、]", ";", text))
 
 
 class NewTableDialog(Dialog[str]):

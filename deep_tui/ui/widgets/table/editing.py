@@ -9,7 +9,7 @@ from textual.binding import BindingType
 from deep_tui.errors import UsageError
 from deep_tui.session.cells import row_name
 from deep_tui.session.operations import Operation
-from deep_tui.session.table_records import AddColumns, AddRows, Column, DropFromTable, Row, names_in
+from deep_tui.session.table_records import AddColumns, AddRows, Column, DropFromTable, Row, parted_names
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.widgets.dialogs import TextDialog
 from deep_tui.ui.widgets.pane import Pane
@@ -61,7 +61,7 @@ class TableEditor(Pane):
 
     async def _add(self, title: str, hint: str, named: Callable[[str], Row | Column]) -> None:
         def add(text: str | None) -> None:
-            if not (names := names_in(text or "")):
+            if not (names := parted_names(text or "")):
                 return
             try:
                 added = self.view.session.table.layout.only_new(map(named, names))

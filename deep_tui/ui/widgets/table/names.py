@@ -3,7 +3,7 @@
 from textual import events
 from textual.widgets import Input
 
-from deep_tui.session.table_records import names_in
+from deep_tui.session.table_records import parted_names
 from deep_tui.ui.widgets.dialogs import TextDialog
 
 
@@ -12,7 +12,7 @@ class NamesInput(Input):
         """Textual would keep only the first line of a list from a spreadsheet."""
         event.prevent_default()
         event.stop()
-        self.replace("; ".join(names_in(event.text)), *self.selection)
+        self.replace("; ".join(parted_names(event.text)), *self.selection)
 
 
 class NamesDialog(TextDialog):
