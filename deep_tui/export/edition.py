@@ -9,7 +9,7 @@ from typing import Literal
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export.citations import Citations, is_read_by_ocr, link_to, moment, title_of
 from deep_tui.export.labels import label, language_code
-from deep_tui.export.quotations import QuotePart, excerpt, pieces
+from deep_tui.export.quotations import QuotePart, excerpt, pieces, shortened
 from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.layout import inlines
 from deep_tui.session.records import Evidence
@@ -43,6 +43,8 @@ class Note:
     evidence: Evidence
     quote: str
     """On one line, in quotation marks. Empty where the text already holds all of it."""
+    parts: list[QuotePart]
+    """For a format in which code and tables keep their lines."""
     title: str
     link: str
     details: str
@@ -136,8 +138,10 @@ class Edition:
         """What precedes citations that don't state the sentence: the premises of reasoning, or the manual for code."""
         if not sentence.evidence_ids:
             return ""
-        if sentence.kind == "code":
-            return self.label("code_source" if sentence.verdict == Verdict.QUOTED else "code_not_run")
+        if sentence.kind == "code" and sentence.verdict == Verdict.QUOTED:
+            return self.label("code_source")
+        if sentence.kind == "code":  # a legend takes the place of the tally, which would give the warning
+            return " ".join(map(self.label, ["code_not_run", "code_manual"] if self.legend else ["code_manual"]))
         return self.label("compare") if sentence.verdict == Verdict.INFERENCE and self.marks == "doubts" else ""
 
     def mark(self, sentence: Sentence) -> VerdictMark | None:
@@ -193,7 +197,9 @@ class Edition:
             else f"{line.count} {line.name}"
             for line in lines
         )
-        return self.label("tally_line").format("; ".join(counts)) if lines else ""
+        tally = self.label("tally_line").format("; ".join(counts)) if lines else ""
+        has_own_code = any(each.kind == "code" and each.verdict != Verdict.QUOTED for each in self.report.sentences())
+        return f"{tally} {self.label('code_not_run')}".lstrip() if has_own_code else tally
 
     def _about(self) -> Iterator[tuple[str, str]]:
         session = self.session
@@ -239,16 +245,17 @@ class Edition:
         if not session.is_usable(evidence.id):
             details.append(self.label("removed"))
         repeats = any(one_line(sentence.text) == one_line(evidence.quote) for sentence, _ in claims)
-        if self.marks == "all" or any(sentence.doubtful for sentence, _ in claims):
-            shown = evidence.quote
-        else:
-            shown = excerpt(evidence.quote, [f"{place} {sentence.text}" for sentence, place in claims])
+        shown, parts = evidence.quote, pieces(evidence.quote, evidence.table_header)
+        if self.marks != "all" and not any(sentence.doubtful for sentence, _ in claims):
+            said = [f"{place} {sentence.text}" for sentence, place in claims]
+            shown, parts = excerpt(shown, said), [shortened(part, said) for part in parts]
         page, *cautions = details
         of_source = [source.publication.published, self.label(source.part_read) if source.part_read else ""]
         return Note(
             number=self.citations.numbers[evidence.id],
             evidence=evidence,
             quote="" if repeats else _quoted(evidence, shown),
+            parts=parts,
             title=title_of(source),
             link=link_to(source),
             details="".join(f", {one_line(each)}" for each in (*headings, page, *of_source, *cautions) if each),

@@ -7,7 +7,7 @@ from itertools import groupby
 from deep_tui.export.citations import Reference
 from deep_tui.export.edition import Edition, Marks, Note, Rendered, choose_report
 from deep_tui.export.pandoc import PandocCitations, without_citations
-from deep_tui.export.quotations import QuotePart, pieces
+from deep_tui.export.quotations import QuotePart
 from deep_tui.own_exports import sign
 from deep_tui.session.layout import Inline, code_span
 from deep_tui.session.markdown import MarkdownWriter, code_block, escape, grid, guarded, prefixed
@@ -93,10 +93,9 @@ class _Document(MarkdownWriter):
         """Those of one page. Code and tables keep their lines."""
         items = []
         for note in notes:
-            quote = pieces(note.evidence.quote, note.evidence.table_header)
             remarks = note.remarks and f" ({escape(note.remarks)})"
-            if note.quote and any(piece.kind in ("code", "table") for piece in quote):
-                items.append(f"[{note.number}]{remarks}\n{prefixed(self._pieces(quote), '> ', '> ')}")
+            if note.quote and any(piece.kind in ("code", "table") for piece in note.parts):
+                items.append(f"[{note.number}]{remarks}\n{prefixed(self._pieces(note.parts), '> ', '> ')}")
             elif note.quote or remarks:
                 items.append(
                     f"[{note.number}] {self._words(note.quote) or self._edition.label('quoted_above')}{remarks}"

@@ -21,6 +21,8 @@ _PIECE = re.compile(
 _RULE = re.compile(r"[|: -]*---[|: -]*")
 _LONG_QUOTE = 30
 """In words."""
+_LONG_LISTING = 12
+"""In lines."""
 _FEWEST_SHARED = 3
 
 
@@ -60,26 +62,33 @@ def _rows(lines: list[str], header: str) -> list[list[str]]:
 
 
 def excerpt(quote: str, claims: Sequence[str]) -> str:
-    """Of a long quote, the sentences that share words or figures with the claims that cite it. It may block.
-
-    All stays if no claim shares much with it, as when they are in another language.
-    """
+    """Of a long quote, the sentences that hold the words and figures of the claims that cite it. It may block."""
     if count_words(quote) <= _LONG_QUOTE or "```" in quote or quote.startswith("|"):
         return quote
+    return " ".join(_bearing_on(claims, [quote[start:end] for start, end in sentence_spans(quote)]))
+
+
+def shortened(part: QuotePart, claims: Sequence[str]) -> QuotePart:
+    """As `excerpt`, for the lines of a long listing."""
+    lines = part.text.splitlines()
+    if part.kind != "code" or len(lines) <= _LONG_LISTING:
+        return part
+    return QuotePart("code", "\n".join(_bearing_on(claims, lines)))
+
+
+def _bearing_on(claims: Sequence[str], parts: list[str]) -> list[str]:
+    """With "…" for what is left out. All stays if no claim shares much, as when they are in another language."""
     from deep_tui.text.words import terms
 
-    spans = sentence_spans(quote)
-    held = [set(terms(quote[start:end])) for start, end in spans]
+    held = [set(terms(part)) for part in parts]
     kept: set[int] = set()
     for claim in claims:
         missing = set(terms(claim)) & set().union(*held)
         if len(missing) < _FEWEST_SHARED:
             continue
         while missing:
-            best = max(range(len(spans)), key=lambda index: len(held[index] & missing))
-            added = held[best] & missing
-            if len(added) > 1 or any(map(str.isdigit, "".join(added))):
-                kept.add(best)
-            missing -= added
-    shown = [quote[start:end] if index in kept else "…" for index, (start, end) in enumerate(spans)]
-    return " ".join(text for text, _ in groupby(shown)) if kept else quote
+            best = max(range(len(parts)), key=lambda index: len(held[index] & missing))
+            kept.add(best)
+            missing -= held[best]
+    runs = groupby(range(len(parts)), lambda index: index in kept or not kept)
+    return [text for is_kept, run in runs for text in ([parts[index] for index in run] if is_kept else ["…"])]

@@ -9,7 +9,7 @@ from deep_tui.export.data import to_json
 from deep_tui.export.labels import label
 from deep_tui.export.markdown import to_markdown
 from deep_tui.export.plain import answer_text
-from deep_tui.export.quotations import excerpt
+from deep_tui.export.quotations import QuotePart, excerpt, shortened
 from deep_tui.session import events as ev
 from deep_tui.session.markdown import escape
 from deep_tui.session.operations import RuleOnQuote
@@ -79,6 +79,13 @@ def test_a_long_quote_is_cut_to_what_is_cited():
     assert excerpt(quote, ["The ferry carries 90 passengers"]) == "… The ferry carries 90 passengers. …"
     assert excerpt(quote, ["The ferry carries 90 passengers for four crowns."]).endswith("… Its fare is four crowns.")
     assert excerpt(quote, ["Die Fähre befördert 90 Fahrgäste."]) == quote
+
+
+def test_a_long_listing_is_cut_to_the_lines_that_matter():
+    lines = [f".option{number}  Does something else" for number in range(20)]
+    listing = QuotePart("code", "\n".join([*lines[:9], ".bail  Stop after an error", *lines[9:]]))
+    assert shortened(listing, ["The bail setting stops it after an error."]).text == "…\n.bail  Stop after an error\n…"
+    assert shortened(listing, ["Die Einstellung hält an."]) == listing
 
 
 def test_all_marks_come_with_a_legend(sample):
