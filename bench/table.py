@@ -66,6 +66,7 @@ def killed_halfway(count):
                 if len(finished) >= count // 2:
                     process.kill()
                     break
+        assert len(finished) == count // 2, "the run ended before it could be killed"
         before = len(model.prompts("fill_row"))
         subprocess.run([*DEEP_TUI, "resume", session_id], check=True, capture_output=True, **options)
         asked = [field(prompt, "The row") for prompt in model.prompts("fill_row")]
