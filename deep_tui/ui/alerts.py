@@ -7,6 +7,7 @@ from textual.app import App
 from deep_tui.session import events as ev
 from deep_tui.session.state import Session
 from deep_tui.strings import one_line
+from deep_tui.ui.view import View
 
 _LONG_WAIT = 5
 
@@ -14,7 +15,7 @@ _LONG_WAIT = 5
 def alert(app: App[Any], session: Session, event: ev.Event | ev.Signal) -> None:
     match event:
         case ev.RunEnded() if event.status != "interrupted" and _is_news(event, session):
-            message = event.message or "The research has ended."
+            message = _later_work(event, session) or event.message or "The research has ended."
         case ev.Scoped(questions=[_, *_]) | ev.ConsentSought() if session.open_questions:
             message = "The research needs an answer from you."
         case ev.PlanChanged() if session.held:
@@ -22,9 +23,31 @@ def alert(app: App[Any], session: Session, event: ev.Event | ev.Signal) -> None:
         case _:
             return
     app.bell()
+    if isinstance(event, ev.RunEnded) and _later_work(event, session) and _is_shown(app, session):
+        return  # the screen says as much, and a toast would cover the lines that changed
     failed = session.status in ("failed", "no_evidence")
     title = one_line(session.title, 44)
     app.notify(message, title=title, severity="warning" if failed else "information", timeout=4, markup=False)
+
+
+def _is_shown(app: App[Any], session: Session) -> bool:
+    views = (getattr(screen, "view", None) for screen in app.screen_stack)
+    return any(isinstance(view, View) and view.run.session is session for view in views)
+
+
+def _later_work(ended: ev.RunEnded, session: Session) -> str:
+    """What came of a question, an edit or a refresh, after which the research's own ending is old news."""
+    since = (each for each in reversed(session.events) if each.at >= session.run.at)
+    if ended.status != "completed" or not any(each.written_at < session.run.at for each in session.reports):
+        return ""
+    match next((each for each in since if isinstance(each, ev.ReportPublished | ev.Replied | ev.Receipt)), None):
+        case ev.ReportPublished(report=report):
+            return f"The report is ready (version {report.version})."
+        case ev.Replied():
+            return "The answer to your question is in Dialogue."
+        case ev.Receipt(text=text):
+            return text
+    return ""
 
 
 def _is_news(ended: ev.RunEnded, session: Session) -> bool:

@@ -28,7 +28,8 @@ class Attention(Controller):
                 receipt, self._of_revision = self._of_revision, ""
                 if receipt and navigation.is_shown("dialogue"):
                     self.app.notify(receipt, timeout=2 * _READING_SECONDS, markup=False)
-                if receipt or len(session.reports) == 1 or not steer or event.at - steer.at > _READING_SECONDS:
+                is_awaited = len(session.reports) == 1 or any(each.kind == "changes" for each in event.report.sections)
+                if receipt or is_awaited or not steer or event.at - steer.at > _READING_SECONDS:
                     only_watching = navigation.is_typing and not navigation.steer_box.text
                     later(navigation.action_go if only_watching else navigation.show_tab, "report")
             case ev.Replied():
