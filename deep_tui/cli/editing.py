@@ -40,7 +40,7 @@ async def _edit(session_id: str, invocation: Invocation) -> int:
         if edit_file.is_taken_up_again:
             tell("That was the text of your last edit, which had not been applied.")
         if revised is None:
-            tell("Nothing was changed.")
+            tell(edit_file.why_unchanged)
             return int(not await deliver(session, run.store, invocation, by_default=False))
         since = len(session.events)
         await edit_file.hand_in(run, revised)

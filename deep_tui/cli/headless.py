@@ -62,10 +62,10 @@ async def resume(session_id: str, invocation: Invocation) -> int:
 async def steer(session_id: str, text: str, scope: str | None, invocation: Invocation) -> int:
     """A running session takes the steer itself. A saved one is carried on here, to a new version of its report."""
     async with _steerable(session_id, invocation) as run:
-        _, response = await _say(run, text, scope, invocation)
+        steer_id, response = await _say(run, text, scope, invocation)
         if response and not invocation.events:
             click.echo(response, err=not invocation.prints_answer)
-        return await _finish(run, invocation)
+        return await _finish(run, invocation) or int(steer_id in run.session.dialogue.unmet)
 
 
 async def ask(session_id: str, question: str, then: list[str], invocation: Invocation) -> int:

@@ -11,23 +11,35 @@ from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.edition import Edition, Marks
 from deep_tui.export.files import safe_path, write_file
 from deep_tui.own_exports import is_own_export
-from deep_tui.session.report import Report
+from deep_tui.session.report import Report, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.settings.research import CitationStyle
 
 _NAME_LENGTH = 30
+_CHANGED = "What it cites has changed or gone since this was written."
+_RULED_OUT = "What it cites has been ruled out since this was written."
 
 
 def kept_answers(session: Session) -> dict[str, Report]:
     """By their questions' ids. Each is a small report, so that every format can set it."""
+    ended = (each.ended for each in session.gathering.refreshes.values() if each.ended)
+    moved = {old: new for each in ended for old, new in each.moved.items()}
+
+    def as_it_stands(sentence: Sentence) -> Sentence:
+        keys = [key if session.is_usable(key) else moved.get(key, key) for key in sentence.evidence_ids]
+        lost = [key for key in keys if not session.is_usable(key)]
+        reason = _CHANGED if session.gathering.outdated.intersection(lost) else _RULED_OUT
+        doubt = {"verdict": Verdict.UNCHECKED, "reason": reason} if lost else {}
+        return sentence.model_copy(update={"evidence_ids": keys, **doubt})
+
     replies = ((session.dialogue.replies.get(key), title) for key, title in session.dialogue.kept.items())
     return {
         reply.asked_id: Report(
             version=1,
             title=title,
-            sections=[reply.section.model_copy(update={"title": "Answer"})],
+            sections=[reply.section.model_copy(update={"title": "Answer"}).map_sentences(as_it_stands)],
             written_by=reply.by or NO_MODEL,
             language=session.language,
             citation_style=session.citation_style,

@@ -200,7 +200,7 @@ def _citing_only(kept: dict[str, Evidence], section: Section) -> Section:
 
 def _sentences(section: Section) -> list[Json]:
     return [
-        sentence.model_dump(mode="json", exclude={"emphasis", "listed"}) | {"section": section.title}
+        sentence.model_dump(mode="json", exclude={"emphasis", "listed", "lost_ids"}) | {"section": section.title}
         for sentence in section.sentences()
         if sentence.listed
     ]

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from deep_tui.errors import UsageError
-from deep_tui.export.plain import response_to
+from deep_tui.export.plain import answer_text, response_to
 from deep_tui.research.engine.run import Run
 from deep_tui.research.gather.refresh.check import check_sources
 from deep_tui.research.gather.refresh.telling import asking, reached_nothing
@@ -53,7 +53,7 @@ async def revise(run: Run, wish: str, scope: str, seconds: float) -> CommandResu
         problem = "Answer the run's question first." if session.open_questions else "Send a command as a steer."
         raise UsageError(f"A revision is a wish in plain words. {problem}")
     command = commands.parse(wish, None if scope == WHOLE_RUN else scope, session)
-    return await result_of(run, await run.send(command), seconds)
+    return await result_of(run, await run.send(command.model_copy(update={"of_text": True})), seconds)
 
 
 async def refresh(run: Run, seconds: float) -> CommandResult:
@@ -100,7 +100,11 @@ async def result_of(run: Run, command_id: str, seconds: float) -> CommandResult:
     problem = next(
         (f"{each.label} failed: {each.message}" for each in failures if text is None or each.message in text), None
     )
+    problem = problem or session.dialogue.unmet.get(command_id)
     refreshed = session.gathering.refreshes.get(command_id)
+    versions = (each.report for each in since_sent() if isinstance(each, ev.ReportPublished))
+    if refreshed and refreshed.ended and refreshed.ended.matters and (version := next(versions, None)):
+        text = next((answer_text(session, each) for each in version.sections if each.kind == "changes"), text)
     if refreshed and refreshed.ended and reached_nothing(list(refreshed.pages.values())):
         problem = refreshed.ended.summary
     elif not is_answered() and not problem:

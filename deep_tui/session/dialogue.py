@@ -13,6 +13,8 @@ class Dialogue:
     command_ids: set[str] = field(default_factory=set)
     steers: dict[str, ev.Steered] = field(default_factory=dict)
     interpreted: set[str] = field(default_factory=set)
+    unmet: dict[str, str] = field(default_factory=dict)
+    """By a steer's id, why its wish for the text was not carried out."""
     undone: set[str] = field(default_factory=set)
     edits: list[Edit] = field(default_factory=list)
     """Every change of direction, the planner's too, undone or not."""

@@ -65,7 +65,10 @@ def _keep_version(session: Session, source: Source) -> None:
 def _keep_source(session: Session, source: Source, outdated: Iterable[str] = ()) -> None:
     _keep_version(session, source)
     known = frozenset(session.evidence.keys() & outdated)
-    session.gathering.record(source.url, LastRead(source.id, len(session.events), known))
+    last = session.gathering.last_read.get(source.url)
+    # Reading a refresh's text once more is no news, and must not outlive the undoing of that refresh.
+    cause = last.cause if last and last.source_id == source.id and not last.gone else ""
+    session.gathering.record(source.url, LastRead(source.id, len(session.events), known, cause=cause))
 
 
 def _take_readings(session: Session, event: Refreshed) -> None:
@@ -138,6 +141,8 @@ def _(event: ev.Steered, session: Session) -> None:
 @_change.register
 def _(event: ev.Interpreted, session: Session) -> None:
     session.dialogue.interpreted.add(event.steer_id)
+    if event.unmet:
+        session.dialogue.unmet[event.steer_id] = event.remark
     _edit(session, Edit(event.operations, event.steer_id, by_user=True))
 
 

@@ -1,7 +1,7 @@
 """Putting a user's edit into a draft, which may have been revised or written anew since the user saw it."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import dropwhile, groupby
 from typing import Any
 
 from deep_tui.session.patches import Patch, ReportPart, apply_patch, apply_patches, map_parts, path_to, walk
@@ -14,6 +14,15 @@ from deep_tui.strings import digest
 def merged(sections: list[Section], edit: EditReport) -> list[Section]:
     """All the words that the edit wrote are in the result. What it removed goes wherever it can still be told."""
     return _Merge(sections, edit).result()
+
+
+def end_of_quotation(sections: list[Section], block_id: str) -> str:
+    """The block after which to add something, so that no quote is parted from its attribution."""
+    for section in sections:
+        later = dropwhile(lambda each: each.id != block_id, section.blocks)
+        if (end := next((each for each in later if each.kind != "quote"), None)) and end.is_attribution:
+            return end.id
+    return block_id
 
 
 def _wording(section: Section) -> list[object]:
@@ -196,6 +205,7 @@ class _Merge:
         """After the anchor, or else in the section, which is made again if it has gone. Gives the block's id."""
         [block] = self._with_free_ids([block])
         home = self._homes.get(left.id)
+        anchor = end_of_quotation(self._sections, anchor)
         if not self._insert(anchor, blocks=[block]) and not (home and self._insert(home.id, blocks=[block])):
             self._add_section(left.model_copy(update={"blocks": [block], "chapter_id": ""}))
         return str(block.id)
@@ -266,7 +276,10 @@ def _is_reworded(old: Sentence, now: Sentence) -> bool:
 
 
 def _with_true_quotes(section: Section) -> Section:
-    return section.model_copy(update={"blocks": [each for block in section.blocks for each in _parted(block)]})
+    """An attribution goes with the last of its quotes."""
+    below = zip([None, *section.blocks], section.blocks, strict=False)
+    blocks = (block for above, block in below if not block.is_attribution or (above and above.sentences))
+    return section.model_copy(update={"blocks": [each for block in blocks for each in _parted(block)]})
 
 
 def _parted(block: Block) -> Iterable[Block]:

@@ -88,6 +88,8 @@ class Sentence(Identified):
     verdict: Verdict = Verdict.UNCHECKED
     """Before the check, INFERENCE and QUOTED are the writer's claim."""
     reason: str = ""
+    lost_ids: list[str] = Field(default_factory=list)
+    """What the user's sentence cited until that evidence went. It is cited again if it comes back."""
     listed: bool = True
     """Whether the JSON export lists it. Format 1 didn't count code and the names of rows as sentences."""
 
@@ -99,7 +101,7 @@ class Sentence(Identified):
         """With other evidence it must be checked again. What the writer claimed it to be stays."""
         claimed = self.verdict if self.verdict in (Verdict.QUOTED, Verdict.INFERENCE) else Verdict.UNCHECKED
         keys = list(dict.fromkeys(evidence_ids))
-        return self.model_copy(update={"evidence_ids": keys, "verdict": claimed, "reason": ""})
+        return self.model_copy(update={"evidence_ids": keys, "lost_ids": [], "verdict": claimed, "reason": ""})
 
     @property
     def has_verdict(self) -> bool:
@@ -181,6 +183,11 @@ class Block(Identified):
     @property
     def is_literal(self) -> bool:
         return self.kind in ("code", "math")
+
+    @property
+    def is_attribution(self) -> bool:
+        """It says where the quotes above it stand."""
+        return self.kind == "note" and self.text.startswith("— ")
 
     def all_sentences(self) -> Iterator[Sentence]:
         return (sentence for sentence, _ in self.placed_sentences())

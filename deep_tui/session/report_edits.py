@@ -9,7 +9,11 @@ from pydantic import Field
 from deep_tui.errors import UsageError
 from deep_tui.session.patches import Patch, apply_patch
 from deep_tui.session.records import Evidence, Record
-from deep_tui.session.report import Section
+from deep_tui.session.report import Section, sentences_in
+
+
+class EmptiedReportError(UsageError):
+    """A change would leave no sentence."""
 
 
 class EditReport(Record):
@@ -31,6 +35,8 @@ class EditReport(Record):
 
     @classmethod
     def between(cls, old: list[Section], new: list[Section], evidence: Iterable[Evidence] = ()) -> "EditReport":
+        if sentences_in(old) and not sentences_in(new):
+            raise EmptiedReportError("No sentence would be left of the report. Keep at least one.")
         order = {section.id: section.title for section in new}
         return cls(
             before=[section for section in old if section not in new],

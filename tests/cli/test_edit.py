@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
+from deep_tui.research.editing import edit_file
 from tests.support.world import QUESTION
 
 
 @pytest.fixture
-def session(cli):
+def session(cli, monkeypatch):
+    monkeypatch.setattr(edit_file, "_AT_ONCE", 600)  # a busy machine starts an editor slowly
     return json.loads(cli("run", QUESTION, "--json", "-").stdout)["id"]
 
 
@@ -56,6 +58,22 @@ def test_an_edit_that_fails_is_opened_again(cli, session, edit):
     assert edit("text.replace(' walrus', '')").exit_code == 0
     assert own(cli, session) == ["First try."]
     assert "Nothing was changed" in edit("text").stderr
+
+
+def test_a_late_save_is_read_against_the_text_that_the_editor_was_given(cli, session, edit, home):
+    assert "Nothing was changed" in edit("text").stderr
+    file = home / "edits" / f"{session}.md"
+    buffer = file.read_text("utf-8")
+    cli("steer", session, 'In the first sentence, replace "Harbour" with "Walrus"')
+    file.write_text(f"{buffer}Saved late.", "utf-8")
+    assert edit("text").exit_code == 0
+    first, last = own(cli, session)
+    assert "Walrus" in first and last == "Saved late."
+
+
+def test_a_wish_that_is_not_met_exits_with_1(cli, session):
+    result = cli("steer", session, 'replace "zebra" with "horse"')
+    assert result.exit_code == 1 and "Nothing was changed" in result.stdout
 
 
 def test_without_an_editor_it_says_how_to_choose_one(cli, session, monkeypatch):

@@ -206,6 +206,11 @@ def test_literal_wishes(wish, expected):
     assert (edit and [each.text for each in sentences_in(edit.after)]) == expected
 
 
+def test_no_wish_empties_the_report():
+    with pytest.raises(UsageError, match="No sentence would be left"):
+        literal_edit("delete the first section", TEXT[:1], "", "", guess=False)
+
+
 def test_a_literal_wish_keeps_emphasis_in_place_and_names_what_is_missing():
     [new] = sentences_in(literal_edit('replace "10" with "eleven"', TEXT, "a", "a", guess=False).after)
     assert new.text[new.emphasis[0].start : new.emphasis[0].end] == "not"

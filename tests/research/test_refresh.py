@@ -6,12 +6,14 @@ import re
 import pytest
 
 from deep_tui.errors import UsageError
+from deep_tui.export.answers import kept_answers
 from deep_tui.export.formats import render
 from deep_tui.export.verify import verify
+from deep_tui.research.editing.working_copy import WorkingCopy
 from deep_tui.research.engine.run import Run
 from deep_tui.research.gather.refresh.check import check_sources
 from deep_tui.research.methods import method_of
-from deep_tui.session.events import ModelCalled
+from deep_tui.session.events import ModelCalled, PageRead
 from deep_tui.session.events.gathering import PageReread
 from deep_tui.session.operations import RuleOnQuote
 from deep_tui.session.patches import Patch
@@ -113,6 +115,75 @@ async def test_a_page_that_goes_takes_its_sentences_and_may_come_back(world):
     answering(world, "", None)
     await steered(run, "/refresh")
     assert TONNES in texts(run.session.report)
+
+
+async def test_the_users_sentence_cites_a_page_again_when_it_is_back(world):
+    run = await world.finish()
+    copy, old = WorkingCopy.of(run.session), next(each for each in run.session.report.sentences() if "900" in each.text)
+    await run.apply([copy.reword(old.id, copy.text_of(old.id).replace(" held in a steel silo", ""))], "Edit")
+    await run.wait()
+
+    def mine():
+        return next((each.evidence_ids, each.doubtful) for each in run.session.report.sentences() if each.by == "user")
+
+    answering(world, basics(world), Answer(410))
+    await steered(run, "/refresh")
+    assert mine() == ([], True)
+    answering(world, "", None)
+    assert "back in 1 source" in await steered(run, "/refresh") and mine() == (old.evidence_ids, False)
+    await steered(run, "/undo")
+    assert mine() == ([], True)
+
+
+@pytest.fixture
+def notes(tmp_path):
+    folder = tmp_path / "notes"
+    folder.mkdir()
+    (folder / "licence.txt").write_text(PRICE.format("48,000"))
+    (folder / "basics.txt").write_text(TONNES)
+    return folder
+
+
+async def from_notes(world, notes, model=True):
+    question = "What does a licence for the Harbour battery's control software cost?"
+    return await world.finish(question, model=model, search__docs=[str(notes)], search__providers=["none"])
+
+
+async def test_undoing_a_refresh_holds_though_the_file_was_read_once_more(world, notes):
+    run = await from_notes(world, notes)
+    first = run.session.report
+    (notes / "licence.txt").write_text(PRICE.format("55,000"))
+    await steered(run, "/refresh")
+    refresh = next(iter(run.session.gathering.refreshes.values()))
+    assert any(each.at > refresh.ended.at and "licence" in each.source.url for each in of_type(run.session, PageRead))
+    calls = len(world.model.requests)
+    await steered(run, "/undo")
+    assert run.session.report.sections == first.sections and len(world.model.requests) == calls
+    assert (await check_sources(run.session, run.store, run.settings)).changed
+
+
+@pytest.mark.parametrize("model", [True, False])
+async def test_a_renamed_file_keeps_its_sentences(world, notes, model):
+    run = await from_notes(world, notes, model)
+    before = texts(run.session.report)
+    (notes / "licence.txt").rename(notes / "licence-2026.txt")
+    await steered(run, "/refresh")
+    report = run.session.report
+    assert texts(report) == before and not any(each.doubtful for each in report.sentences())
+    assert list(changes(report)) == ["Moved"] and "licence-2026.txt" in changes(report)["Moved"][0]
+    assert not (await check_sources(run.session, run.store, run.settings)).changed
+
+
+async def test_a_kept_answer_is_marked_when_its_source_changes(world, notes):
+    run = await from_notes(world, notes)
+    await run.steer("/ask What does a licence cost?")
+    await run.wait()
+    await steered(run, "/keep Memo")
+    (notes / "licence.txt").write_text(PRICE.format("55,000"))
+    await steered(run, "/refresh")
+    [memo] = kept_answers(run.session).values()
+    assert [each.text for each in memo.sentences() if each.doubtful] == [PRICE.format("48,000")]
+    assert "“Memo”" in changes(run.session.report)["Kept answers now in doubt"][0]
 
 
 async def test_a_request_is_conditional(world):

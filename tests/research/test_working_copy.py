@@ -1,4 +1,4 @@
-"""ReadBack an edited report back: what the user left alone stays exactly as it was."""
+"""Reading an edited report back: what the user left alone stays exactly as it was."""
 
 import textwrap
 
@@ -186,3 +186,27 @@ def test_a_redline_puts_what_went_back_where_it_stood(copy):
     expected = [each.text.replace("48,000", "55,000") for each in sentences_in(copy.sections)]
     assert [each.text for each in sentences_in(redline.sections)] == expected
     assert (len(redline.reworded), len(redline.added), len(redline.removed)) == (1, 0, 11)
+
+
+def test_words_in_the_closing_comment_are_refused_though_the_report_has_each_of_them(copy):
+    with pytest.raises(UsageError, match="“Boats are old.” stands"):
+        copy.read(copy.text().replace("\n-->", "\nBoats are old.\n-->"))
+
+
+def test_front_matter_is_named_and_no_claim(copy):
+    revised = copy.read(f"---\ntags: [boats]\n---\n{copy.text()}")
+    assert revised.edit.changes_nothing and "tags: [boats]" in revised.remarks[0]
+
+
+def test_a_quote_and_its_attribution_stay_together(copy):
+    def kinds(sections):
+        return [block.text or block.kind for block in sections[-1].blocks[-3:]]
+
+    last = copy.sections[-1]
+    key = last.blocks[-1].sentences[0].id
+    last.blocks.append(Block(kind="note", text="— Hulls"))
+    note = copy.add_note(key, "Ask about keels.")
+    assert kinds(merged(copy.sections, note)) == ["quote", "— Hulls", "paragraph"]
+    rewritten = [*copy.sections[:-1], last.model_copy(update={"blocks": last.blocks[1:]})]
+    assert kinds(merged(rewritten, note)) == ["quote", "— Hulls", "paragraph"]
+    assert "— Hulls" not in kinds(merged(copy.sections, copy.delete(key)))

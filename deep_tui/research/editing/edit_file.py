@@ -1,5 +1,6 @@
 """The file that the user's editor works on. It is removed only once its edit is in the session's log."""
 
+import time
 from contextlib import suppress
 
 from deep_tui import paths
@@ -11,6 +12,8 @@ from deep_tui.session.state import Session
 from deep_tui.strings import decode
 
 _LABEL = "Edit the report"
+_AT_ONCE = 3
+"""Seconds. An editor that returns this soon may only have handed the file to its window."""
 
 
 class EditFile:
@@ -21,12 +24,13 @@ class EditFile:
         self._given = self.file.with_suffix(".json")
         """What the file was made from, since the report and its citation numbers may have changed by then."""
         self._working_copy = WorkingCopy.of(session)
-        self._remedy = f"deep-tui edit {session.id} opens it again."
+        self._command = f"deep-tui edit {session.id}"
         self.is_taken_up_again = False
+        self.why_unchanged = "Nothing was changed."
 
     def edit(self) -> Revised | None:
         """Blocks until the editor closes. None if there is nothing to apply."""
-        copy = self._lay_out()
+        copy, opened = self._lay_out(), time.monotonic()
         try:
             open_in_editor(self.file)
         except UsageError as error:
@@ -35,12 +39,19 @@ class EditFile:
                 raise
             raise self._kept(error) from error
         text = self._text()
+        if text == copy.text() and time.monotonic() - opened < _AT_ONCE:
+            self.why_unchanged += (
+                f" If your editor is still open, save there: {self._command}"
+                ' then takes up your text. Better, make it wait, as in EDITOR="code --wait".'
+            )
+            return None
         try:
             revised = copy.read(text) if text.strip() else None
         except UsageError as error:
             raise self._kept(error) from error
         if revised and (revised.title or not revised.edit.changes_nothing):
             return revised
+        self.why_unchanged = " ".join([self.why_unchanged, *(revised.remarks if revised else ())])
         self._clear()
         return None
 
@@ -74,4 +85,5 @@ class EditFile:
 
     def _kept(self, error: DeepTuiError) -> DeepTuiError:
         kind = UsageError if isinstance(error, UsageError) else DeepTuiError
-        return kind(f"{error} The report is unchanged, and your text is kept in {self.file}: {self._remedy}")
+        kept = f"your text is kept in {self.file}: {self._command} opens it again."
+        return kind(f"{error} The report is unchanged, and {kept}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 from markdown_it.tree import SyntaxTreeNode
 
@@ -15,17 +16,19 @@ from deep_tui.research.methods import method_of
 from deep_tui.research.write.changes import edits_in_force
 from deep_tui.research.write.edits import edited_sections
 from deep_tui.session.events import ReportPublished
+from deep_tui.session.merging import end_of_quotation
 from deep_tui.session.narration import place
 from deep_tui.session.patches import Patch, ReportPart, map_parts, path_to
 from deep_tui.session.records import Evidence, Record
-from deep_tui.session.report import Block, Cell, Section, Sentence, Verdict, cited_in, sentences_in
+from deep_tui.session.report import Block, Cell, Section, Sentence, Verdict, cited_in
 from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.session.word_changes import word_list
 from deep_tui.strings import clean, one_line
 
 _GUIDE = """<!-- deep-tui: change the text above as you like, then save and close.
-A number in square brackets after a sentence cites the passage that is listed here.
+A number in square brackets after a sentence cites the passage that is listed here;
+for brackets that are only text, type \\[3].
 What you change is checked again and marked as yours. A new paragraph that begins
 with > and cites nothing is a note, and is not checked. This comment is not read.
 """
@@ -80,21 +83,23 @@ class WorkingCopy(Record):
     def read(self, text: str) -> Revised:
         """Raises UsageError rather than leave out any word that was typed."""
         given = self.text()
-        tree = parse(_COMMENT.sub("\n", clean(text)))
-        if unread := _unread_words(given, text, tree):
+        front_matter, text = _split_front_matter(clean(text))
+        tree = parse(_COMMENT.sub("\n", text))
+        if unread := _typed_in_the_comment(given, text) or _unread_words(given, text, tree):
             raise UsageError(
                 f"“{one_line(' '.join(unread), 80)}” stands where the report has no place for it: in the closing "
                 "comment, beyond a table's last column, or on a line that defines a link. Move it."
             )
         before = ReadBack(self._markup, self.sections, parse(_COMMENT.sub("\n", given)))
         after = ReadBack(self._markup, self.sections, tree)
-        if not sentences_in(after.sections):
-            raise UsageError("No sentence is left of the report. Keep at least one.")
         sections = _with_untouched_parts(self.sections, before.sections, after.sections)
         title = after.title if after.title != before.title else ""
-        return Revised(
-            EditReport.between(self.sections, sections), title, _left_out(unknown_marks(self._markup, after.typed))
-        )
+        remarks = _left_out(unknown_marks(self._markup, after.typed))
+        if front_matter:
+            remarks.append(f"Front matter is no part of a report, and was left out: {one_line(front_matter)}")
+        if title:
+            remarks.append(f"The title was “{self.title}”. /undo does not bring that back.")
+        return Revised(EditReport.between(self.sections, sections), title, remarks)
 
     def sentence(self, key: str) -> Sentence:
         path = path_to(self.sections, key)
@@ -123,8 +128,6 @@ class WorkingCopy(Record):
         return self._replacing(old, typed.sentences)
 
     def delete(self, key: str) -> EditReport:
-        if len(sentences_in(self.sections)) == 1:
-            raise UsageError("This is the report's last sentence. Edit it instead.")
         return EditReport.of(self.sections, [Patch(action="delete", target=self.sentence(key).id, by="user")])
 
     def add_note(self, key: str, text: str) -> EditReport:
@@ -155,9 +158,9 @@ class WorkingCopy(Record):
         """Below the paragraph, item or table that holds the selection, or else at the end of the report's own text."""
         if not blocks:
             return EditReport.between([], [])
-        body = [each for each in self.sections if each.kind not in ("disagreements", "limits")] or self.sections
+        body = [each for each in self.sections if not each.is_closing] or self.sections
         target = (path_to(self.sections, key)[:2] or body)[-1]
-        insert = Patch(action="insert", target=target.id, blocks=blocks, by="user")
+        insert = Patch(action="insert", target=end_of_quotation(self.sections, target.id), blocks=blocks, by="user")
         return EditReport.of(self.sections, [insert], evidence)
 
     def _replacing(self, old: Sentence, new: list[Sentence]) -> EditReport:
@@ -198,6 +201,24 @@ def _described(session: Session, item: Evidence) -> str:
 
 def _left_out(marks: list[str]) -> list[str]:
     return [f"The report has no citation {', '.join(marks)}, so that mark was left out."] if marks else []
+
+
+def _typed_in_the_comment(given: str, text: str) -> list[str]:
+    """An editor may wrap its lines anew, and the user may delete them."""
+    old, new = (" ".join(_COMMENT.findall(each)).split() for each in (given, text))
+    edits = SequenceMatcher(a=old, b=new, autojunk=False).get_opcodes() if old != new else []
+    typed = ((old[a:b], new[c:d]) for tag, a, b, c, d in edits if tag != "equal")
+    return next((now for was, now in typed if _letters(now) not in _letters(was)), [])
+
+
+def _letters(words: list[str]) -> str:
+    return "".join(filter(str.isalnum, "".join(words)))
+
+
+def _split_front_matter(text: str) -> tuple[str, str]:
+    """Notes apps add it when they save a file."""
+    found = re.match(r"---\n(\w[\w -]*:.*?)\n---\n", text, re.DOTALL)
+    return (found[1], text[found.end() :]) if found else ("", text)
 
 
 def _unread_words(given: str, text: str, tree: SyntaxTreeNode) -> list[str]:

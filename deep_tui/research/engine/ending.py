@@ -28,7 +28,9 @@ def conclude(session: Session) -> RunEnded:
     if failure := next((each for each in failures_that(session, "end_run") if each.step in needed), None):
         return failed(session, f"{failure.label} failed: {failure.message}")
     reason, losses = method.stop_reason(session), [each.text for each in lost_searches(session)]
-    if method.draft(session) or table_evidence(session):
+    if (draft := method.draft(session)) or table_evidence(session):
+        if draft and draft.is_remnant:
+            losses.append("No evidence is left, so the report holds only your own words.")
         status: Ending = "stopped" if session.cut == "stop" else "completed"
         return RunEnded(status=status, stop_reason=reason, message=" ".join([reason.explanation, *losses]))
     if not session.cut and (cause := method.failure_to_gather(session)):

@@ -84,7 +84,7 @@ def _target(request: CommandInput) -> str | None:
         options = "; ".join(f"{node.title} ({node.id})" for node in found)
         raise UsageError(f"“{request.argument}” could be any of these: {options}. Give more of its title, or its id.")
     nearest = get_close_matches(request.argument, [node.title for node in request.session.direction.walk()], n=1)
-    advice = f"Did you mean “{nearest[0]}”?" if nearest else "Use a title from the plan."
+    advice = f"Did you mean “{nearest[0]}”?" if nearest else "Use a title from the plan, or of a section of the report."
     raise UsageError(f"No chapter or topic is called “{request.argument}”. {advice}")
 
 
@@ -199,7 +199,7 @@ def answer_added(session: Session, answer: Section, title: str = "") -> EditRepo
     if any(path_to(sections, part.id) for part in walk([answer])):
         raise UsageError("That answer is in the report already.")
     added = answer.model_copy(update={"kind": "chapter", "title": one_line(title, 120) or answer.title})
-    body = len([each for each in sections if each.kind not in ("disagreements", "limits")])
+    body = len([each for each in sections if not each.is_closing])
     edit = EditReport.between(sections, [*sections[:body], added, *sections[body:]])
     return edit.model_copy(update={"checked": [each.id for each in added.sentences()]})
 

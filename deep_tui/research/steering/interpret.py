@@ -16,12 +16,14 @@ from deep_tui.research.write.edits import edited_sections
 from deep_tui.session import operations as op
 from deep_tui.session.events import Asked, Interpreted, Steered, new_id
 from deep_tui.session.patches import path_to
-from deep_tui.session.report import Section
+from deep_tui.session.report import Section, sentences_in
+from deep_tui.session.report_edits import EmptiedReportError
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.text.words import language_of
 
 _AS_FOCUS = "Without a model, free text can skip a subject or set a year, and is otherwise taken as a new focus."
+_NOW_YOURS = "Those words now count as yours, so a refresh will mark them but not correct them."
 _NEEDS_A_MODEL = (
     "Rewriting takes a model: see /model. Without one you can edit by hand, "
     'or say: replace "old words" with "new words", or: delete this sentence.'
@@ -33,6 +35,7 @@ class _Outcome:
     operations: list[op.Operation] = field(default_factory=list)
     remark: str = ""
     question: str = ""
+    unmet: bool = False
 
 
 def interpret_steps(session: Session) -> list[Step]:
@@ -50,11 +53,13 @@ async def interpret(context: Context) -> None:
     sections = edited_sections(session, draft) if draft else []
     try:
         outcome = _literally(steer, sections, guess=not session.uses_model) or await _as_meant(context, steer, sections)
-    except UnmetWishError as error:
-        outcome = _Outcome(remark=f"Nothing was changed. {error}")
+    except (UnmetWishError, EmptiedReportError) as error:
+        outcome = _Outcome(remark=f"Nothing was changed. {error}", unmet=True)
     if outcome.question and steer.id not in session.dialogue.asked:
         context.emit(Asked(id=steer.id, question=outcome.question))
-    context.emit(Interpreted(steer_id=steer.id, operations=outcome.operations, remark=outcome.remark))
+    context.emit(
+        Interpreted(steer_id=steer.id, operations=outcome.operations, remark=outcome.remark, unmet=outcome.unmet)
+    )
 
 
 def _literally(steer: Steered, sections: list[Section], *, guess: bool) -> _Outcome | None:
@@ -66,7 +71,11 @@ def _literally(steer: Steered, sections: list[Section], *, guess: bool) -> _Outc
         if sections and not steer.scope
         else None
     )
-    return _Outcome([edit]) if edit else None
+    if edit is None:
+        return None
+    had = {each.id for each in sentences_in(edit.before) if each.by == "user"}
+    taken_over = any(each.by == "user" and each.id not in had for each in sentences_in(edit.after))
+    return _Outcome([edit], _NOW_YOURS * taken_over)
 
 
 async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -> _Outcome:
@@ -79,7 +88,7 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
     async def understand(analyst: Analyst) -> Understanding:
         if isinstance(analyst, Conversant):
             return await analyst.understand(assignment, message)
-        rewriting = bool(sections) and asks_for_rewriting(steer.text)
+        rewriting = bool(sections) and (steer.of_text or asks_for_rewriting(steer.text))
         if message.may_ask and steer.text.endswith(("?", "？")) and not rewriting:
             return Understanding(question=steer.text)
         if rewriting or steer.confined:
@@ -100,8 +109,9 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
         try:
             edit, remark = await revised(context, meant.wish, sections, message.last_turn)
             operations.append(edit.model_copy(update={"first_draft": draft.lineage[-1].id}))
-        except UnmetWishError as error:
+        except (UnmetWishError, EmptiedReportError) as error:
             remark = f"{'The text was not' if operations else 'Nothing was'} changed. {error}"
+            return _Outcome(operations, remark, meant.question, unmet=True)
     elif not meant.question:
         operations = operations or [op.Constrain(text=steer.text, scope=steer.scope)]
         remark = _remark(steer.text) if context.consulted == NO_MODEL else ""

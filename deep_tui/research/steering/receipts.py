@@ -49,7 +49,8 @@ class OpenReceipt:
             sentences.append(f"Brought back {counted(restored, 'quote')}.")
         if self.drafted and quotes:
             sentences += filter(None, [_effect_on_the_report(session)])
-        sentences.append(f"Kept {counted(len(quotes & self.quotes), 'other quote' if restored else 'quote')}.")
+        if work or removed or restored:
+            sentences.append(f"Kept {counted(len(quotes & self.quotes), 'other quote' if restored else 'quote')}.")
         if session.direction.paused and _CONTROL["pause"] not in sentences:
             sentences.append("The run is still paused: /resume.")
         return ev.Receipt(command_id=self.command_id, text=" ".join(sentences))
@@ -89,6 +90,7 @@ def begin(event: ev.Event, session: Session) -> OpenReceipt | None:
             edits = (edit for edit in session.dialogue.edits if edit.cause == event.steer_id)
             operations = [each for edit in edits for each in edit.operations]
             command_id, changes = event.id, [f"Undid “{one_line(session.dialogue.steers[event.steer_id].text, 80)}”."]
+            changes.append(_where_own_words_remain(operations, session))
         case _:
             return None
     if not any(changes) and not operations:
@@ -98,6 +100,14 @@ def begin(event: ev.Event, session: Session) -> OpenReceipt | None:
         not any(map(op.steers_the_research, operations)),
     )
     return OpenReceipt(command_id, list(filter(None, changes)), _quotes(session), drafted, of_text_alone)
+
+
+def _where_own_words_remain(undone: list[op.Operation], session: Session) -> str:
+    edits = [each for each in undone if isinstance(each, EditReport)]
+    had = {each.text for edit in edits for each in sentences_in(edit.before)}
+    wrote = {each.text for edit in edits for each in sentences_in(edit.after) if each.by == "user"} - had
+    holding = (each for each in reversed(session.reports) if wrote <= {sentence.text for sentence in each.sentences()})
+    return f"Version {version.version} still has your words." if wrote and (version := next(holding, None)) else ""
 
 
 def _describe(operations: list[op.Operation], session: Session) -> list[str]:
@@ -133,7 +143,9 @@ def _extent(edit: EditReport) -> str:
     done = ", ".join(f"{verb} {counted(count, 'sentence')}" for verb, count in counts.items() if count)
     titles = list({each.id: each.title for each in (*edit.before, *edit.after)}.values())
     where = f" in “{one_line(titles[0], 60)}”" if len(titles) == 1 else f" in {len(titles)} sections" * bool(titles)
-    return f"{done.capitalize() or 'Changed the report'}{where}."
+    own = sum(each.by == "user" and each.id not in new for each in sentences_in(edit.before))
+    among = f", among them {own} of yours" if 0 < own < counts["removed"] else ""
+    return f"{done.capitalize() or 'Changed the report'}{where}{among}."
 
 
 def _plan_change(operation: op.Operation, titles: dict[str, str]) -> str:

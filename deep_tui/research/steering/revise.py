@@ -43,6 +43,8 @@ async def revised(
     proposed = await context.consult(reword, offline_too=True)
     patches = [_with_its_marks(each, sections) for each in proposed if each.target in inside]
     edited, spared = _applied(sections, patches)
+    if proposed and not patches:
+        raise UnmetWishError("The model's changes all lay outside the part that you meant. Name it, or select more.")
     if edited == sections:
         lacking = " If the saved pages lack it, ask it as a question, which searches." * bool(wish.facts)
         raise UnmetWishError(_USERS_WORDS if spared else f"The model made no change there.{lacking}")

@@ -2,11 +2,11 @@
 
 from functools import reduce
 
+from deep_tui.research.gather.copies import copies_of, standing_citations
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.changes import edits_in_force
-from deep_tui.research.write.copies import copies_of, standing_citations
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Judged, Patched
 from deep_tui.session.merging import merged
@@ -23,13 +23,14 @@ _QUOTED = 200
 
 
 def edit_steps(session: Session, draft: Draft | None) -> list[Step]:
-    """Due while the draft lacks an edit, or a sentence of the user's cites what is no longer evidence."""
+    """Due while the draft lacks an edit, or the evidence for a sentence of the user's has gone or come back."""
     if draft is None:
         return []
     missing = [edit.id for edit in _missing(session, draft)]
     lost = _lost(session, [sentence for sentence in draft.sentences() if sentence.by == "user"])
-    step = put_in_edits.step(draft.id, digest(missing, lost), label="Putting in your edits", lane="user")
-    return [step] if missing or lost else []
+    back = [key for sentence in draft.sentences() for key in _regained(session, sentence)]
+    step = put_in_edits.step(draft.id, digest(missing, lost, *back), label="Putting in your edits", lane="user")
+    return [step] if missing or lost or back else []
 
 
 def edited_sections(session: Session, draft: Draft) -> list[Section]:
@@ -47,6 +48,10 @@ def _lost(session: Session, sentences: list[Sentence]) -> list[str]:
     return [key for key in cited if key in session.evidence and not session.is_usable(key)]
 
 
+def _regained(session: Session, sentence: Sentence) -> list[str]:
+    return [] if sentence.evidence_ids else list(filter(session.is_usable, sentence.lost_ids))
+
+
 @step_type(on_failure="end_run")
 async def put_in_edits(context: Context) -> None:
     session = context.session
@@ -57,10 +62,12 @@ async def put_in_edits(context: Context) -> None:
     lost = _lost(session, brought)
     copies = await copies_of(context, lost)
     mended = {each.id: _without(session, each, lost, copies) for each in brought}
+    regained = {each.id: each.citing(keys) for each in brought if (keys := _regained(session, each))}
+    mended |= regained
     sections = [section.map_sentences(lambda each: mended.get(each.id) or each) for section in sections]
     sections = apply_patches(sections, [Patch(action="delete", target=key) for key in mended if not mended[key]])
     basis, cited = draft.basis or session.basis, cited_in(sections)
-    if lost:  # so that undoing the steer that took the evidence away brings the citation back
+    if lost or regained:  # so that undoing the steer that took the evidence away brings the citation back
         basis = basis.following(steers)
     evidence = [*copies.values(), *(item for edit in missing for item in edit.evidence)]
     patched = Patched(
@@ -87,7 +94,8 @@ def _without(session: Session, sentence: Sentence, lost: list[str], copies: dict
         return None
     reason = _why_uncited(session, session.evidence[gone[0]])
     kind = "code" if sentence.kind == "code" else "claim"
-    return sentence.model_copy(update={"evidence_ids": [], "kind": kind, "verdict": Verdict.UNCITED, "reason": reason})
+    flagged = {"evidence_ids": [], "lost_ids": gone, "kind": kind, "verdict": Verdict.UNCITED, "reason": reason}
+    return sentence.model_copy(update=flagged)
 
 
 def _why_uncited(session: Session, lost: Evidence) -> str:

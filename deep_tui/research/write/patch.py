@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from deep_tui.analysts.protocol import QuotedSection, Revision
 from deep_tui.ranking.sections import in_turns
+from deep_tui.research.gather.copies import copies_of, standing_citations
 from deep_tui.research.gather.material import SectionPool, evidence_in, need_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane
@@ -13,7 +14,6 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.changes import Changes, changes_since, evidence_under
 from deep_tui.research.write.chase import chase_steps
 from deep_tui.research.write.check import check_steps
-from deep_tui.research.write.copies import copies_of, standing_citations
 from deep_tui.research.write.quoting import quote_block, quoted_chapter
 from deep_tui.research.write.reach import within_scope
 from deep_tui.session.drafts import Draft

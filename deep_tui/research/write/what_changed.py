@@ -31,13 +31,17 @@ def what_changed(session: Session, sections: list[Section]) -> list[Section]:
     cited = cited_in(before.body)
     gone = {change.evidence_id for each in refreshes for page in each.pages_that("gone") for change in page.changes}
     every = {key: change for each in refreshes for key, change in each.changes.items()}
-    changes = [every[key] for key in cited if key in every and key not in gone]
+    moved = {key: new for each in refreshes if each.ended for key, new in each.ended.moved.items()}
+    changes = [every[key] for key in cited if key in every and key not in gone and key not in moved]
+    staying = [key for key in cited if key not in moved]
     groups = {
-        "No longer borne out": _overturned(sentences_in(before.body), sentences_in(sections), set(every)),
+        "No longer borne out": _overturned(before.body, sentences_in(sections), set(every) - set(moved)),
         "New figures": (_passage(session, change) for change in changes if change.of_figures),
         "Changed passages": (_passage(session, change) for change in changes if not change.of_figures),
         "New evidence": _new_evidence(session, refreshes, sections),
-        "Pages gone": _pages(session, refreshes, "gone", cited),
+        "Pages gone": _pages(session, refreshes, "gone", staying),
+        "Moved": (_move(session, key, moved[key]) for key in cited if key in moved),
+        "Kept answers now in doubt": _kept_answers(session, set(every) - set(moved)),
         "Not reached, and so not checked": list(_pages(session, [last], "unreachable", cited))[:_MOST_UNREACHED],
     }
     day, summary = time.strftime("%Y-%m-%d", time.localtime(last.asked.at)), last.ended.summary if last.ended else ""
@@ -61,28 +65,45 @@ def _item(text: str, evidence_ids: Sequence[str] = (), emphasis: Sequence[Emphas
     )
 
 
-def _overturned(before: list[Sentence], after: list[Sentence], lost: set[str]) -> Iterator[Sentence]:
+def _overturned(before: list[Section], after: list[Sentence], lost: set[str]) -> Iterator[Sentence]:
     """A quote is left out, since the change to its passage says the same."""
     now, texts = {each.id: each for each in after}, {each.text: each for each in after}
-    for old in (each for each in before if each.by != "source" and not lost.isdisjoint(each.evidence_ids)):
-        new, words = now.get(old.id) or texts.get(old.text), f"“{one_line(old.text, _LONGEST)}”"
+    for old, where in (each for section in before for block in section.blocks for each in block.placed_sentences()):
+        if old.by == "source" or lost.isdisjoint(old.evidence_ids):
+            continue
+        new, lead = now.get(old.id) or texts.get(old.text), f"{where}: " * bool(where)
+        words = f"{lead}“{one_line(old.text, _LONGEST)}”"
         if new is None:
             yield _item(f"{words} It was removed.")
         elif new.text != old.text:
-            said, emphasis = told(PassageChange(evidence_id="", was=one_line(old.text), now=one_line(new.text)))
-            yield _item(said, emphasis=emphasis)
+            yield _told(lead, PassageChange(evidence_id="", was=one_line(old.text), now=one_line(new.text)))
         elif new.doubtful or new.is_background:
             yield _item(f"{words} {'Your sentence' if new.by == 'user' else 'It'} is kept, and marked.")
 
 
 def _passage(session: Session, change: PassageChange) -> Sentence:
-    lead = f"{_title(session, change.evidence_id)}: "
+    successor = change.successor.id if change.successor else ""
+    return _told(f"{_title(session, change.evidence_id)}: ", change, [successor] * session.is_usable(successor))
+
+
+def _told(lead: str, change: PassageChange, evidence_ids: Sequence[str] = ()) -> Sentence:
     said, emphasis = told(change)
     shifted = [
         each.model_copy(update={"start": each.start + len(lead), "end": each.end + len(lead)}) for each in emphasis
     ]
-    successor = change.successor.id if change.successor else ""
-    return _item(lead + said, [successor] * session.is_usable(successor), shifted)
+    return _item(lead + said, evidence_ids, shifted)
+
+
+def _move(session: Session, old_id: str, new_id: str) -> Sentence:
+    old, new = (place(session.source_of(key).url) for key in (old_id, new_id))
+    return _item(f"{_title(session, old_id)}: from {old} to {new}")
+
+
+def _kept_answers(session: Session, lost: set[str]) -> Iterator[Sentence]:
+    for key, title in session.dialogue.kept.items():
+        answer = session.dialogue.replies[key].section
+        if count := sum(not lost.isdisjoint(each.evidence_ids) for each in (answer.sentences() if answer else ())):
+            yield _item(f"“{title}”: {counted(count, 'sentence')} marked. Ask for it again before you send it.")
 
 
 def _new_evidence(session: Session, refreshes: list[Refresh], sections: list[Section]) -> Iterator[Sentence]:

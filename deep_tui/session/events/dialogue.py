@@ -17,6 +17,8 @@ class Steered(UserAct):
     """The id of the part of the report that "this" means."""
     confined: bool = False
     """Nothing outside the selection's section may change."""
+    of_text: bool = False
+    """It is known to be a wish for the text, and no subject to research."""
 
 
 class Undone(UserAct):
@@ -48,6 +50,8 @@ class Interpreted(Stamped):
     steer_id: str
     operations: list[Operation]
     remark: str = ""
+    unmet: bool = False
+    """It asked for a change to the text that was not made, and the remark says why."""
 
 
 class Receipt(Stamped):

@@ -226,6 +226,8 @@ class Refreshed(Citing):
     """By topic: what took the place of its quotes, and what is new."""
     new: list[str] = Field(default_factory=list)
     """The ids of the evidence that is new."""
+    moved: dict[str, str] = Field(default_factory=dict)
+    """By the id of a quote that its source no longer has, the same words in a new page, such as a renamed file."""
     operations: list[Operation] = Field(default_factory=list)
     """The user's pins, for the passages that took their quotes' place."""
     matters: bool

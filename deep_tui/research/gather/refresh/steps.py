@@ -7,6 +7,7 @@ from functools import partial
 from deep_tui.errors import SourceError, UsageError
 from deep_tui.ranking.hits import by_promise
 from deep_tui.ranking.standing import predates
+from deep_tui.research.gather.copies import copies_of
 from deep_tui.research.gather.read import obtain, saved_version
 from deep_tui.research.gather.refresh.news import new_quotes, searches_to_repeat, unseen
 from deep_tui.research.gather.refresh.reread import can_be_reread, reread
@@ -107,7 +108,7 @@ async def choose_new(context: Context) -> None:
     session, refresh = context.session, context.session.gathering.refreshes[context.step.subject[0]]
     ranked = await asyncio.to_thread(by_promise, unseen(session, refresh), session.goal, session.trusted_domains)
     hits = [hit for hit in ranked if not predates(hit.publication, session.since)]
-    most = max(round(session.limits.max_pages * _NEW_PAGES), 1)
+    most = max(round(session.limits.max_pages * _NEW_PAGES), 1) + len(refresh.pages_that("gone"))  # they may have moved
     _emit(context, NewPagesChosen(refresh_id=refresh.id, hits=hits[:most]))
 
 
@@ -131,13 +132,14 @@ async def read_new(context: Context) -> None:
 @step_type(on_failure="end_run")
 async def take_effect(context: Context) -> None:
     session, refresh = context.session, context.session.gathering.refreshes[context.step.subject[0]]
-    quotes = await new_quotes(context, refresh)
+    quotes, cited = await new_quotes(context, refresh), cited_evidence(session)
     new = [quote.evidence for own in quotes.values() for quote in own]
     lost = {key: change for key, change in refresh.changes.items() if session.is_usable(key)}
-    cited = cited_evidence(session)
     # What only lost words is no news, and is wanted only where the report rested on it.
-    telling = {key: change for key, change in lost.items() if change.now or key in cited}
-    successors = {key: change.successor for key, change in telling.items() if change.successor}
+    changed = {key: each.successor for key, each in lost.items() if each.successor and (each.now or key in cited)}
+    new_sources = [page.source for page in refresh.pages_that("new") if page.source]
+    moved = await copies_of(context, [key for key in lost if key not in changed], new_sources)
+    successors = changed | moved
     findings = {
         topic.id: [
             *_carried_on(session.findings(topic.id, alone=True), {key: item.id for key, item in successors.items()}),
@@ -146,30 +148,34 @@ async def take_effect(context: Context) -> None:
         for topic in (session.first_look, *session.topics())
     }
     found = {finding.evidence_id for own in findings.values() for finding in own}
-    replacing = {item.id for key, item in successors.items() if key in cited}
-    new_ids = [
-        key for key in dict.fromkeys(item.id for item in (*successors.values(), *new)) if key in found - replacing
-    ]
+    news = [*(item for key, item in changed.items() if key not in cited), *new]
+    told = {item.id for key, item in changed.items() if key in cited}
+    new_ids = [key for key in dict.fromkeys(item.id for item in news) if key in found - told]
     pinned = (item for key, item in successors.items() if session.direction.quotes.get(key) == "pin")
     pins: list[Operation] = [RuleOnQuote(evidence_id=item.id, rule="pin") for item in pinned]
-    used = {item.source_id for item in new}
+    used = {item.source_id for item in (*new, *moved.values())}
     pages = [*refresh.pages_that("revised"), *refresh.pages_that("gone")]
     pages += [page for page in refresh.pages_that("new") if page.source and page.source.id in used]
-    before = (session.gathering.last_read.get(page.url) for page in pages)
-    restored = any(last.outdated - refresh.changes.keys() for last in before if last)
-    summary = _summary(session, refresh, len(new_ids))
+    back = [page.url for page in refresh.pages_that("revised") if _has_words_back(session, page)]
+    summary = _summary(session, refresh, len(new_ids), moved=len(cited.intersection(moved)), back=len(back))
     ended = Refreshed(
         refresh_id=refresh.id,
         urls=[page.url for page in pages],
         evidence=[*successors.values(), *new],
         findings={key: own for key, own in findings.items() if own},
         new=new_ids,
+        moved={key: item.id for key, item in moved.items()},
         operations=pins,
-        matters=bool(lost or new or restored),
+        matters=bool(lost or new or back),
         summary=summary,
     )
     context.emit(ended)
     context.emit(Receipt(command_id=refresh.id, text=summary))
+
+
+def _has_words_back(session: Session, page: PageReread) -> bool:
+    """Evidence that its last reading lacked."""
+    return bool(session.gathering.last_read[page.url].outdated - {change.evidence_id for change in page.changes})
 
 
 def _carried_on(findings: list[Finding], successors: dict[str, str]) -> list[Finding]:
@@ -178,7 +184,7 @@ def _carried_on(findings: list[Finding], successors: dict[str, str]) -> list[Fin
     return [Finding(evidence_id=successors[key], score=finding.score) for finding, key in changed]
 
 
-def _summary(session: Session, refresh: Refresh, new: int) -> str:
+def _summary(session: Session, refresh: Refresh, new: int, moved: int, back: int) -> str:
     cited, urls = cited_evidence(session), _to_read_again(session)
     pages = [
         page.model_copy(update={"changes": [each for each in page.changes if each.evidence_id in cited]})
@@ -188,6 +194,10 @@ def _summary(session: Session, refresh: Refresh, new: int) -> str:
     ]
     skipped = {session.sources[session.evidence[key].source_id].url for key in cited}.difference(urls)
     said = [standing(pages, len(skipped))]
+    if moved:
+        said.append(f"Found {counted(moved, 'cited passage')} unchanged at another address.")
+    if back:
+        said.append(f"Quotes that had gone are back in {counted(back, 'source')}.")
     if refresh.searches or new:
         said.append(f"Found {counted(new, 'new passage')}." if new else "Found nothing new.")
     wanted = _searches(session, refresh)

@@ -99,7 +99,7 @@ class EditingActions(_Editing):
             if revised := await desktop.with_the_terminal(self.app, edit_file.edit):
                 await edit_file.hand_in(self.run, revised)
                 self.navigation.action_go("report")
-            for remark in revised.remarks if revised else ["Nothing was changed."]:
+            for remark in revised.remarks if revised else [edit_file.why_unchanged]:
                 self.app.tell(remark)
 
         self.queue.add(edit)

@@ -7,11 +7,11 @@ from deep_tui.session.records import Evidence, Source, evidence_id
 from deep_tui.session.report import Sentence
 
 
-async def copies_of(context: Context, lost: list[str]) -> dict[str, Evidence]:
-    """By the lost evidence's id, the same words in a source that may still be used."""
+async def copies_of(context: Context, lost: list[str], among: list[Source] | None = None) -> dict[str, Evidence]:
+    """By the lost evidence's id, the same words in a source that may still be used, or `among` those given."""
     session = context.session
     rules, wanted = session.rules, [session.evidence[key] for key in lost]
-    documents = await context.documents() if lost else []
+    documents = await context.documents(among) if lost else []
 
     def copy(item: Evidence, source: Source, start: int) -> Evidence:
         end = start + len(item.quote)
