@@ -80,7 +80,7 @@ async def export_kept(
     for answer in kept_answers(session).values():
         pages = {}
         for key in answer.citation_numbers() if FORMATS[format].shows_pages else ():
-            source = session.sources[session.evidence[key].source_id]
+            source = session.source_of(key)
             with suppress(SessionError):  # the report's export has warned of it
                 pages[source.id] = await store.text(source.text_hash)
         await asyncio.to_thread(write, answer, pages)

@@ -97,7 +97,7 @@ async def to_json(
 def _wanted_evidence(session: Session, report: Report | None, in_table: list[str]) -> list[Evidence]:
     keys = [*(item.id for item in session.standing_evidence()), *(report.citation_numbers() if report else ())]
     keys += in_table
-    keys += [key for cited in keys for key in session.sources[session.evidence[cited].source_id].inputs]
+    keys += [key for cited in keys for key in session.source_of(cited).inputs]
     wanted = (session.evidence[key] for key in dict.fromkeys(keys) if key in session.evidence)
     rules, sources = session.rules.of_the_user, session.sources
     allowed = (item for item in wanted if rules.allows_source(sources[item.source_id], session.evidence, sources))

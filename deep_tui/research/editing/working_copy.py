@@ -145,8 +145,7 @@ class WorkingCopy(Record):
         return self._replacing(old, [cited]).model_copy(update={"evidence": [passage]})
 
     def quote(self, key: str, passage: Evidence) -> EditReport:
-        words = Sentence(text=passage.quote, evidence_ids=[passage.id], verdict=Verdict.QUOTED, by="source")
-        return self._adding(key, [Block(kind="quote", sentences=[words])], [passage])
+        return self._adding(key, [Block(kind="quote", sentences=[Sentence.quoting(passage)])], [passage])
 
     def write(self, key: str, text: str, passage: Evidence) -> EditReport:
         """New sentences, which all cite the passage."""

@@ -93,7 +93,7 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
             return Understanding(question=steer.text)
         if rewriting or steer.confined:
             raise UnmetWishError(context.stand_in or _NEEDS_A_MODEL)
-        operations = await analyst.interpret(assignment, steer.text, steer.scope)
+        operations = await context.services.builtin.interpret(assignment, steer.text, steer.scope)
         # The user counted on a model, so these words may well be about the text and no subject to research.
         if sections and context.stand_in and (not operations or any(isinstance(e, op.AddNode) for e in operations)):
             raise UnmetWishError(f"{context.stand_in} To research a subject, use /add.")

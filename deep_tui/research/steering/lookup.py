@@ -5,12 +5,11 @@ from dataclasses import replace
 from deep_tui.ranking.sections import in_turns
 from deep_tui.ranking.standing import predates
 from deep_tui.research.gather.read import read, read_steps
-from deep_tui.research.gather.search import search
+from deep_tui.research.gather.rounds import general_providers
+from deep_tui.research.gather.search import search_step
 from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.session.events.dialogue import LookupBegun
 from deep_tui.session.state import Session
-from deep_tui.settings.web import SCHOLARLY
-from deep_tui.strings import one_line
 
 _PAGES = 4
 _MOST_HITS = 16
@@ -24,13 +23,9 @@ def lookup_of(session: Session, asked_id: str) -> LookupBegun | None:
 def lookup_steps(session: Session, asked_id: str) -> list[Step]:
     if (lookup := lookup_of(session, asked_id)) is None:
         return []
-    providers = [name for name in session.run.providers if name not in SCHOLARLY] or session.run.providers
+    providers = general_providers(session)
     results = {(name, query): session.gathering.results(name, query) for query in lookup.queries for name in providers}
-    searching = (
-        search.step(name, query, label=f"Searching {name} for “{one_line(query, 80)}”", lane="user")
-        for (name, query), hits in results.items()
-        if hits is None
-    )
+    searching = (search_step(name, query, lane="user") for (name, query), hits in results.items() if hits is None)
     hits = in_turns(hits for hits in results.values() if hits)
     urls = dict.fromkeys(hit.url for hit in hits if not predates(hit.publication, session.since))
     new = [url for url in urls if session.allows_url(url) and not _was_read_before(session, url, lookup)]

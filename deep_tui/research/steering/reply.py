@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from deep_tui.analysts.conversation import Conversant, FollowUp, Response
-from deep_tui.analysts.protocol import Analyst, QuotedSection
+from deep_tui.analysts.protocol import Analyst, QuotedSection, quotes_by_id
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.ranker import in_turn
 from deep_tui.ranking.sections import in_turns
@@ -61,7 +61,7 @@ async def reply(context: Context) -> None:
         if not isinstance(analyst, Conversant):
             return Response(await quoted())
         follow_up = await _follow_up(context, asked)
-        shown.update({quote.evidence.id: quote for section in follow_up.material for quote in section})
+        shown.update(quotes_by_id(follow_up.material))
         return await analyst.converse(assignment, follow_up)
 
     async def checked(section: Section) -> Section:

@@ -4,7 +4,7 @@ import asyncio
 import re
 
 from deep_tui.analysts.conversation import Conversant, Turn, Wish
-from deep_tui.analysts.protocol import Analyst, QuotedSection
+from deep_tui.analysts.protocol import Analyst, QuotedSection, quotes_by_id
 from deep_tui.ranking.sections import in_turns
 from deep_tui.research.gather.material import SectionPool, evidence_in
 from deep_tui.research.steering.literal import UnmetWishError
@@ -53,7 +53,7 @@ async def revised(
     if not wish.removes and len(edited) < len(sections) and not _written(sections, edited):
         raise UnmetWishError("The model would have removed a whole section. To have that, ask for it outright.")
 
-    shown = {quote.evidence.id: quote for section in material for quote in section}
+    shown = quotes_by_id(material)
     new = _written(sections, edited)
     keys = dict.fromkeys(key for each in new for key in each.evidence_ids)
     quotes = [shown.get(key) or await context.quote(session.evidence[key]) for key in keys]

@@ -52,9 +52,7 @@ class TextCheck:
         return "picking" if not session.drafts else "covered" if session.findings(topic.id) else "exhausted"
 
     def stop_reason(self, session: Session) -> StopReason:
-        if session.direction.cut:
-            return StopReason.STOPPED_BY_USER
-        return StopReason.BUDGET_REACHED if session.reached() else StopReason.PLAN_COMPLETED
+        return session.why_cut_short or StopReason.PLAN_COMPLETED
 
     def caveats(self, session: Session) -> list[str]:
         given, draft, current = given_text(session), traced_draft(session), search_round(session)

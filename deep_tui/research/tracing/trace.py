@@ -39,7 +39,7 @@ def traced_draft(session: Session) -> Draft | None:
     job, undone = session.gathering.job, session.dialogue.undone
     since = job.ended.at if job and job.ended else 0 if job is None else float("inf")
     drafts = (each for each in standing_drafts(session) if session.events[each.position].at >= since)
-    return min(drafts, key=lambda each: len(undone.intersection(each.basis.steers if each.basis else ())), default=None)
+    return min(drafts, key=lambda each: len(undone.intersection(each.steers)), default=None)
 
 
 def last_trace(session: Session, draft: Draft) -> Traced | None:
@@ -117,7 +117,7 @@ async def trace(context: Context) -> None:
         writer = given.name if given else session.gathering.jobs[-1].started.model
         context.emit(ev.Drafted(id=new_id, basis=session.basis, sections=after, by=writer))
     elif patches:
-        steered = (draft.basis or session.basis).model_copy(update={"steers": _steers(session, draft)})
+        steered = (draft.basis or session.basis).following(session.dialogue.changes_of_course)
         context.emit(ev.Patched(id=new_id, base_id=draft.id, basis=steered, patches=patches))
 
 
@@ -155,10 +155,6 @@ def _patch(session: Session, traced: "TracedSentence") -> Patch:
     if _is_cut(session, traced.trail):
         return Patch(action="delete", target=traced.sentence.id, cause=_CAUSE)
     return Patch(action="replace", target=traced.sentence.id, sentences=[traced.sentence], cause=_CAUSE)
-
-
-def _steers(session: Session, draft: Draft) -> list[str]:
-    return list(dict.fromkeys([*(draft.basis.steers if draft.basis else ()), *session.dialogue.changes_of_course]))
 
 
 def _stands(session: Session, sentence: Sentence, earlier: Trail, now: Trail) -> bool:

@@ -30,7 +30,7 @@ async def weigh(context: Context) -> None:
         trail = trace.trails.get(sentence.id) if trace else None
         if trail is None or sentence.id not in due or written.get(sentence.id) != sentence.text:
             return sentence
-        found_at = {session.sources[session.evidence[key].source_id].url for key in sentence.evidence_ids}
+        found_at = {session.source_of(key).url for key in sentence.evidence_ids}
         return settled(sentence, trail, found_at)
 
     def show(sentences: list[Sentence]) -> None:

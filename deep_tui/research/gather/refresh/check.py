@@ -48,7 +48,7 @@ async def check_sources(session: Session, store: Store, settings: Settings, noti
     """`settings` are the session's own, as `Run.open` gives them."""
     require_a_report(session)
     cited = cited_evidence(session)
-    urls = sorted({session.sources[session.evidence[key].source_id].url for key in cited})
+    urls = sorted({session.source_of(key).url for key in cited})
     held = [source for url in urls if (source := session.source_at(url)) and can_be_reread(source)]
     services, slots = Services(settings, session.id, notify), asyncio.Semaphore(settings.research.concurrency)
 

@@ -192,7 +192,7 @@ def _summary(session: Session, refresh: Refresh, new: int, moved: int, back: int
         else PageReread(refresh_id=refresh.id, url=url, outcome="unreachable")
         for url in urls
     ]
-    skipped = {session.sources[session.evidence[key].source_id].url for key in cited}.difference(urls)
+    skipped = {session.source_of(key).url for key in cited}.difference(urls)
     said = [standing(pages, len(skipped))]
     if moved:
         said.append(f"Found {counted(moved, 'cited passage')} unchanged at another address.")

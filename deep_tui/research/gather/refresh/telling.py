@@ -33,7 +33,7 @@ def reached_nothing(pages: Sequence[PageReread]) -> bool:
 def cited_evidence(session: Session) -> set[str]:
     """The ids of what the latest report rests on, the figures behind its calculations included."""
     cited = cited_in(session.reports[-1].body) if session.reports else []
-    inputs = (key for each in cited for key in session.sources[session.evidence[each].source_id].inputs)
+    inputs = (key for each in cited for key in session.source_of(each).inputs)
     return set(filter(session.is_usable, [*cited, *inputs]))
 
 
