@@ -189,7 +189,7 @@ def test_a_redline_puts_what_went_back_where_it_stood(copy):
 
 
 def test_words_in_the_closing_comment_are_refused_though_the_report_has_each_of_them(copy):
-    with pytest.raises(UsageError, match="“Boats are old.” stands"):
+    with pytest.raises(UsageError, match=r"“Boats are old\.” stands"):
         copy.read(copy.text().replace("\n-->", "\nBoats are old.\n-->"))
 
 
