@@ -92,7 +92,9 @@ class ReportPane(Prose, Findable):
         self.cursor = SentenceTarget(same[0]) if same else None
         if same and held and (shown := self.view.subject.sentence) and shown.id == held.id:
             self.view.subject = Subject(self.sentences[same[0]])
-            if self.view.quote_id in set(held.evidence_ids).difference(self.sentences[same[0]].evidence_ids):
+            left = set(held.evidence_ids).difference(self.sentences[same[0]].evidence_ids)
+            # A quote that the user has just ruled out stays in view, so that they can take that back.
+            if self.view.quote_id in filter(self.view.session.is_usable, left):
                 self.view.quote_id = None
 
     def _earlier(self, report: Report | None) -> Report | None:
