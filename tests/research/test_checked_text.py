@@ -42,6 +42,24 @@ async def test_no_ban_or_refresh_changes_a_word(world, run):
     assert body == [(FIRST.replace("900", "700"), Verdict.UNSUPPORTED), (SECOND, Verdict.UNSUPPORTED)]
 
 
+async def test_a_cited_file_is_read_only_if_its_folder_was_given(world, tmp_path):
+    (notes := tmp_path / "notes").mkdir()
+    (notes / "first.md").write_text(FIRST)
+    (tmp_path / "private.md").write_text(SECOND)
+    settings = world.settings(model=False, search__providers=["none"], search__docs=[str(notes)])
+    text = f"{FIRST} ([1](notes/first.md))\n\n{SECOND} ([2](private.md))\n".encode()
+    given = await text_to_check(text, "draft.md", settings, path=tmp_path / "draft.md")
+    run = await Run.create(given.question, settings, interactive=False, request=given)
+    await run.wait()
+    await run.close()
+    first, second = run.session.report.sentences()
+    assert (first.verdict, second.verdict) == (Verdict.QUOTED, Verdict.UNCHECKED) and "no citation" not in first.reason
+    assert (
+        "--docs" in second.reason
+        and [each.url for each in run.session.sources.values()] == given.manuscript.addresses[:1]
+    )
+
+
 async def test_it_resumes_from_any_point(world, run):
     for position in range(3, len(run.session.events)):
         again = await Run.open(fork_session(run.session.id, position), run.settings, interactive=False)

@@ -69,6 +69,19 @@ def test_a_column_of_citations_keeps_its_name_and_serves_its_row():
     assert claims(text) == [("220 °C", [A])]
 
 
+def test_files_are_cited_by_their_paths():
+    text = (
+        "[Salt](notes/salt%201.md#heat) melts. Heat stays.[^1] It flows (see file:///data/flow.pdf).\n\n[^1]: ../h.txt"
+    )
+    manuscript = read_manuscript(text, by="user", url="file:///home/work/draft.md")
+    assert [(each.text, *manuscript.cites[each.id]) for each in sentences_in(manuscript.sections)[:3]] == [
+        ("Salt melts.", "file:///home/work/notes/salt%201.md"),
+        ("Heat stays.", "file:///home/h.txt"),
+        ("It flows.", "file:///data/flow.pdf"),
+    ]
+    assert not read_manuscript(text, by="model").addresses
+
+
 def test_a_list_of_works_without_addresses_is_kept():
     manuscript = read_manuscript("Salt melts.\n\n## Sources\n\n- Lee 2019, Salt\n- Wu 2020, Heat", by="user")
     assert [each.text for each in manuscript.sections[1].sentences()] == ["Lee 2019, Salt", "Wu 2020, Heat"]

@@ -23,13 +23,15 @@ _LONGEST_POINTER = 3
 
 
 def read_manuscript(
-    text: str, *, by: Author, is_markdown: bool = True, citations: Sequence[Citation] = ()
+    text: str, *, by: Author, is_markdown: bool = True, citations: Sequence[Citation] = (), url: str = ""
 ) -> Manuscript:
-    """`citations` are those that a provider gives beside its text, by their place in it."""
+    """`citations` are those that a provider gives beside its text, by their place in it. `url` is the text's own
+    file, beside which the files that it cites are looked for.
+    """
     text = clean(_RESERVED.sub("", _with_links(text, citations)))
     if is_markdown:
         text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}", text)
-    references = ReferenceList(text)
+    references = ReferenceList(text, url)
     marker = Marker(references, [each.url for each in citations], is_markdown=is_markdown)
     marked = marker.marked(references.body)
     citable = Citable({number: work for work, number in marker.works.items()})

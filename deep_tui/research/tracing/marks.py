@@ -6,7 +6,15 @@ from html import unescape
 from itertools import groupby
 
 from deep_tui.analysts.model.citations import MARK
-from deep_tui.research.tracing.reference_list import RAISED, ROUND_MARK, YEAR, Entry, ReferenceList, code_lines
+from deep_tui.research.tracing.reference_list import (
+    RAISED,
+    ROUND_MARK,
+    YEAR,
+    Entry,
+    ReferenceList,
+    code_lines,
+    file_address,
+)
 from deep_tui.text.references import addresses_in
 from deep_tui.urls import normalise_url
 
@@ -26,7 +34,8 @@ _PIECE = re.compile(
     | (?:(?<=[^\W\d_]{{3}})|(?<=[^\W\d_][.,;:)”"’%])|(?<=\d[.,;:)%])|(?<=[。，]))
       (?P<raised>[{RAISED}]+(?:[,⁻˒]\ ?[{RAISED}]+)*)
     | <(?P<enclosed>https?://[^\s<>]+)>
-    | (?P<address>(?:https?://|www\.|doi:\ ?|arxiv:\ ?|10\.\d{{4,9}}/)[^\s<>"“”|\[\]\u3000-\u303f\uff00-\uffef]+)
+    | (?P<address>(?:https?://|file:///|www\.|doi:\ ?|arxiv:\ ?|10\.\d{{4,9}}/)
+      [^\s<>"“”|\[\]\u3000-\u303f\uff00-\uffef]+)
     | {ROUND_MARK.replace(" ", "[ ]")}
     | [(（](?P<authors>[^()（）\[\]]*?{YEAR}[^()（）\[\]/]{{0,200}})[)）]
     """,
@@ -120,6 +129,8 @@ class Marker:
         if target.lower().startswith(("http://", "https://")):
             with suppress(ValueError):
                 return self._linked(words, [as_address(target)], before, after)
+        if file := file_address(target, self._references.base):
+            return self._linked(words, [file], before, after)
         if _NAMES_ONLY.fullmatch(words) and (entries := self._references.labelled(words.strip("[]\\"))):
             return self.mark(_works(entries))
         return self._words(words)
@@ -146,9 +157,10 @@ class Marker:
             typed[-1:] in _CLOSERS or (typed.endswith(")") and typed.count(")") > typed.count("("))
         ):
             typed = typed[:-1]
-        if not (urls := addresses_in(typed)):
+        file = typed.startswith("file:") and file_address(typed, self._references.base)
+        if not (urls := (file,) if file else addresses_in(typed)):
             return self._words(found[0])
-        is_mark = before.rstrip().endswith(("(", "（")) or _follows_a_sentence(before)
+        is_mark = re.search(r"[(（](?:see |source: )? *$", before[-20:], re.IGNORECASE) or _follows_a_sentence(before)
         literal = _LITERAL.sub(lambda sign: f"&#{ord(sign[0])};", typed)
         return ("" if is_mark else literal) + self.mark(list(urls)) + written[len(typed) :]
 

@@ -40,14 +40,15 @@ async def text_to_check(
         raise UsageError(f"Can't read {name}: {error}") from error
     if len(document.text) > _LONGEST_TEXT:
         raise UsageError(f"{name} holds over {_LONGEST_TEXT:,} characters. Check it a part at a time.")
+    url = paths.resolve(path).as_uri() if path else ""
     manuscript = await asyncio.to_thread(
-        read_manuscript, document.text, by="user", is_markdown=isinstance(document, MarkdownDocument)
+        read_manuscript, document.text, by="user", is_markdown=isinstance(document, MarkdownDocument), url=url
     )
     if not any(each.kind == "claim" for each in sentences_in(manuscript.sections)):
         raise UsageError(f"{name} holds no sentence to check. See what is read of it with deep-tui read.")
     return TextGiven(
         name=one_line(name, 100),
-        url=paths.resolve(path).as_uri() if path else "",
+        url=url,
         text=document.text,
         manuscript=manuscript.model_copy(update={"title": one_line(manuscript.title or document.title, 200)}),
     )

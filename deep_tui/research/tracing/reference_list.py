@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from urllib.parse import quote, unquote, urljoin
 
 from deep_tui.strings import one_line
 from deep_tui.text.passages import BIBLIOGRAPHY
@@ -31,6 +32,9 @@ _LABEL = re.compile(
 ROUND_MARK = r"\((?P<round>\d{1,3}(?: ?[-–,;] ?\d{1,3})*)\)"
 _SQUARE_OR_RAISED = re.compile(rf"\[\^?\d+\\?[\],–-]|[.,][{RAISED}]")
 _CLOSING_ROUND_MARK = re.compile(rf"{ROUND_MARK}(?:[.。]| *(?:\||$))", re.MULTILINE)
+_PATH = re.compile(
+    r"(?!//|www\.)(?:/[A-Za-z]:)?[^:?\n]+\.(?:md|markdown|txt|pdf|docx|odt|rtf|html?|csv|xlsx|pptx|epub|eml)"
+)
 _LINK_TARGET = re.compile(r"\]\(")
 _NAME = re.compile(r"[^\W\d_][\w’'-]*|\d{5,}")
 _LONGEST_RANGE = 30
@@ -41,10 +45,17 @@ class Entry:
     text: str
     labels: list[str] = field(default_factory=list)
     """What a mark calls it: "3", "^note", or a link's name."""
+    base: str = ""
+    """The address of the text's own file."""
 
     @cached_property
     def addresses(self) -> tuple[str, ...]:
-        return addresses_in(_LINK_TARGET.sub(" (", self.text))
+        named = [
+            *re.findall(r"\]\(<?([^()<>]+)", self.text),
+            _LABEL.sub("", self.text, count=1).rstrip(". ").strip("<>`"),
+        ]
+        files = filter(None, (file_address(each, self.base) for each in named))
+        return addresses_in(_LINK_TARGET.sub(" (", self.text)) or tuple(files)[:1]
 
     @cached_property
     def works(self) -> list[str]:
@@ -63,7 +74,8 @@ class _Authors:
 
 
 class ReferenceList:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, base: str = "") -> None:
+        self.base = base
         self.entries: list[Entry] = []
         lines = text.split("\n")
         in_code = code_lines(lines)
@@ -74,7 +86,7 @@ class ReferenceList:
         for start, end in sorted([*listed, *((place, _end_of_note(prose, place)) for place in loose)]):
             words = " ".join(map(str.strip, lines[start:end]))
             lines[start:end] = [f"\n{PLACEHOLDER}{len(self.entries)}\n", *[""] * (end - start - 1)]
-            self.entries.append(Entry(words, _labels(words)))
+            self.entries.append(Entry(words, _labels(words), base))
         self.body = "\n".join(lines)
         """The text with a placeholder for each entry."""
 
@@ -119,6 +131,12 @@ class ReferenceList:
                 leading = {*names[:2], "".join(name[0] for name in names)}
                 by_year.setdefault(year, []).append(_Authors(entry, leading, set(_names(text[:start].upper()))))
         return by_year
+
+
+def file_address(target: str, base: str) -> str:
+    """Of a file that a text names by its path, if the text is a file itself. Whether it may be read is asked later."""
+    path = unquote(target.removeprefix("file://").partition("#")[0])
+    return urljoin(base, quote(path, safe="/:")) if base and _PATH.fullmatch(path) else ""
 
 
 def labels_in(mark: str) -> list[str]:

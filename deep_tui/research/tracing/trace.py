@@ -1,8 +1,10 @@
 """Make a draft of a finished text that cites passages of the pages as we read them, and keep it up to date."""
 
 import asyncio
+from functools import partial
 from typing import TYPE_CHECKING
 
+from deep_tui.notices import from_any_thread
 from deep_tui.research.gather.read import unread
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
@@ -79,6 +81,7 @@ def _manuscript(session: Session) -> Manuscript:
 
 @step_type(on_failure="end_run")
 async def trace(context: Context) -> None:
+    from deep_tui.ranking.cross_encoder import load_cross_encoder
     from deep_tui.research.tracing.tracer import Tracer
 
     session, (draft_id, basis), topic_id = context.session, context.step.subject, context.step.node_id
@@ -88,11 +91,13 @@ async def trace(context: Context) -> None:
         s.url for s in read if not session.allows_source(s)
     }
     documents = [each for each in await context.documents() if not (given and each[0].url == given.url)]
-    has_a_judge = context.may_ask_a_model
+    has_a_judge, notify, download = context.may_ask_a_model, from_any_thread(context.notify), session.cut != "stop"
+    load_reader = partial(load_cross_encoder, context.settings.ranking, notify=notify, download=download)
 
     def find_passages() -> tuple[Manuscript, list["TracedSentence"]]:
         manuscript = _manuscript(session)
-        return manuscript, list(Tracer(manuscript, documents, rules, causes, ruled_out, has_a_judge).sentences())
+        tracer = Tracer(manuscript, documents, rules, causes, ruled_out, has_a_judge, load_reader)
+        return manuscript, list(tracer.sentences())
 
     manuscript, traced = await asyncio.to_thread(find_passages)
     draft = _to_carry_on(session, session.drafts.get(draft_id), traced)

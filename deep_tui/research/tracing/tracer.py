@@ -1,10 +1,12 @@
 """Giving each sentence of a manuscript the passages that it rests on. All of this blocks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import accumulate, groupby
 
 from deep_tui.checking.places import claim_in_place, placed_claims
+from deep_tui.ranking.cross_encoder import CrossEncoder
 from deep_tui.research.tracing.marks import is_address
 from deep_tui.research.tracing.passages import Match, PassageFinder
 from deep_tui.session.events.tracing import Manuscript, Trail
@@ -34,12 +36,13 @@ class Tracer:
         unread: Mapping[str, str],
         ruled_out: set[str],
         has_a_judge: bool,
+        load_reader: Callable[[str], CrossEncoder | None],
     ) -> None:
-        """`unread` gives the cause for each address that could not be read."""
+        """`unread` gives the cause for each address that could not be read. `load_reader` takes a language."""
         self._manuscript, self._rules, self._unread, self._ruled_out = manuscript, rules, unread, ruled_out
         self._sources = {source.url: source for source, _ in documents}
         language = language_of(" ".join(each.text for each in sentences_in(manuscript.sections))[:4000])
-        self._has_a_judge = has_a_judge
+        self._has_a_judge, self._reader = has_a_judge, cache(partial(load_reader, language))
         self._finder = PassageFinder(documents, language, _PASSAGES_FOR_A_JUDGE if has_a_judge else _PASSAGES)
 
     def sentences(self) -> Iterator[TracedSentence]:
@@ -82,13 +85,16 @@ class Tracer:
         if read:
             matches = [find([url]) for url in read]
             evidence = [item for match in matches for item in match.evidence[: 3 if read[1:] else None]]
-            best = max(matches, key=lambda match: match.shared)
+            best, related = max(matches, key=lambda match: match.shared), True
         else:
             near, anywhere = find(nearby), find(self._finder.urls)
             best = near if near.is_related and near.shared >= anywhere.shared - 1 else anywhere
             # A cell has few words of its own, and a chat model isn't misled by a passage that is beside the point.
             worth_a_try = near.evidence[:2] if near.shared and (where or self._has_a_judge) else []
-            evidence = best.evidence[:3] if best.is_related else worth_a_try
+            evidence, related = best.evidence[:3] if best.is_related else worth_a_try, best.is_related
+            if (on_the_matter := self._on_the_matter(claim, [*near.evidence[:2], *anywhere.evidence[:2]])) is not None:
+                evidence = list({item.id: item for item in (*on_the_matter[:2], *evidence)}.values())[:3]
+                related = bool(on_the_matter) or best.is_close
         obstacle = next(filter(None, map(self._obstacle, works)), "")
         unchecked = {"evidence_ids": [item.id for item in evidence], "verdict": Verdict.UNCHECKED}
         traced = sentence.model_copy(update={**unchecked, "reason": "" if evidence else obstacle})
@@ -99,12 +105,19 @@ class Tracer:
         trail = Trail(
             cited=read,
             obstacle=obstacle,
-            related=bool(read) or best.is_related,
+            related=related,
             close=best.is_close or (not read and not where and best is near and best.has_half),
             evidence_ids=traced.evidence_ids,
             ruled_out=rejected,
         )
         return TracedSentence(traced, evidence, trail)
+
+    def _on_the_matter(self, claim: str, candidates: list[Evidence]) -> list[Evidence] | None:
+        """The best first, or None without the ranking model. A long passage shares a few words with any sentence."""
+        if not candidates or (reader := self._reader()) is None:
+            return None
+        odds = {item.id: reader.log_odds(claim, f"{item.table_header}\n{item.quote}".strip()) for item in candidates}
+        return sorted((item for item in candidates if odds[item.id] > 0), key=lambda item: -odds[item.id])
 
     def _obstacle(self, work: str) -> str:
         if not is_address(work):
