@@ -8,6 +8,7 @@ from deep_tui.strings import counted, one_line
 
 _GRAVEST_FIRST = (Verdict.UNSUPPORTED, Verdict.PARTLY_SUPPORTED, Verdict.UNCHECKED, Verdict.UNCITED)
 _LONGEST_QUOTE = 400
+_WITHOUT_A_MODEL = "Without a chat model many sound sentences are doubted, so read ✗ first. See --model.\n"
 
 
 def doubts_text(session: Session) -> str:
@@ -18,9 +19,9 @@ def doubts_text(session: Session) -> str:
     doubted.sort(key=lambda each: (_GRAVEST_FIRST.index(each[0].verdict), not each[0].evidence_ids))
     tally = report.tally()
     counts = ", ".join(f"{count} {verdict.label}" for verdict, count in tally.items())
-    return "\n\n".join(
-        [*(_doubt(session, *each) for each in doubted), f"{counted(sum(tally.values()), 'sentence')}: {counts}."]
-    )
+    caution = _WITHOUT_A_MODEL if doubted and not session.uses_model else ""
+    summary = f"{caution}{counted(sum(tally.values()), 'sentence')}: {counts}."
+    return "\n\n".join([*(_doubt(session, *each) for each in doubted), summary])
 
 
 def _doubt(session: Session, sentence: Sentence, place: str) -> str:

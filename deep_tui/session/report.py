@@ -104,6 +104,15 @@ class Sentence(Identified):
         return self.model_copy(update={"evidence_ids": keys, "lost_ids": [], "verdict": claimed, "reason": ""})
 
     @property
+    def verdict_if_reworded(self) -> Verdict:
+        """Until it is checked again."""
+        return {"reasoning": Verdict.INFERENCE, "background": Verdict.UNCITED}.get(self.kind, Verdict.UNCHECKED)
+
+    @property
+    def is_unfounded(self) -> bool:
+        return self.kind == "claim" and self.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)
+
+    @property
     def has_verdict(self) -> bool:
         """A gap, a note and a piece of code need no source, so they have none unless a check gave them one."""
         if self.kind in ("gap", "note"):

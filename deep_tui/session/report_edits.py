@@ -12,8 +12,8 @@ from deep_tui.session.records import Evidence, Record
 from deep_tui.session.report import Section, sentences_in
 
 
-class EmptiedReportError(UsageError):
-    """A change would leave no sentence."""
+class UnmetWishError(UsageError):
+    """Why the report is left as it was."""
 
 
 class EditReport(Record):
@@ -36,7 +36,7 @@ class EditReport(Record):
     @classmethod
     def between(cls, old: list[Section], new: list[Section], evidence: Iterable[Evidence] = ()) -> "EditReport":
         if sentences_in(old) and not sentences_in(new):
-            raise EmptiedReportError("No sentence would be left of the report. Keep at least one.")
+            raise UnmetWishError("No sentence would be left of the report. Keep at least one.")
         order = {section.id: section.title for section in new}
         return cls(
             before=[section for section in old if section not in new],
@@ -51,7 +51,7 @@ class EditReport(Record):
         edited = sections
         for patch in patches:
             if (patched := apply_patch(edited, patch)) is None:
-                raise UsageError("That change has no place in the report as it stands. Select another part of it.")
+                raise UnmetWishError("That change has no place in the report as it stands. Select another part of it.")
             edited = patched
         return cls.between(sections, edited, evidence)
 

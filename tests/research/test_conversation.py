@@ -9,9 +9,10 @@ from deep_tui.export.answers import export_kept
 from deep_tui.export.data import to_json
 from deep_tui.export.formats import export
 from deep_tui.export.plain import response_to
-from deep_tui.research.steering.literal import UnmetWishError, literal_edit
+from deep_tui.research.steering.literal import literal_edit
 from deep_tui.session.operations import RuleOnQuote
 from deep_tui.session.report import Block, Emphasis, Section, Sentence, Verdict, sentences_in
+from deep_tui.session.report_edits import UnmetWishError
 from tests.support.model import Fault
 from tests.support.model_replies import items, restated
 from tests.support.world import TARIFFS, steered

@@ -82,6 +82,10 @@ def test_files_are_cited_by_their_paths():
     assert not read_manuscript(text, by="model").addresses
 
 
+def test_an_image_claims_nothing():
+    assert claims("Salt melts.\n\n![Prices by year](chart.png)") == [("Salt melts.", [])]
+
+
 def test_a_list_of_works_without_addresses_is_kept():
     manuscript = read_manuscript("Salt melts.\n\n## Sources\n\n- Lee 2019, Salt\n- Wu 2020, Heat", by="user")
     assert [each.text for each in manuscript.sections[1].sentences()] == ["Lee 2019, Salt", "Wu 2020, Heat"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from deep_tui.analysts.builtin.steering import unheeded
 from deep_tui.analysts.conversation import Conversant, Message, Understanding
 from deep_tui.analysts.protocol import Analyst
-from deep_tui.research.steering.literal import UnmetWishError, asks_for_rewriting, literal_edit
+from deep_tui.research.steering.literal import asks_for_rewriting, literal_edit
 from deep_tui.research.steering.revise import revised
 from deep_tui.research.steering.table_steers import HAS_NO_PLAN, changes_asked_for
 from deep_tui.research.steering.turns import turns_before
@@ -17,7 +17,7 @@ from deep_tui.session import operations as op
 from deep_tui.session.events import Asked, Interpreted, Steered, new_id
 from deep_tui.session.patches import path_to
 from deep_tui.session.report import Section, sentences_in
-from deep_tui.session.report_edits import EmptiedReportError
+from deep_tui.session.report_edits import UnmetWishError
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.text.words import language_of
@@ -53,7 +53,7 @@ async def interpret(context: Context) -> None:
     sections = edited_sections(session, draft) if draft else []
     try:
         outcome = _literally(steer, sections, guess=not session.uses_model) or await _as_meant(context, steer, sections)
-    except (UnmetWishError, EmptiedReportError) as error:
+    except UnmetWishError as error:
         outcome = _Outcome(remark=f"Nothing was changed. {error}", unmet=True)
     if outcome.question and steer.id not in session.dialogue.asked:
         context.emit(Asked(id=steer.id, question=outcome.question))
@@ -109,7 +109,7 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
         try:
             edit, remark = await revised(context, meant.wish, sections, message.last_turn)
             operations.append(edit.model_copy(update={"first_draft": draft.lineage[-1].id}))
-        except (UnmetWishError, EmptiedReportError) as error:
+        except UnmetWishError as error:
             remark = f"{'The text was not' if operations else 'Nothing was'} changed. {error}"
             return _Outcome(operations, remark, meant.question, unmet=True)
     elif not meant.question:

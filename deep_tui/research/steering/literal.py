@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from deep_tui.errors import DeepTuiError
 from deep_tui.session.patches import Patch, ReportPart, map_parts, path_to, walk
-from deep_tui.session.report import Block, Section, Sentence, Verdict, sentences_in
-from deep_tui.session.report_edits import EditReport
+from deep_tui.session.report import Block, Section, Sentence, sentences_in
+from deep_tui.session.report_edits import EditReport, UnmetWishError
 
 _ORDINALS = {"first": 0, "opening": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "final": -1}
 _UNIT = "sentence|paragraph|section"
@@ -27,10 +26,6 @@ _REWRITING = re.compile(
     rf"|.*\b(?:{_PLACE}|(?:this|it|that) (?:into )?a (?:table|list))\b",
     re.IGNORECASE,
 )
-
-
-class UnmetWishError(DeepTuiError):
-    """Why the report is left as it was."""
 
 
 def asks_for_rewriting(text: str) -> bool:
@@ -114,5 +109,5 @@ def _replaced(part: ReportPart, pattern: re.Pattern[str], new: str) -> ReportPar
     text = changed(part.text)
     spans = ((each, moved(each.start), min(moved(each.end), len(text))) for each in part.emphasis)
     emphasis = [each.model_copy(update={"start": start, "end": end}) for each, start, end in spans if start < end]
-    verdict = {"reasoning": Verdict.INFERENCE, "background": Verdict.UNCITED}.get(part.kind, Verdict.UNCHECKED)
-    return part.model_copy(update={"text": text, "emphasis": emphasis, "by": "user", "verdict": verdict, "reason": ""})
+    own = {"text": text, "emphasis": emphasis, "by": "user", "verdict": part.verdict_if_reworded, "reason": ""}
+    return part.model_copy(update=own)

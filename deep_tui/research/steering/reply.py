@@ -11,7 +11,6 @@ from deep_tui.ranking.ranker import in_turn
 from deep_tui.ranking.sections import in_turns
 from deep_tui.research.gather.material import SectionPool
 from deep_tui.research.steering.lookup import lookup_of, lookup_steps
-from deep_tui.research.steering.revise import is_unfounded
 from deep_tui.research.steering.turns import turns_before
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
@@ -109,4 +108,4 @@ async def _follow_up(context: Context, asked: Asked) -> FollowUp:
 
 def _mostly_fails(section: Section) -> bool:
     judged = [each for each in section.sentences() if each.has_verdict]
-    return sum(map(is_unfounded, judged)) > len(judged) / 2
+    return sum(each.is_unfounded for each in judged) > len(judged) / 2

@@ -7,13 +7,12 @@ from deep_tui.analysts.conversation import Conversant, Turn, Wish
 from deep_tui.analysts.protocol import Analyst, QuotedSection, quotes_by_id
 from deep_tui.ranking.sections import in_turns
 from deep_tui.research.gather.material import SectionPool, evidence_in
-from deep_tui.research.steering.literal import UnmetWishError
 from deep_tui.research.steering.turns import wishes_met_in
 from deep_tui.research.work.context import Context
 from deep_tui.research.write.check import check_sections
 from deep_tui.session.patches import Patch, apply_patch, path_to, walk
-from deep_tui.session.report import Section, Sentence, Verdict, cited_in, sentences_in
-from deep_tui.session.report_edits import EditReport
+from deep_tui.session.report import Section, Sentence, cited_in, sentences_in
+from deep_tui.session.report_edits import EditReport, UnmetWishError
 from deep_tui.strings import counted, one_line
 
 _SECTION_CHARACTERS = 1000
@@ -82,8 +81,7 @@ def _with_its_marks(patch: Patch, sections: list[Section]) -> Patch:
     old = path_to(sections, patch.target)[-1]
     if patch.action != "replace" or not isinstance(old, Sentence):
         return patch
-    verdict = {"reasoning": Verdict.INFERENCE, "background": Verdict.UNCITED}.get(old.kind, Verdict.UNCHECKED)
-    marks = {"evidence_ids": old.evidence_ids, "kind": old.kind, "verdict": verdict}
+    marks = {"evidence_ids": old.evidence_ids, "kind": old.kind, "verdict": old.verdict_if_reworded}
     sentences = [
         each.model_copy(update=marks) if each.kind in ("claim", "background") and not each.evidence_ids else each
         for each in patch.sentences
@@ -116,23 +114,19 @@ def _no_worse(before: list[Section], after: list[Section], wish: str) -> tuple[l
     new, old = _written(before, after), {each.id: each for each in _written(after, before)}
     had, asked = _words(*(each.text for each in old.values())), _words(wish)
     dictated = [each for each in new if each.doubtful and set() < _words(each.text) - had <= asked]
-    failing = [each for each in new if is_unfounded(each) and each not in dictated]
+    failing = [each for each in new if each.is_unfounded and each not in dictated]
     put_instead = {each.id: each.model_copy(update={"by": "user"}) for each in dictated}
     if all(each.id in old for each in new):  # sentence for sentence, so each can stand or fall alone
-        taken_back = {each.id: old[each.id] for each in failing if not is_unfounded(old[each.id])}
+        taken_back = {each.id: old[each.id] for each in failing if not old[each.id].is_unfounded}
         is_worse = bool(taken_back) and len(taken_back) == len(new)
     else:
         taken_back, judged = {}, sum(each.has_verdict for each in new)
-        is_worse = len(failing) > max(judged * _TOLERATED, sum(map(is_unfounded, old.values())))
+        is_worse = len(failing) > max(judged * _TOLERATED, sum(each.is_unfounded for each in old.values()))
     if is_worse:
         example = f"“{one_line(failing[0].text, 160)}” {failing[0].reason}".strip()
         raise UnmetWishError(f"The model's version failed its check: {example}")
     put_instead |= taken_back
     return [section.map_sentences(lambda each: put_instead.get(each.id, each)) for section in after], len(taken_back)
-
-
-def is_unfounded(sentence: Sentence) -> bool:
-    return sentence.kind == "claim" and sentence.verdict in (Verdict.UNSUPPORTED, Verdict.UNCITED)
 
 
 def _words(*texts: str) -> set[str]:

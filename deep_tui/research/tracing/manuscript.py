@@ -18,6 +18,8 @@ _UNDERLINED = re.compile(r"(?:\A|(?<=\n\n))(?![-*+#>|`~ ])([^\n]{1,120})\n(?:(=)
 _LINK = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\(<?((?:[^\s()<>]|\([^\s()]*\))*)>?\)")
 _NUMBER = re.compile(r" ?\[\d+\]$")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+")
+_IMAGE = re.compile(r"[^()]*\(\S+\.(?:png|jpe?g|gif|svg|webp)\)", re.IGNORECASE)
+"""As an image is read: its description, and its address in brackets."""
 _LONGEST_POINTER = 3
 """In words, as in "Source:" or "See also", beside an address."""
 
@@ -70,7 +72,8 @@ def _as_given(block: Block, entries: list[Entry], by: Author) -> Block:
             return Sentence(text=text, kind="code" if block.is_literal else "note", by=by)
         words = _ADDRESS.sub("", sentence.text)
         only_points = sentence.kind == "claim" and words != sentence.text and count_words(words) <= _LONGEST_POINTER
-        return sentence.model_copy(update={"by": by, **({"kind": "note"} if only_points else {})})
+        is_note = only_points or (len(block.sentences) == 1 and _IMAGE.fullmatch(sentence.text))
+        return sentence.model_copy(update={"by": by, **({"kind": "note"} if is_note else {})})
 
     return block.map_sentences(given).model_copy(update={"by": by})
 

@@ -49,7 +49,9 @@ class Patched(Citing):
         if self.edits:
             return f"Put {counted(len(self.edits), 'edit')} of yours into the report"
         changes = counted(len(self.patches), "change")
-        return f"Looked for missing sources: {changes}" if self.chase else f"Brought the report up to date: {changes}"
+        if self.chase:
+            return f"Looked for missing sources: {changes}"
+        return f"Brought the report up to date: {changes}" if self.patches else "The text needed no further change"
 
 
 class Judged(Stamped):

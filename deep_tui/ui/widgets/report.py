@@ -94,7 +94,7 @@ class ReportPane(Prose, Findable):
             self.view.subject = Subject(self.sentences[same[0]])
             left = set(held.evidence_ids).difference(self.sentences[same[0]].evidence_ids)
             # A quote that the user has just ruled out stays in view, so that they can take that back.
-            if self.view.quote_id in filter(self.view.session.is_usable, left):
+            if self.view.quote_id in set(filter(self.view.session.is_usable, left)):
                 self.view.quote_id = None
 
     def _earlier(self, report: Report | None) -> Report | None:
