@@ -202,6 +202,7 @@ async def test_a_review_leaves_out_a_document_on_another_subject(world, tmp_path
     [table] = (block for section in report.sections for block in section.blocks if block.kind == "table")
     assert table.header == ["Document", "Method", "Sample", "Finding", "Limits"]
     assert [row.name for row in table.rows] == ["Harbour battery study"] and "cake.md. It is about" in notes(report)
+    assert not any(each.doubtful for cell in table.rows[0].cells for each in cell.sentences)
     assert model or [each.text for each in table.rows[0].cells[1:]] == [method, sample, finding, ""]
 
 

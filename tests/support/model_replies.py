@@ -130,6 +130,7 @@ def judge(prompt: str) -> dict:
     def ruling(number: int, text: str, quoted: str) -> dict:
         if not quoted and re.search(r"\b(?:no|not|nothing|unknown)\b", text.lower()):
             return {"number": number, "verdict": "gap"}
+        text = re.sub(r"^(?:Method|Sample|Finding|Limits): ", "", text)  # a review's column
         missing = set(re.findall(r"\w+", text.lower())) - set(re.findall(r"\w+", quoted.lower()))
         verdict, reason = ("unsupported", "The quotes lack it.") if missing else ("supported", "The quotes say so.")
         return {"number": number, "reason": reason, "verdict": verdict}

@@ -38,6 +38,10 @@ class _Excerpt:
     """What a table's header says of its figures."""
 
     @property
+    def labelled(self) -> str:
+        return self.text if self.text.startswith(self.label) else f"{self.label.rstrip(':')}: {self.text}"
+
+    @property
     def heading(self) -> str:
         return "".join(self.quote.evidence.headings[-1:])
 
@@ -101,7 +105,7 @@ def _answer(column: Column, excerpts: list[_Excerpt], language: str, task: RowTa
         return min(fitting, key=lambda each: (fitting[each], each.quote.evidence.start))
 
     def shared(excerpt: _Excerpt) -> tuple[int, int]:
-        own = wanted.intersection(terms(f"{excerpt.label} {excerpt.text}", language))
+        own = wanted.intersection(terms(excerpt.labelled, language))
         return len(own | wanted.intersection(terms(excerpt.heading, language))), len(own)
 
     candidates = sorted((each for each in excerpts if 2 * shared(each)[0] >= len(wanted)), key=shared, reverse=True)
@@ -116,7 +120,7 @@ def _best_answer(reader: CrossEncoder, name: str, column: str, candidates: list[
     question = f"{name}: {column}" if column.endswith("?") else f"What is the {column} of {name}?"
 
     def odds(excerpt: _Excerpt, asked: str = question) -> float:
-        return reader.log_odds(asked, f"{name}: {excerpt.text}")
+        return reader.log_odds(asked, f"{name}: {excerpt.labelled}")
 
     likely = sorted((each for each in candidates if odds(each) > _LEAST_ODDS), key=odds, reverse=True)
     return next((each for each in likely if odds(each) >= odds(each, f"What is {name}?")), None)
@@ -133,7 +137,7 @@ def _part_of_a_paper(column: Column, excerpts: list[_Excerpt], taken: list[_Exce
     """A cell stays empty when no sentence shows its signs, except that the best passage stands in for a finding."""
 
     def signs(excerpt: _Excerpt) -> float:
-        return signs_of(column.id, excerpt.heading, excerpt.text)
+        return signs_of(column.id, f"{excerpt.heading} {excerpt.label}", excerpt.text)
 
     sentences = (each for each in excerpts if count_words(each.text) >= _FEWEST_WORDS)
     best = max(sentences, key=lambda each: (signs(each), each not in taken), default=None)
