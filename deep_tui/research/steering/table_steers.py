@@ -6,10 +6,10 @@ from deep_tui.analysts.conversation import Conversant
 from deep_tui.analysts.protocol import Analyst
 from deep_tui.analysts.tables import TableWishes
 from deep_tui.errors import UsageError
-from deep_tui.research.steering.literal import UnmetWishError
 from deep_tui.research.work.context import Context
 from deep_tui.session import operations as op
 from deep_tui.session.cells import row_name
+from deep_tui.session.report_edits import UnmetWishError
 from deep_tui.session.state import Session
 from deep_tui.session.table import document_row
 from deep_tui.session.table_records import (
