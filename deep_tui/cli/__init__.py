@@ -21,12 +21,36 @@ from deep_tui.cli import (
     table,
     tools,
 )
+from deep_tui.cli.help import write_examples, write_sections
 from deep_tui.cli.near_misses import mistake_in
 from deep_tui.cli.streams import complain, guard_output
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.memory import tune_process
 
-_MODULES = researching, checking, table, refreshing, editing, library, saved, sources, serving, tools, reading
+_GROUPS = {
+    "Start": [researching.new, researching.run, table.table, checking.check, researching.demo],
+    "Work on a session, by its id": [
+        researching.open_session,
+        researching.ask,
+        researching.steer,
+        editing.edit,
+        saved.export,
+        refreshing.refresh,
+        researching.resume,
+        sources.sources,
+        saved.verify,
+        saved.compare,
+        saved.fork,
+    ],
+    "Library": [library.list_command, library.find, library.rename, library.tag, library.delete],
+    "Set up": [tools.doctor, reading.read, tools.prompts, tools.completion],
+    "For programs": [serving.serve, serving.mcp],
+}
+_EXAMPLES = [
+    '"Do heat pumps work at -25 °C?"',
+    'run "What do these studies find?" --docs papers --pdf report.pdf',
+    'table "vector databases" --column Licence --xlsx databases.xlsx',
+]
 
 
 def _words(parent: click.Context, args: list[str]) -> list[str]:
@@ -47,6 +71,11 @@ class _Commands(click.Group):
                 ctx.exit(2)
             args = ["new", *args]
         return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_examples(formatter, _EXAMPLES)
+        listed = {title: [(str(c.name), c.short_help or "") for c in group] for title, group in _GROUPS.items()}
+        write_sections(formatter, listed)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -70,7 +99,9 @@ def _explain(error: DeepTuiError | OSError) -> str:
 @click.group(
     "deep-tui",
     cls=_Commands,
-    commands=[each for module in _MODULES for each in module.COMMANDS],
+    commands=[each for group in _GROUPS.values() for each in group],
+    options_metavar="",
+    epilog="deep-tui COMMAND --help lists its flags, and deep-tui --version the version.",
     subcommand_metavar="[QUESTION | COMMAND]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
@@ -78,7 +109,7 @@ def _explain(error: DeepTuiError | OSError) -> str:
 def commands() -> None:
     """Deep research in the terminal, where every sentence leads to the words it rests on.
 
-    With no command it opens the workstation, and with a question it starts on it (see deep-tui new --help).
+    Alone, it opens the workstation. With a question, it starts on it there.
     """
 
 

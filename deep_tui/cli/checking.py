@@ -5,12 +5,18 @@ from typing import Any
 import click
 
 from deep_tui import paths
-from deep_tui.cli.options import Invocation, run_flags
+from deep_tui.cli.help import Command
+from deep_tui.cli.options import METHOD, WRITING, Invocation, run_flags
 from deep_tui.cli.streams import DASH, read_input, say
 from deep_tui.errors import UsageError
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Give each sentence of your text a verdict and a quote.",
+    unlisted=(*METHOD, *WRITING, "language", "max_iterations"),
+    examples=["check draft.docx --html checked.html"],
+)
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, readable=False))
 @run_flags
 def check(file: str, **flags: Any) -> None:
@@ -54,6 +60,3 @@ async def _check(file: str, invocation: Invocation) -> int:
     if run.session.status in ("completed", "stopped") and invocation.prints_answer:
         click.echo(doubts_text(run.session))
     return status
-
-
-COMMANDS = [check]

@@ -5,12 +5,17 @@ from typing import Any
 
 import click
 
-from deep_tui.cli.options import Invocation, run_flags, session_argument
+from deep_tui.cli.help import Command
+from deep_tui.cli.options import EFFORT, METHOD, WRITING, Invocation, run_flags, session_argument
 from deep_tui.cli.streams import complain, say
 from deep_tui.strings import counted, one_line
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Edit the report in your editor.",
+    unlisted=(*METHOD, *WRITING, *EFFORT, "search", "docs", "from_sessions", "language"),
+)
 @session_argument
 @run_flags
 def edit(session_id: str, **flags: Any) -> None:
@@ -63,6 +68,3 @@ async def _edit(session_id: str, invocation: Invocation) -> int:
         for each in filter(lambda each: each.doubtful, own):
             click.echo(f"{each.verdict.symbol} {each.verdict.label}: {one_line(each.text, 200)} ({each.reason})")
     return status
-
-
-COMMANDS = [edit]

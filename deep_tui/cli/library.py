@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from deep_tui.cli.help import Command
 from deep_tui.cli.options import Invocation, config_flag, session_argument
 from deep_tui.cli.streams import say, text_of
 from deep_tui.errors import DeepTuiError, UsageError
@@ -25,14 +26,14 @@ _json_flag = click.option("--json", "as_json", is_flag=True, help="Print an arra
 def _line(summary: "Summary") -> str:
     date = time.strftime("%Y-%m-%d %H:%M", time.localtime(summary.created_at))
     title = " ".join([summary.title, *(f"#{tag}" for tag in summary.tags)])
-    return f"{summary.id}  {date}  {summary.status:<11}  {counted(summary.sources, 'source'):>11}  {title}"
+    return f"{summary.id}  {date}  {summary.state:<11}  {counted(summary.sources, 'source'):>11}  {title}"
 
 
 def _print_json(items: list[dict[str, Any]]) -> None:
     click.echo(json.dumps(items, ensure_ascii=False, indent=2))
 
 
-@click.command("list")
+@click.command("list", cls=Command, short_help="List the saved sessions, with their ids.")
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only those with this tag; repeatable.")
 @_json_flag
 @config_flag
@@ -55,7 +56,7 @@ def list_command(tags: tuple[str, ...], as_json: bool, **_: Any) -> None:
         )
 
 
-@click.command()
+@click.command(cls=Command, short_help="Search them for words.")
 @click.argument("words", nargs=-1, required=True)
 @_json_flag
 @config_flag
@@ -85,7 +86,7 @@ def find(words: tuple[str, ...], as_json: bool, **_: Any) -> None:
         sys.exit(1)
 
 
-@click.command()
+@click.command(cls=Command, short_help="Give one another title.")
 @session_argument
 @click.argument("title", nargs=-1, required=True)
 @config_flag
@@ -105,7 +106,7 @@ async def _rename(session_id: str, title: str, settings: "Settings") -> str:
     return f'Renamed {run.session.id} to "{one_line(title, 200)}".'
 
 
-@click.command()
+@click.command(cls=Command, short_help="File one under tags.")
 @session_argument
 @click.argument("tags", nargs=-1)
 @click.option("--remove", is_flag=True, help="Take these tags away.")
@@ -135,7 +136,7 @@ async def _tag(session_id: str, typed: str, remove: bool, settings: "Settings") 
         await run.close()
 
 
-@click.command()
+@click.command(cls=Command, short_help="Move one to the trash.")
 @session_argument
 @config_flag
 def delete(session_id: str, **_: Any) -> None:
@@ -148,6 +149,3 @@ def delete(session_id: str, **_: Any) -> None:
         index.refresh(should_stop=lambda: True)  # which only forgets what is gone
         sessions.empty_trash()
     say(f"Moved {session_id} to the trash for {sessions.DAYS_IN_TRASH} days. In the library, t shows the trash.")
-
-
-COMMANDS = [list_command, find, rename, tag, delete]

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from deep_tui.cli.help import Flag
 from deep_tui.cli.streams import DASH, saved_input
 from deep_tui.export.catalogue import FORMATS
 from deep_tui.memory import long_lived
@@ -28,89 +30,108 @@ def _together(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def _under(heading: str) -> Callable[..., Callable[[Any], Any]]:
+    return partial(click.option, cls=Flag, heading=heading)
+
+
+_model, _sources, _research, _limits, _output = map(_under, ("Model", "Sources", "Research", "Limits", "Output"))
+_FIRST_FORMAT, *_OTHER_FORMATS = FORMATS
+_FORMATS_HELP = f"Write the report here; - is stdout. Likewise {', '.join(f'--{name}' for name in _OTHER_FORMATS)}."
+
 session_argument = click.argument("session_id", metavar="ID")
-citation_flag = click.option(
+citation_flag = _output(
     "--citation-style",
     type=click.Choice(["numbered", "footnotes", "author-year", "pandoc"]),
-    help="How the report cites. pandoc gives [@key] in Markdown.",
+    metavar="STYLE",
+    help="numbered, footnotes, author-year, or pandoc for [@key] in Markdown.",
 )
-config_flag = click.option(
-    "--config-root", type=click.Path(file_okay=False, path_type=Path), help="Another folder of settings and prompts."
+config_flag = _under("Settings")(
+    "--config-root",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Another folder of settings and prompts.",
 )
 output_flags = _together(
     *(
-        click.option(
+        _output(
             f"--{name}",
             type=click.Path(dir_okay=False, allow_dash=True),
-            help=f"Write {format.label} here; - is stdout.",
+            help=_FORMATS_HELP if name == _FIRST_FORMAT else None,
         )
-        for name, format in FORMATS.items()
+        for name in FORMATS
     ),
-    click.option(
+    _output(
         "--marks",
         type=click.Choice(["doubts", "all"]),
+        metavar="doubts|all",
         default="doubts",
-        help="Which verdicts an export shows. The default is doubts.",
+        help="Which verdicts to show. The default is doubts.",
     ),
-    click.option("--discord", is_flag=True, help="Send the report to your Discord user."),
+    _output("--discord", is_flag=True, help="Send the report to your Discord user."),
 )
 reporting_flags = _together(
     output_flags,
-    click.option("--events", is_flag=True, help="Print events as JSON Lines instead of the answer."),
-    config_flag,
-    click.option(
+    _output("--events", is_flag=True, help="Print events as JSON Lines, not the answer."),
+    _output(
         "--verbosity",
         type=click.IntRange(0, 3),
+        metavar="N",
         default=1,
         help="0 errors, 1 phases, 2 queries and pages, 3 model calls.",
     ),
+    config_flag,
 )
 service_flags = _together(
-    click.option("--model", metavar="NAME|none", help="A litellm model, or none for the built-in analyst."),
-    click.option("--api-base", metavar="URL", help="An OpenAI-compatible gateway, or an Ollama."),
-    click.option("--num-ctx", type=int, metavar="N", help="The model's window in tokens."),
-    click.option(
+    _model("--model", metavar="NAME|none", help="A litellm model, or none for the built-in analyst."),
+    _model("--api-base", metavar="URL", help="An OpenAI-compatible gateway, or an Ollama."),
+    _model("--num-ctx", type=int, metavar="N", help="The model's window in tokens."),
+    _model("--hosted/--no-hosted", default=None, help="Let a provider's job do the research."),
+    _sources(
         "--search",
         metavar="NAME,...|none",
-        help="duckduckgo, model (its own web search), tavily, brave, exa, serper, searxng, wikipedia, arxiv, "
-        "crossref, europepmc, library, and more: doctor lists them all.",
+        help="duckduckgo, model (its own web search), tavily, brave, wikipedia, arxiv, library and more: "
+        "doctor lists them all.",
     ),
-    click.option(
+    _sources(
         "--docs",
         multiple=True,
         type=click.Path(allow_dash=True),
         help="A file, a folder or - for stdin; repeatable. Turns the web off unless --search is given.",
     ),
-    click.option("--hosted/--no-hosted", default=None, help="Let a provider's job do the research."),
 )
 run_flags = _together(
     service_flags,
-    click.option(
+    _sources(
         "--from",
         "from_sessions",
         multiple=True,
         metavar="ID",
         help="Start from this session's sources; repeatable. Its files turn the web off unless --search is given.",
     ),
-    click.option("--depth", type=click.Choice(["quick", "standard", "deep"]), help="How far to go."),
-    click.option("--review", is_flag=True, default=None, help="A literature review that accounts for every document."),
-    click.option(
+    _research(
+        "--depth", type=click.Choice(["quick", "standard", "deep"]), metavar="DEPTH", help="quick, standard or deep."
+    ),
+    _research("--review", is_flag=True, default=None, help="A literature review of every document."),
+    _research("--hold-plan", is_flag=True, default=None, help="Wait for you to approve the plan."),
+    _research(
         "--sources-only/--no-sources-only",
         default=None,
         help="The writer adds nothing of its own knowledge. The default when only documents are searched.",
     ),
-    click.option(
-        "--hold-plan", is_flag=True, default=None, help="In the workstation, review the plan before any search."
-    ),
-    click.option("--max-iterations", type=int, metavar="N", help="Rounds of searching for each topic."),
-    click.option("--max-cost", type=float, metavar="USD", help="The most to spend on the model."),
-    click.option("--max-tokens", type=int, metavar="N", help="The most tokens to use."),
-    click.option("--max-seconds", type=float, metavar="N", help="The longest to run."),
-    click.option("--language", metavar="NAME", help="The report's language."),
-    click.option("--length", type=int, metavar="WORDS", help="The report's length."),
+    _research("--language", metavar="NAME", help="The report's language."),
+    _research("--length", type=int, metavar="WORDS", help="The report's length."),
+    _limits("--max-cost", type=float, metavar="USD", help="The most to spend on the model."),
+    _limits("--max-tokens", type=int, metavar="N", help="The most tokens to use."),
+    _limits("--max-seconds", type=float, metavar="N", help="The longest to run."),
+    _limits("--max-iterations", type=int, metavar="N", help="The most rounds of searching."),
     citation_flag,
     reporting_flags,
 )
+HEADLESS = ("events", "verbosity")
+"""These names, and those below, are for a command's `unlisted`."""
+METHOD = ("hosted", "review", "hold_plan")
+WRITING = ("sources_only", "length")
+EFFORT = ("depth", "max_iterations")
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from deep_tui import paths
+from deep_tui.cli.help import Command
 from deep_tui.cli.options import Invocation, config_flag
 from deep_tui.cli.streams import DASH, complain, read_input
 from deep_tui.errors import SourceError, UsageError
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from deep_tui.sources.documents import Document
 
 
-@click.command()
+@click.command(cls=Command, short_help="Print a file or page as the research reads it.")
 @click.argument("source", metavar="FILE-OR-URL")
 @config_flag
 def read(source: str, **flags: Any) -> None:
@@ -80,6 +81,3 @@ async def _read_page(url: str, settings: "Settings", notify: Notify) -> "Documen
 def _ranges(pages: list[int]) -> str:
     firsts, lasts = ([page for page in sorted(pages) if page + step not in pages] for step in (-1, 1))
     return ", ".join(f"{a}" if a == b else f"{a}-{b}" for a, b in zip(firsts, lasts, strict=True))
-
-
-COMMANDS = [read]

@@ -5,19 +5,22 @@ from typing import Any
 
 import click
 
-from deep_tui.cli.options import Invocation, run_flags, session_argument
+from deep_tui.cli.help import Command
+from deep_tui.cli.options import EFFORT, METHOD, WRITING, Invocation, run_flags, session_argument
 from deep_tui.cli.streams import complain, is_terminal, say
 from deep_tui.errors import UsageError
 
 _CHANGED = 4
 
 
-@click.command()
+@click.command(
+    cls=Command, short_help="Read and search again, and say what has changed.", unlisted=(*METHOD, *WRITING, *EFFORT)
+)
 @session_argument
 @click.option("--check", is_flag=True, help="Only say whether a cited passage has changed or gone. Nothing is saved.")
 @run_flags
 def refresh(session_id: str, check: bool, **flags: Any) -> None:
-    """Read a report's sources and search again. If anything has changed, a new version opens with what.
+    """Read a report's sources and search again. If anything has changed, a new version begins by saying what.
 
     Exit status: as for run, and 1 if no source was reached. With --check, 4 if a cited passage has changed or gone.
     """
@@ -74,6 +77,3 @@ async def _refresh(session_id: str, invocation: Invocation) -> int:
     elif invocation.prints_answer and invocation.verbosity and not is_terminal(sys.stdout):
         click.echo(done.ended.summary)  # a terminal has shown it among the progress
     return 0
-
-
-COMMANDS = [refresh]

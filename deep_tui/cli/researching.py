@@ -6,7 +6,17 @@ from typing import Any
 
 import click
 
-from deep_tui.cli.options import Invocation, reporting_flags, run_flags, session_argument
+from deep_tui.cli.help import Command
+from deep_tui.cli.options import (
+    EFFORT,
+    HEADLESS,
+    METHOD,
+    WRITING,
+    Invocation,
+    reporting_flags,
+    run_flags,
+    session_argument,
+)
 from deep_tui.cli.streams import DASH, is_terminal, take_keyboard, text_of
 from deep_tui.errors import UsageError
 
@@ -52,7 +62,7 @@ def _workstation(invocation: Invocation, **start: Any) -> None:
         sys.exit(export_session(last, invocation))
 
 
-@click.command()
+@click.command(cls=Command, short_help="Research a question in the workstation.", unlisted=HEADLESS)
 @click.argument("question", nargs=-1)
 @run_flags
 def new(question: tuple[str, ...], **flags: Any) -> None:
@@ -64,7 +74,7 @@ def new(question: tuple[str, ...], **flags: Any) -> None:
     _workstation(invocation, question=text or None)
 
 
-@click.command("open")
+@click.command("open", cls=Command, short_help="Open it in the workstation.", unlisted=(*METHOD, *HEADLESS))
 @session_argument
 @run_flags
 def open_session(session_id: str, **flags: Any) -> None:
@@ -74,7 +84,7 @@ def open_session(session_id: str, **flags: Any) -> None:
     _workstation(Invocation.of(flags), session_id=find_session(session_id).id)
 
 
-@click.command()
+@click.command(cls=Command, short_help="Try it offline, with no key.")
 @reporting_flags
 def demo(**flags: Any) -> None:
     """Research a sample question offline, with no key."""
@@ -89,11 +99,21 @@ def demo(**flags: Any) -> None:
     headless.run_and_exit(headless.research(DEMO_QUESTION, invocation), invocation, DEMO_QUESTION)
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Research a question, and print the answer.",
+    unlisted=["hold_plan"],
+    examples=[
+        'run "Do heat pumps work at -25 °C?" --pdf report.pdf',
+        'run "What do these studies find?" --docs papers --review',
+    ],
+)
 @click.argument("question", nargs=-1, required=True)
 @run_flags
 def run(question: tuple[str, ...], **flags: Any) -> None:
-    """Research QUESTION without asking anything: the answer on stdout, progress on stderr. - reads it from stdin.
+    """Research QUESTION without asking anything, print the answer, and write the report to report.md.
+
+    Progress goes to stderr. QUESTION can be - for stdin.
 
     Exit status: 0 a report, 1 a failure, 2 bad usage or settings, 3 no evidence found, 130 interrupted.
     """
@@ -103,18 +123,23 @@ def run(question: tuple[str, ...], **flags: Any) -> None:
     headless.run_and_exit(headless.research(text, invocation), invocation, text)
 
 
-@click.command()
+@click.command(cls=Command, short_help="Go on from where it stopped.", unlisted=METHOD)
 @session_argument
 @run_flags
 def resume(session_id: str, **flags: Any) -> None:
-    """Go on with a session, headless, without repeating finished work."""
+    """Go on with a session from where it stopped, without repeating finished work. It prints as run does."""
     from deep_tui.cli import headless
 
     invocation = Invocation.of(flags)
     headless.run_and_exit(headless.resume(session_id, invocation), invocation)
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Change the research, or revise the report.",
+    unlisted=METHOD,
+    examples=['steer 5a3b "add a chapter on running costs"', "steer 5a3b /undo"],
+)
 @session_argument
 @click.argument("text", nargs=-1, required=True)
 @click.option("--scope", metavar="TITLE", help="Steer only this chapter, topic or section of the report.")
@@ -130,14 +155,19 @@ def steer(session_id: str, text: tuple[str, ...], scope: str | None, **flags: An
     headless.run_and_exit(headless.steer(session_id, words, scope, invocation), invocation)
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Ask a follow-up question about the report.",
+    unlisted=(*METHOD, *WRITING, *EFFORT),
+    examples=['ask 5a3b "Which of these is cheapest to run?"'],
+)
 @session_argument
 @click.argument("question", nargs=-1, required=True)
 @click.option("--include", is_flag=True, help="Add the answer to the report.")
 @click.option("--keep", is_flag=True, help="Keep the answer, so that it is exported beside the report.")
 @run_flags
 def ask(session_id: str, question: tuple[str, ...], include: bool, keep: bool, **flags: Any) -> None:
-    """Ask about a session's report, or for a summary or a memo: the answer on stdout. - reads it from stdin.
+    """Ask about a session's report, or for a summary or a memo, and print the answer. QUESTION can be - for stdin.
 
     Exit status: 0 an answer, 1 a failure, 2 bad usage or settings, 3 no answer found, 130 interrupted.
     """
@@ -146,6 +176,3 @@ def ask(session_id: str, question: tuple[str, ...], include: bool, keep: bool, *
     text, invocation = _text(question, flags), Invocation.of(flags)
     then = [command for command, wanted in (("/include", include), ("/keep", keep)) if wanted]
     headless.run_and_exit(headless.ask(session_id, text, then, invocation), invocation)
-
-
-COMMANDS = [new, open_session, demo, run, resume, steer, ask]

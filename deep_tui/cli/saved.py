@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from deep_tui.cli.help import Command
 from deep_tui.cli.options import Invocation, citation_flag, config_flag, output_flags, session_argument
 from deep_tui.cli.streams import complain
 from deep_tui.errors import SessionError, UsageError
@@ -50,19 +51,23 @@ def export_session(session_id: str, invocation: Invocation, version: int | None 
     return int(not delivered)
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Write the report as Markdown, HTML, PDF, Word and more.",
+    examples=["export 5a3b --pdf report.pdf --docx report.docx"],
+)
 @session_argument
 @output_flags
 @citation_flag
 @click.option("--report-version", type=int, metavar="N", help="An earlier version of the report.")
 @config_flag
 def export(session_id: str, report_version: int | None, **flags: Any) -> None:
-    """Write a saved session's report."""
+    """Write a saved session's report, to report.md unless a flag says otherwise."""
     invocation = replace(Invocation.of(flags), citation_style=flags["citation_style"])
     sys.exit(export_session(session_id, invocation, report_version))
 
 
-@click.command()
+@click.command(cls=Command, short_help="Check every quote against its saved page.")
 @session_argument
 @config_flag
 def verify(session_id: str, **_: Any) -> None:
@@ -76,7 +81,7 @@ def verify(session_id: str, **_: Any) -> None:
     sys.exit(bool(mismatches))
 
 
-@click.command()
+@click.command(cls=Command, short_help="Copy it, to steer the copy another way.")
 @session_argument
 @click.option("--at", type=int, metavar="N", help="Share only the first N events.")
 def fork(session_id: str, at: int | None) -> None:
@@ -86,7 +91,7 @@ def fork(session_id: str, at: int | None) -> None:
     click.echo(fork_session(session_id, at))
 
 
-@click.command()
+@click.command(cls=Command, short_help="Compare two reports, or two versions of one.")
 @click.argument("first", metavar="ID[:VERSION]")
 @click.argument("second", metavar="[ID[:VERSION]]", required=False)
 def compare(first: str, second: str | None) -> None:
@@ -105,6 +110,3 @@ def compare(first: str, second: str | None) -> None:
         raise UsageError(f"Session {session.id} has one report and no parent. Name another session to compare it with.")
     older = side(first if second else session.parent or f"{session.id}:{report.version - 1}")
     click.echo(compare(older, newer).as_text())
-
-
-COMMANDS = [export, verify, fork, compare]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from deep_tui.cli.help import Command
 from deep_tui.cli.options import Invocation, output_flags, run_flags
 from deep_tui.cli.streams import DASH
 from deep_tui.errors import UsageError, require_extra
@@ -39,7 +40,7 @@ def _origin(text: str) -> str:
 
 
 @_without_outputs
-@click.command()
+@click.command(cls=Command, short_help="Serve research over HTTP and WebSocket.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes a free one.")
 @click.option("--allow-origin", multiple=True, metavar="ORIGIN", help="A web app that may call; repeatable.")
 @run_flags
@@ -68,7 +69,7 @@ def serve(port: int, allow_origin: tuple[str, ...], **flags: Any) -> None:
 
 
 @_without_outputs
-@click.command()
+@click.command(cls=Command, short_help="Serve research to an assistant, over MCP.")
 @run_flags
 def mcp(**flags: Any) -> None:
     """Serve research to an assistant, as an MCP server on stdio. The flags are defaults for its runs."""
@@ -78,6 +79,3 @@ def mcp(**flags: Any) -> None:
     from deep_tui.serve.lifetime import serve_mcp
 
     asyncio.run(serve_mcp(_settings(flags)))
-
-
-COMMANDS = [serve, mcp]

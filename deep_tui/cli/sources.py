@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import click
 
+from deep_tui.cli.help import Command
 from deep_tui.cli.options import Invocation, config_flag, session_argument
 from deep_tui.cli.streams import say
 from deep_tui.errors import UsageError
@@ -16,14 +17,18 @@ if TYPE_CHECKING:
     from deep_tui.settings import Settings
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="List its sources, or correct their details.",
+    examples=['sources 5a3b 2 --author "Lee, Ann" --year 2024'],
+)
 @session_argument
 @click.argument("which", metavar="[SOURCE]", required=False)
-@click.option("--title")
+@click.option("--title", help="The work's title.")
 @click.option("--author", "authors", multiple=True, help='"Lee, Ann", or "{An Organisation}"; repeatable.')
-@click.option("--date", "--year", "date", metavar="YYYY[-MM[-DD]]")
+@click.option("--date", "--year", "date", metavar="YYYY[-MM[-DD]]", help="When it was published.")
 @click.option("--venue", help="The journal, book or publisher.")
-@click.option("--doi")
+@click.option("--doi", help="Such as 10.1000/182.")
 @click.option("--key", help="The citation key, for BibTeX and Pandoc.")
 @config_flag
 def sources(
@@ -90,6 +95,3 @@ def _described(number: int, source: "Source") -> str:
     details = details_of(source) | {"address": place(source.url)}
     title = one_line(details.pop("title"))
     return f"{number:>3}  {title}" + "".join(f"\n     {k:<8} {one_line(text)}" for k, text in details.items() if text)
-
-
-COMMANDS = [sources]

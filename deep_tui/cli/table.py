@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from deep_tui.cli.options import Invocation, run_flags
+from deep_tui.cli.help import Command
+from deep_tui.cli.options import WRITING, Invocation, run_flags
 from deep_tui.cli.streams import DASH, say, text_of
 from deep_tui.errors import UsageError
 
@@ -21,7 +22,19 @@ _MOST_COLUMNS = 50
 _NO_EVIDENCE = 3
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    short_help="Research many things by the same facts.",
+    unlisted=("hosted", "review", *WRITING),
+    reworded={
+        "hold_plan": "Show the rows, the columns and the likely cost, and stop.",
+        "max_iterations": "With 1, an empty cell is not searched for again.",
+    },
+    examples=[
+        'table "vector databases" --column Licence --xlsx databases.xlsx',
+        'table "annual reports" --docs filings --column Revenue --csv -',
+    ],
+)
 @click.argument("subject", nargs=-1, required=True)
 @click.option("--row", "names", multiple=True, metavar="NAME", help="A thing to research; repeatable.")
 @click.option(
@@ -116,16 +129,3 @@ async def _look_over(subject: str, request: "TableRequested", invocation: Invoca
     say(f"To start: {shlex.join(['deep-tui', 'resume', session.id, *outputs])}")
     say(f"To change it first: deep-tui open {session.id}")
     return 0
-
-
-def _fit_the_help() -> None:
-    """The flags are those of run, and some of them mean something else here, or nothing."""
-    options = {each.name: each for each in table.params if isinstance(each, click.Option)}
-    options["hold_plan"].help = "Show the rows, the columns and the likely cost, and stop."
-    options["max_iterations"].help = "With 1, an empty cell is not searched for again."
-    for name in ("hosted", "review", "sources_only", "length"):
-        options[name].hidden = True
-
-
-_fit_the_help()
-COMMANDS = [table]

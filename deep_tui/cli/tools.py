@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
+from deep_tui.cli.help import Command
 from deep_tui.cli.options import Invocation, config_flag, service_flags
 
 
-@click.command()
+@click.command(cls=Command, short_help="Copy the prompts, for editing.")
 @config_flag
 def prompts(**flags: Any) -> None:
     """Copy the prompt templates to the config folder, for editing. Your own copies are kept."""
@@ -21,7 +22,7 @@ def prompts(**flags: Any) -> None:
     )
 
 
-@click.command()
+@click.command(cls=Command, short_help="Test the settings, the model and the search.")
 @service_flags
 @config_flag
 def doctor(**flags: Any) -> None:
@@ -40,7 +41,7 @@ def doctor(**flags: Any) -> None:
     sys.exit(any(check.state == "failed" for check in checks))
 
 
-@click.command()
+@click.command(cls=Command, short_help="Print the shell's completion script.")
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
@@ -48,6 +49,3 @@ def completion(ctx: click.Context, shell: str) -> None:
     from click.shell_completion import shell_complete
 
     shell_complete(ctx.find_root().command, {}, "deep-tui", "_DEEP_TUI_COMPLETE", f"{shell}_source")
-
-
-COMMANDS = [prompts, doctor, completion]

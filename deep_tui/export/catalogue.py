@@ -77,7 +77,7 @@ def _xlsx() -> SheetWriter:
 
 
 FORMATS = {
-    "markdown": Format("Markdown", ".md", "Plain text, with the quotes behind each citation.", _markdown),
+    "markdown": Format("Markdown", ".md", "For any editor, with the quotes behind each citation.", _markdown),
     "notes": Format("Markdown with front matter", ".md", "For notes apps: title, date, tags and session id.", _note),
     "html": Format(
         "HTML",

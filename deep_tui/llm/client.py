@@ -86,7 +86,7 @@ class ModelClient:
         await self.warm_up()
         return [
             f"The window of {route.model} is unknown, so {route.window:,} tokens is a guess. "
-            "Give the true size with --num-ctx."
+            "Give the true size with --num-ctx, or in the settings."
             for route in self._routes.values()
             if route.window_from == "guess"
         ]

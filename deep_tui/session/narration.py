@@ -55,7 +55,8 @@ def _course(event: ev.Event | ev.Signal, session: Session) -> ActivityLine | Non
         case ev.RunStarted():
             model = session.model if event.resumed else event.model  # a steer may have chosen another
             analyst = "the built-in analyst" if model == "none" else model
-            places = ", ".join([*event.providers, *(event.tool_servers if model != "none" else [])])
+            providers = ["your documents" if name == "docs" else name for name in event.providers]
+            places = ", ".join([*providers, *(event.tool_servers if model != "none" else [])])
             return ActivityLine("phase", f"Researching with {analyst}, searching {places or 'nothing'}")
         case ev.RunEnded():
             return ActivityLine("failure" if event.status == "failed" else "phase", event.message)

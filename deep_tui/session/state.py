@@ -182,8 +182,16 @@ class Session:
             return self.ending.status
         if self.direction.paused:
             return "paused"
-        planned = self.gathering.planned or self.table.laid_out
-        return "waiting" if self.open_questions or (self.held and planned) else "running"
+        return "waiting" if self.open_questions or self._holds_a_plan else "running"
+
+    @property
+    def _holds_a_plan(self) -> bool:
+        return self.held and bool(self.gathering.planned or self.table.laid_out)
+
+    @property
+    def awaits_approval(self) -> bool:
+        """Whether its next step is the user's approval of the plan, even if it has been closed meanwhile."""
+        return self._holds_a_plan and self.status in ("waiting", "interrupted") and not self.open_questions
 
     @property
     def cut(self) -> Literal["wrap", "stop"] | None:

@@ -17,6 +17,7 @@ class Summary(Record):
     status: str
     """A session's status, or "damaged", with the cause in `preview`."""
     stop_reason: str = ""
+    awaits_approval: bool = False
     created_at: float = 0
     updated_at: float = 0
     model: str = ""
@@ -29,6 +30,11 @@ class Summary(Record):
     log_bytes: int = 0
     """The log's size when this was written."""
 
+    @property
+    def state(self) -> str:
+        """As a list shows it. A plan that was left for approval has not been interrupted."""
+        return "waiting" if self.awaits_approval and self.status == "interrupted" else self.status
+
 
 def summarise(session: Session) -> Summary:
     ending = session.ending
@@ -39,6 +45,7 @@ def summarise(session: Session) -> Summary:
         question=one_line(session.question, 1000),
         status="damaged" if session.damage else session.status,
         stop_reason=(ending and ending.stop_reason) or "",
+        awaits_approval=session.awaits_approval,
         created_at=session.created_at,
         updated_at=session.events[-1].at,
         model=session.model,

@@ -5,12 +5,20 @@ from deep_tui.ui.keys import Action, declare
 APP = declare(
     "app",
     Action("help", "question_mark,f1", "Help", "What this pane is for, and its keys.", show=True),
-    Action("palette", "ctrl+p", "Commands", "Search all that can be done.", call="command_palette", priority=True),
-    Action("library", "ctrl+l", "Library", "Ask a new question or open a saved session. Research goes on."),
-    Action("settings", "f2", "Settings", "Models, search, depth, budget and language."),
+    Action(
+        "palette",
+        "ctrl+p",
+        "Commands",
+        "Search all commands, including those without a key.",
+        call="command_palette",
+        priority=True,
+    ),
+    Action("library", "ctrl+l", "Library", "Go to the library. Research goes on."),
+    Action("settings", "f2", "Settings", "Open the settings: models, search, budget and keys."),
     Action("theme", "", "Theme", "Try other colours.", call="change_theme"),
+    Action("key_ids", "", "Change keys", "List the ids by which the settings file gives actions other keys."),
     Action("demo", "", "Demo", "Research a sample question offline."),
-    Action("quit", "ctrl+q", "Quit", "Leave. Everything is saved, and can be resumed.", show=True, priority=True),
+    Action("quit", "ctrl+q", "Quit", "Quit. Everything is saved, and can be resumed.", show=True, priority=True),
     Action("interrupt", "ctrl+c", "Interrupt", "Leave, unless there is selected text to copy.", call="quit"),
 )
 
@@ -23,7 +31,7 @@ MOVE = declare(
     Action("page_up", "pageup,ctrl+u", "Page up", "A screen back.", call="page(-1)"),
     Action("start", "home,g", "Start", "The beginning.", call="edge(-1)"),
     Action("end", "end,G", "End", "The end.", call="edge(1)"),
-    Action("choose", "enter", "Open", "Open what the cursor is on: its evidence, or from there the page.", show=True),
+    Action("choose", "enter", "Open", "Show the quote for what is selected, or from there its page.", show=True),
     priority=True,
 )
 
@@ -59,7 +67,7 @@ RUN = declare(
     Action("pause", "P", "Pause", "Start nothing new until you resume.", call="control('pause')"),
     Action("wrap", "W", "Wrap up", "Write the report now, from what there is.", call="control('wrap')"),
     Action("stop", "", "Stop", "End the research at once, keeping what was found.", call="control('stop')"),
-    Action("undo", "u", "Undo", "Take back the last steer.", show=True),
+    Action("undo", "u", "Undo", "Take back the last steer or edit.", show=True),
     priority=True,
 )
 
@@ -70,7 +78,7 @@ DIALOGUE = declare(
             f"answer_{n}",
             str(n),
             f"Answer {n}",
-            "Give the suggested answer with this number, from 1 to 9.",
+            "Give the suggested answer with this number.",
             call=f"answer({n})",
         )
         for n in range(1, 10)
@@ -78,7 +86,7 @@ DIALOGUE = declare(
     Action("skip", "0", "Skip", "Leave the open question unanswered.", show=True, call="answer(0)"),
     Action("approve", "ctrl+g", "Start", "Approve the plan that is held for review.", show=True),
     Action("edit_brief", "B", "Edit the brief", "Change the brief, and plan again from it."),
-    Action("ask", "f", "Follow-up", "Ask a question of the saved pages.", show=True),
+    Action("ask", "f", "Ask", "Ask a question about the report.", show=True),
     Action("research_question", "N", "Research it", "Make the unanswered question a new chapter.", show=True),
     priority=True,
 )
@@ -93,7 +101,7 @@ CITATIONS = declare(
 REPORT = declare(
     "report",
     Action("next_doubtful", "d", "Doubtful", "Go to the next sentence that failed its check.", show=True),
-    Action("toggle_marks", "m", "All verdicts", "Show or hide the marks of sentences that passed their check.", True),
+    Action("toggle_marks", "m", "All verdicts", "Show or hide the marks of sentences that passed.", True),
     Action("outline", "t", "Outline", "Jump to a section.", show=True),
     Action("versions", "v", "Versions", "Read another version of the report.", show=True),
     priority=True,
@@ -118,8 +126,8 @@ QUOTE = declare(
     "quote",
     Action("next", "right,l", "Next quote", "The sentence's next source, or the topic's next quote.", True, "turn(1)"),
     Action("previous", "left,h", "Previous quote", "The source or quote before this one.", call="turn(-1)"),
-    Action("page", "o", "Page", "Read the whole saved page, at the quote.", show=True, call="open_page"),
-    Action("browser", "O", "Browser", "Open the original at the quote, or a local PDF at its page."),
+    Action("page", "o", "Saved page", "Read the whole saved page, at the quote.", call="open_page"),
+    Action("browser", "O", "Browser", "Open the original in the browser, at the quote."),
     Action("copy", "y", "Copy", "Copy the quote with its citation."),
     Action("pin", "asterisk", "Pin", "Make the report use this quote, or stop doing so."),
     Action("reject", "x", "Reject", "Take this quote out of the evidence, or put it back."),
@@ -136,12 +144,12 @@ STEER = declare(
 
 SESSION = declare(
     "session",
-    Action("export", "e", "Export", "Save the report as Markdown, HTML, PDF and more.", show=True),
-    Action("compare", "C", "Compare", "Two versions of the report, or a fork and its parent."),
-    Action("fork", "F", "Fork", "Go on in a new session that shares this one's past."),
+    Action("export", "e", "Export", "Export the report as Markdown, HTML, PDF and more.", show=True),
+    Action("compare", "C", "Compare", "Compare two versions of the report, or a fork and its parent."),
+    Action("fork", "F", "Fork", "Fork: go on in a new session that shares this one's past."),
     Action("rename", "", "Rename", "Give this session another title."),
-    Action("replay", "R", "Replay", "Step through the session and see every pane as it stood."),
-    Action("leave", "q", "Library", "Back to the library. Research goes on.", show=True, call="app.library"),
+    Action("replay", "R", "Replay", "Replay the session, with every pane as it stood."),
+    Action("leave", "q", "Library", "Go to the library. Research goes on.", show=True, call="app.library"),
     priority=True,
 )
 
@@ -150,9 +158,9 @@ NAVIGATION = declare(
     Action("back", "escape", "Back", "Clear the scope, leave the box or the replay, or go back a pane.", show=True),
     Action("next_tab", "right_square_bracket", "Next tab", "The tab to the right.", call="tab(1)"),
     Action("previous_tab", "left_square_bracket", "Previous tab", "The tab to the left.", call="tab(-1)"),
-    Action("next_pane", "tab", "Next pane", "Move to the next pane.", show=True, call="cycle(1)"),
+    Action("next_pane", "tab", "Next pane", "Move to the next pane.", call="cycle(1)"),
     Action("previous_pane", "shift+tab", "Previous pane", "Move to the previous pane.", call="cycle(-1)"),
-    Action("maximise", "z", "Maximise", "Give this pane the whole screen, or bring the others back."),
+    Action("maximise", "z", "Maximise", "Give this pane the whole screen, or undo that."),
     priority=True,
 )
 

@@ -23,8 +23,9 @@ def alert(app: App[Any], session: Session, event: ev.Event | ev.Signal) -> None:
         case _:
             return
     app.bell()
-    if isinstance(event, ev.RunEnded) and _later_work(event, session) and _is_shown(app, session):
-        return  # the screen says as much, and a toast would cover the lines that changed
+    went_well = isinstance(event, ev.RunEnded) and (event.status == "completed" or _later_work(event, session))
+    if went_well and _is_shown(app, session):
+        return  # the screen says as much, and a toast would cover the report
     failed = session.status in ("failed", "no_evidence")
     title = one_line(session.title, 44)
     app.notify(message, title=title, severity="warning" if failed else "information", timeout=4, markup=False)

@@ -37,13 +37,12 @@ def _import_session_screen() -> type["SessionScreen"]:
     return SessionScreen
 
 
-def _problems_with_keys(remapped: dict[str, str]) -> list[str]:
+def _declare_all_actions() -> None:
     """A screen declares its actions as it is imported, so this imports them all."""
     from deep_tui.ui import screens
 
     for module in pkgutil.walk_packages(screens.__path__, f"{screens.__name__}."):
         importlib.import_module(module.name)
-    return keys.problems_in(remapped)
 
 
 def _demo(settings: Settings) -> tuple[str, Settings]:
@@ -110,7 +109,8 @@ class DeepTuiApp(BaseApp, inherit_bindings=False):
 
     def apply_keys(self) -> None:
         async def check() -> None:
-            for problem in await asyncio.to_thread(_problems_with_keys, self.remapped):
+            await asyncio.to_thread(_declare_all_actions)
+            for problem in keys.problems_in(self.remapped):
                 self.complain(problem)
 
         super().apply_keys()
@@ -124,7 +124,7 @@ class DeepTuiApp(BaseApp, inherit_bindings=False):
         async def create() -> "Run":
             return await self.runs.create(*await asyncio.to_thread(_demo, self.settings))
 
-        self._in_background(self._show(create))
+        self._in_background(self._show(create, to_watch=True))
 
     async def open_session(self, session_id: str, resume: bool = False, match: "Excerpt | None" = None) -> bool:
         async def reach() -> "Run":
@@ -134,7 +134,9 @@ class DeepTuiApp(BaseApp, inherit_bindings=False):
 
         return await self._show(reach, match)
 
-    async def _show(self, reach: Callable[[], Awaitable["Run"]], match: "Excerpt | None" = None) -> bool:
+    async def _show(
+        self, reach: Callable[[], Awaitable["Run"]], match: "Excerpt | None" = None, *, to_watch: bool = False
+    ) -> bool:
         try:
             run = await reach()
         except DeepTuiError as error:
@@ -144,7 +146,7 @@ class DeepTuiApp(BaseApp, inherit_bindings=False):
 
         def show() -> None:
             self._close_all_but_library()
-            self.push_screen(screen_class(run, match))
+            self.push_screen(screen_class(run, match, to_watch=to_watch))
             self.last_shown = run.session.id
 
         self._unless_edits_are_kept(show)
@@ -192,6 +194,12 @@ class DeepTuiApp(BaseApp, inherit_bindings=False):
         from deep_tui.ui.screens.help import HelpScreen
 
         self._push_once(HelpScreen)
+
+    async def action_key_ids(self) -> None:
+        from deep_tui.ui.screens.help import KeyIdsScreen
+
+        await asyncio.to_thread(_declare_all_actions)
+        self._push_once(KeyIdsScreen)
 
     def action_demo(self) -> None:
         self.start_demo()

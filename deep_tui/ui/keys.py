@@ -8,6 +8,18 @@ from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
 
 _NO_KEY = "unbound-"
+_SUBJECTS = {
+    **dict.fromkeys(("edit", "dialogue.revise"), "Report"),
+    **dict.fromkeys(("run", "dialogue"), "Research"),
+    **dict.fromkeys(("entry", "steer"), "Typing"),
+    **dict.fromkeys(("home", "question"), "Question"),
+    "source": "Quote",
+    "sources": "Session",
+    "view": "Panes",
+    "move": "Moving",
+    "first_run": "Set-up",
+}
+"""By id or by group, where the group's name would mislead. Ids can't change, since settings name them."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,12 @@ def declare(group: str, *actions: Action, priority: bool = False) -> list[Bindin
     return bindings
 
 
+def subject_of(action_id: str) -> str:
+    """The heading under which Help and the palette put it."""
+    group = action_id.partition(".")[0]
+    return _SUBJECTS.get(action_id) or _SUBJECTS.get(group) or group.replace("_", " ").capitalize()
+
+
 def declared_by(node: DOMNode) -> Iterator[tuple[str, Action]]:
     for owner in type(node).__mro__:
         for binding in vars(owner).get("BINDINGS", ()):
@@ -89,6 +107,6 @@ def problems_in(remapped: Mapping[str, str]) -> list[str]:
     problems = []
     for action_id in remapped.keys() - ACTIONS.keys():
         nearest = get_close_matches(action_id, ACTIONS, n=1)
-        remedy = f"Did you mean {nearest[0]}?" if nearest else "Help lists the ids."
+        remedy = f"Did you mean {nearest[0]}?" if nearest else "The palette's “Change keys” lists the ids."
         problems.append(f'The setting ui.keys names "{action_id}", which is no action. {remedy}')
     return problems

@@ -11,7 +11,7 @@ from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.widget import Widget
 
-from deep_tui.ui.keys import Action, declared_by, shown_keys
+from deep_tui.ui.keys import Action, declared_by, shown_keys, subject_of
 
 _NOT_COMMANDS = ("entry.", "steer.", "move.", "app.palette")
 
@@ -31,7 +31,7 @@ class ActionProvider(Provider):
                 if action_id in seen or action_id.startswith(_NOT_COMMANDS) or not node.check_action(name, parameters):
                     continue
                 seen.add(action_id)
-                title = f"{action_id.partition('.')[0].replace('_', ' ').capitalize()}: {action.label}"
+                title = f"{subject_of(action_id)}: {action.label}"
                 keys = "".join(f"  ({key})" for key in shown_keys(node, action_id)[:1])
                 yield title, action.help + keys, partial(self._run, node, action)
 

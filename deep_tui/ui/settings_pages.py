@@ -58,7 +58,7 @@ PAGES: dict[str, list[dict[str, str]]] = {
     ],
     "Research": [
         {"research.depth": "Depth", "research.length": "Length, words"},
-        {"research.clarify": "Ask what is unclear", "research.hold_plan": "Hold the plan"},
+        {"research.clarify": "Ask what is unclear", "research.hold_plan": "Approve the plan"},
         {
             "budget.max_cost": "Budget, dollars",
             "budget.max_tokens": "Budget, tokens",

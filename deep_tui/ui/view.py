@@ -128,8 +128,7 @@ class View:
 
     @property
     def awaits_approval(self) -> bool:
-        session = self.session
-        return self.is_live and session.held and session.status == "waiting" and not session.open_questions
+        return self.past is None and self.session.awaits_approval and not self.session.damage
 
     @property
     def cell(self) -> tuple[str, CellContent] | None:

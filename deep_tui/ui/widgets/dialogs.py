@@ -104,7 +104,7 @@ class TextDialog(Dialog[str]):
     def compose(self) -> ComposeResult:
         with self.box(self._heading):
             yield self.FIELD(self._value, compact=True)
-            yield Static(Content(self._hint or "Enter confirms."), classes="hint")
+            yield Static(Content(f"{self._hint} Enter confirms.".lstrip()), classes="hint")
         yield KeyBar()
 
     def on_mount(self) -> None:

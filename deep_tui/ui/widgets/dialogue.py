@@ -30,6 +30,10 @@ class Suggestion(NamedTuple):
 class DialoguePane(Prose):
     HELP = "What you and the research have said to each other. Answer, steer and ask in the Steer box below."
     BINDINGS: ClassVar[list[BindingType]] = actions.CITATIONS
+    FEATURED = (
+        *("dialogue.approve", "dialogue.skip", "run.resume", "dialogue.include", "dialogue.keep"),
+        *("dialogue.research_question", "move.choose", "run.steer", "dialogue.ask", "session.export", "session.leave"),
+    )
     FOLLOWS = True
 
     def depends_on(self) -> object:
@@ -125,7 +129,7 @@ class DialoguePane(Prose):
 
     def _brief(self, brief: Brief) -> Iterator[Piece]:
         bar = (Span("│ ", FAINT),)
-        edit = Span(self.key("dialogue.edit_brief"), KEY), Span(" edit", MUTED)
+        edit = Span(self.key("dialogue.edit_brief"), KEY), Span(" to edit", MUTED)
         title = Paragraph((Span("Brief", "bold $primary"),), bar, tail=() if self.view.past else edit)
         yield from (BLANK, title, Paragraph((Span(brief.text),), bar, bar), BLANK)
 
@@ -203,7 +207,7 @@ class DialoguePane(Prose):
                 "Research that question as a new chapter.",
                 view.past is None and view.unanswered,
             ),
-            ("run.resume", "Resume.", view.can_resume),
+            ("run.resume", "Resume.", view.can_resume and not view.awaits_approval),
             ("app.settings", "Mend the model, its key or the search, then resume.", session.status == "failed"),
             (
                 "run.steer",

@@ -38,7 +38,7 @@ class EvidencePane(Pane):
         "Its keys also work from the panes that drive it."
     )
 
-    FEATURED = ("quote.next", "quote.browser", "quote.copy", "quote.pin", "quote.reject", "quote.ban", "source.correct")
+    FEATURED = ("move.choose", "quote.next", "quote.browser", "quote.copy", "quote.pin", "quote.reject", "quote.ban")
 
     def __init__(self, view: View, **options: Any) -> None:
         super().__init__(view, **options)
@@ -181,6 +181,10 @@ class EvidencePane(Pane):
             mark = f"{label[0]} " if sentence.has_verdict else "· "
             text = f"Quoted in “{section.title}”" if sentence.verdict is Verdict.QUOTED else sentence.text
             yield plain(one_line(text.replace("`", ""), 110), "", mark, look, CitingSentence(number))
+
+    @property
+    def LABELS(self) -> dict[str, str]:  # type: ignore[override]
+        return {"move.choose": "Go there" if self.cursor in self.stops else "Whole page"}
 
     def can_choose(self) -> bool:
         return bool(self.view.quote or self.view.subject.source_id)

@@ -9,6 +9,9 @@ from textual.widget import Widget
 from deep_tui.ui.keys import ACTIONS
 
 _ALWAYS = ("view.back", "app.help", "app.palette")
+_OF_A_MODE = ("replay.", "find.next", "find.clear")
+_MOST_KEYS = 8
+_PALETTE_FROM_WIDTH = 100
 
 
 class KeyBar(Widget):
@@ -25,7 +28,7 @@ class KeyBar(Widget):
         self.redraw()
 
     def _bindings_to_show(self) -> list[Binding]:
-        """The focused widget's first, with those that it names in FEATURED. Otherwise as declared."""
+        """Those of a replay or a find, those that the focused widget names in FEATURED, then the nearest."""
         focused = self.screen.focused or self.screen
         nodes, featured = focused.ancestors_with_self, getattr(focused, "FEATURED", ())
         order = {action_id: index for index, action_id in enumerate(ACTIONS)}
@@ -33,20 +36,24 @@ class KeyBar(Widget):
         for node, binding, *_ in self.screen.active_bindings.values():
             name = binding.id or ""
             if binding.show or name in _ALWAYS or name in featured:
-                ranked.append((0 if name in featured else nodes.index(node), order.get(name, 0), binding))
-        return [binding for *_, binding in sorted(ranked, key=lambda entry: entry[:2])]
+                place = featured.index(name) if name in featured else len(featured) + nodes.index(node)
+                ranked.append((not name.startswith(_OF_A_MODE), place, order.get(name, 0), binding))
+        return [binding for *_, binding in sorted(ranked, key=lambda entry: entry[:3])]
 
     def redraw(self) -> None:
         offered: dict[str, Content] = {}
+        labels = getattr(self.screen.focused, "LABELS", {})
         for binding in self._bindings_to_show():
             key = Content.assemble(
                 (f" {self.app.get_key_display(binding)} ", "bold $footer-key-foreground"),
-                (f"{binding.description} ", "$footer-description-foreground"),
+                (f"{labels.get(binding.id, binding.description)} ", "$footer-description-foreground"),
             )
             offered.setdefault(binding.id or binding.action, key.stylize(Style.from_meta({"key": binding.key})))
+        if self.size.width < _PALETTE_FROM_WIDTH:
+            offered.pop("app.palette", None)
         right = Content("").join(offered.pop(name) for name in _ALWAYS if name in offered)
         left, room = Content(), self.size.width - right.cell_length
-        for key in offered.values():
+        for key in list(offered.values())[:_MOST_KEYS]:
             if left.cell_length + key.cell_length <= room:
                 left += key
         line = left.pad_right(max(0, room - left.cell_length)) + right

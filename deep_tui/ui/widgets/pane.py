@@ -1,7 +1,7 @@
 """What the session's panes have in common."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar
 
 from deep_tui.ui.keys import key_for
 from deep_tui.ui.typeset import Piece
@@ -11,6 +11,9 @@ from deep_tui.ui.widgets.reader import Reader
 
 class Pane(Reader):
     """It shows `pieces()`, which follow from the view alone."""
+
+    LABELS: ClassVar[Mapping[str, str]] = {"move.choose": "Quote"}
+    """What the footer calls an action here, if not by its own label."""
 
     def __init__(self, view: View, **options: Any) -> None:
         super().__init__(**options)

@@ -22,7 +22,9 @@ from deep_tui.ui.widgets.prose import Prose, SentenceTarget, tally, with_changes
 
 _CHANGES = declare(
     "report",
-    Action("toggle_changes", "c", "Changes", "Show or hide what changed since the last version.", show=True),
+    Action(
+        "toggle_changes", "c", "Changes", "Show or hide the changes: new words underlined, old struck out.", show=True
+    ),
     Action("next_change", "semicolon", "Next change", "Go to the next sentence that changed."),
     priority=True,
 )
@@ -35,12 +37,15 @@ class Title(NamedTuple):
 
 class ReportPane(Prose, Findable):
     HELP = (
-        "Move through the sentences, and Evidence shows the words that each rests on.\n"
-        "Always marked:  † background  ≈ partly supported  ✗ unsupported  ∅ uncited  ? unchecked\n"
-        "With all verdicts shown:  ❝ quoted  ✓ supported  ∴ inference\n"
-        "✎ is yours. Words that are new since the last version are underlined, and those that went are struck out."
+        "Select a sentence to see the words that it rests on, or to change it.\n"
+        "≈ partly supported  ✗ unsupported  ∅ uncited  ? unchecked\n"
+        "❝ quoted  ✓ supported  ∴ inference  † background  ✎ yours"
     )
-    FEATURED = ("edit.sentence", "edit.delete", "edit.note", "edit.report")
+    FEATURED = (
+        *("run.resume", "move.choose", "report.next_citation", "report.next_doubtful"),
+        *("dialogue.ask", "session.export", "session.leave"),
+        *("run.undo", "edit.sentence", "dialogue.revise", "run.steer"),
+    )
     BINDINGS: ClassVar[list[BindingType]] = [*actions.CITATIONS, *_CHANGES, *actions.REPORT, *actions.FIND]
 
     def __init__(self, view: View, **options: Any) -> None:

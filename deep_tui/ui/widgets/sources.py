@@ -25,7 +25,7 @@ class ListedSource(NamedTuple):
 
 
 class SourcesPane(Pane, Findable):
-    FEATURED = ("source.correct",)
+    FEATURED = ("move.choose", "quote.page", "source.correct")
     HELP = "Every source that was used, read in vain or passed over, with the reason. The cursor drives Evidence."
 
     def pieces(self) -> Iterator[Piece]:
@@ -35,7 +35,7 @@ class SourcesPane(Pane, Findable):
         for key, count in quotes.items():
             sites[site_name(session.sources[key])] += count
         groups = {
-            "Evidence by site": self._bars(
+            "Quotes by source": self._bars(
                 [(site, count, str(count)) for site, count in sites.most_common()], "$accent"
             ),
             "Tokens by role (price unknown)" if session.usage.unpriced else "Cost by role": self._costs(session),

@@ -66,6 +66,7 @@ class Status(Widget):
 
     def _phase(self, done: Progress) -> Content:
         phase = "interrupted" if self.view.interrupted and done.phase != "paused" else done.phase
+        phase = "waiting for you" if self.view.awaits_approval else phase
         if phase in _PHASES:
             return Content.styled(f"{_PHASES[phase][0]} {phase}", f"bold {_PHASES[phase][1]}")
         count = f" {done.done}/{done.total}" if done.total else ""

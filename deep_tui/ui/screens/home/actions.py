@@ -5,14 +5,27 @@ from deep_tui.ui.keys import Action, declare
 HOME = declare(
     "home",
     Action("search", "ctrl+f", "Search", "Find words in titles, reports, quotes and saved pages.", priority=True),
-    Action("depth", "ctrl+t", "Depth", "Go quick, standard or deep on the next question.", call="choose('depth')"),
-    Action("review", "ctrl+r", "Literature review", "Account for every document.", call="choose('review')"),
-    Action("hold", "ctrl+g", "Hold the plan", "Review the plan before any search.", call="choose('hold')"),
+    Action("depth", "ctrl+t", "Depth", "Change the depth: quick, standard or deep.", call="choose('depth')"),
+    Action(
+        "review",
+        "ctrl+r",
+        "Literature review",
+        "Write a literature review, which accounts for every document.",
+        call="choose('review')",
+    ),
+    Action("hold", "ctrl+g", "Approve plan", "Search only once you approve the plan.", call="choose('hold')"),
     Action("hosted", "ctrl+n", "Hosted research", "Let a provider's job do the research.", call="choose('hosted')"),
     Action("documents", "ctrl+o", "Documents", "Research your own files and folders.", call="choose('documents')"),
-    Action("check", "f4", "Check a text", "Give each sentence of a draft or a report a verdict and a quote."),
-    Action("table", "f3", "Table", "Compare many things by the same facts, in rows and columns.", show=True),
-    Action("settings", "f2", "Settings", "Models, search, budget and keys.", show=True, call="app.settings"),
+    Action("table", "f3", "Make a table", "Compare many things by the same facts, in rows and columns.", show=True),
+    Action("check", "f4", "Check a text", "Give each sentence of a draft or a report a verdict and a quote.", True),
+    Action(
+        "settings",
+        "f2",
+        "Settings",
+        "Open the settings: models, search, budget and keys.",
+        show=True,
+        call="app.settings",
+    ),
 )
 QUESTION = declare(
     "question",
@@ -32,7 +45,7 @@ LIBRARY = declare(
     Action("rename", "r", "Rename", "Give the session another title.", show=True),
     Action("delete", "d,delete", "Delete", "Move the session to the trash.", show=True),
     Action("undo", "u", "Undo delete", "Bring back the session that was deleted last.", show=True),
-    Action("export", "e", "Export", "Save the report as Markdown, HTML, PDF and more.", show=True),
+    Action("export", "e", "Export", "Export the report as Markdown, HTML, PDF and more.", show=True),
     Action("fork", "f", "Fork", "Make a copy to steer another way.", show=True),
     Action(
         "compare", "c", "Compare", "Set two versions of the report, or a fork and its parent, side by side.", show=True

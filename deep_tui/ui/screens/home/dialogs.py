@@ -25,7 +25,7 @@ class TagsDialog(TextDialog):
     """Unlike other text, tags may be emptied."""
 
     def __init__(self, tags: list[str]) -> None:
-        super().__init__("Tags", " ".join(tags), "Spaces separate them. Enter confirms.")
+        super().__init__("Tags", " ".join(tags), "Spaces separate them.")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.prevent_default().stop()

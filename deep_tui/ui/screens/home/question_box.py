@@ -28,16 +28,16 @@ class QuestionBox(VerticalGroup):
 
     HELP = (
         "Type or paste a question, and press Enter. The choices under the box apply until you quit; "
-        "the settings keep them for good. The lower edge names the model and the search that will be sent it."
+        "the settings keep them for good. The box's lower edge says who will see the question."
     )
     BINDINGS: ClassVar[list[BindingType]] = actions.QUESTION
     DEFAULT_CSS = """
     QuestionBox {
         TextBox { border-subtitle-color: $text-muted; }
-        HorizontalGroup { padding: 0 1; }
+        HorizontalGroup { padding-left: 1; }
         .option { width: auto; padding: 0 1; text-wrap: nowrap; }
         .option:hover { background: $panel; }
-        #documents { width: 1fr; text-overflow: ellipsis; }
+        #documents { width: 1fr; padding-right: 0; text-overflow: ellipsis; }
     }
     """
 
@@ -123,7 +123,7 @@ class QuestionBox(VerticalGroup):
         text, is_on = {
             "depth": (f"Depth: {research.depth}", True),
             "review": (f"{'○●'[research.review]} Literature review", research.review),
-            "hold": (f"{'○●'[research.hold_plan]} Hold plan", research.hold_plan),
+            "hold": (f"{'○●'[research.hold_plan]} Approve plan", research.hold_plan),
             "documents": (f"● {one_line(folder)}" if docs else "○ Documents", bool(docs)),
         }[option]
         key = key_for(self, f"home.{option}")

@@ -35,7 +35,7 @@ _DONE_FROM_ROOM = 52
 
 
 def state_of(summary: Summary) -> tuple[str, str, str]:
-    return STATES.get(summary.status, ("·", summary.status, "muted"))
+    return STATES.get(summary.state, ("·", summary.status, "muted"))
 
 
 def local_time(timestamp: float) -> datetime | None:
@@ -91,6 +91,7 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         """The ids of those that the next question builds on."""
         self._notes: Mapping[str, str] = {}
         self._notes_title = ""
+        self._all_done = False
 
     @property
     def current(self) -> Summary | None:
@@ -99,6 +100,7 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
     def show(self, summaries: list[Summary], notes: Mapping[str, str], notes_title: str, select: str | None) -> None:
         """A note stands in for a session's state. The cursor goes to the id `select`, or keeps its row."""
         self.summaries, self._notes, self._notes_title = summaries, notes, notes_title
+        self._all_done = not notes and all(summary.status == "completed" for summary in summaries)
         self.virtual_size = Size(0, len(summaries) + 1)
         row = next((row for row, summary in enumerate(summaries) if summary.id == select), self.cursor)
         if row != self.cursor or row >= len(summaries):
@@ -162,6 +164,6 @@ class SessionList(ScrollView, can_focus=True, inherit_bindings=False):
         width = self.scrollable_content_region.width
         figures = f"{sources:>7} {cost:>7} {day:>12} " if width >= _FIGURES_FROM_WIDTH else f"{day:>12} "
         room = max(width - len(figures) - 3, _STATE_WIDTH + 4)
-        if state == STATES["completed"][1] and room < _DONE_FROM_ROOM:
+        if (self._all_done or state == STATES["completed"][1]) and room < _DONE_FROM_ROOM:
             return _fitted(title, room), "", figures  # the tick says as much
         return _fitted(title, room - _STATE_WIDTH), _fitted(f"  {state}", _STATE_WIDTH), figures

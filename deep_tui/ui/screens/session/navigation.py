@@ -7,8 +7,8 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.style import Style
 
-from deep_tui.ui.screens.session.panes import COLUMNS, PANES, tabs_of
-from deep_tui.ui.typeset import FAINT
+from deep_tui.ui.keys import shown_keys
+from deep_tui.ui.screens.session.panes import COLUMNS, PANES, key_id_of, tabs_of
 from deep_tui.ui.view import View
 from deep_tui.ui.widgets.finding import Findable
 from deep_tui.ui.widgets.pane import Pane
@@ -83,11 +83,17 @@ class Navigation:
             column = PANES[name].column
             pane.display = name == self.current if alone else name in self._in_front()
             pane.set_class(name == self.current, "front", update=False)
-            tabs = (_tab_label(tab, name, focus) for tab in self._offered(self.panes if alone else tabs_of(column)))
-            pane.border_title = Content.styled(" │ ", FAINT).join(tabs)
+            tabs = self._offered(self.panes if alone else tabs_of(column))
+            pane.border_title = Content("  ").join(self._tab_label(tab, name, focus) for tab in tabs)
         self._view.shows_evidence = self.is_shown("evidence")
         if isinstance(focused := self._screen.focused, Pane) and focused.id != self.current and not focused.display:
             self._screen.set_focus(self.panes[self.current], scroll_visible=False)
+
+    def _tab_label(self, name: str, shown: str, focus: str | None) -> Content:
+        look = "$text-muted" if name != shown else "bold $primary" if name == focus else "bold $foreground"
+        keys = shown_keys(self._screen, key_id_of(name, self._view.session))[:1]
+        title = " ".join([*keys, PANES[name].title or name.capitalize()])
+        return Content.styled(title, look).stylize(Style.from_meta({"@click": f"screen.go('{name}')"}))
 
     def _follow_session(self) -> None:
         """A table's plan gives way to its grid, and in a replay the other way round too."""
@@ -169,9 +175,3 @@ class Navigation:
             self.action_maximise()
         else:
             view.travel(None)
-
-
-def _tab_label(name: str, shown: str, focus: str | None) -> Content:
-    look = "$text-muted" if name != shown else "bold $primary" if name == focus else "bold $foreground"
-    title = PANES[name].title or name.capitalize()
-    return Content.styled(title, look).stylize(Style.from_meta({"@click": f"screen.go('{name}')"}))

@@ -49,12 +49,18 @@ PANES = {
 PANE_KEYS = declare(
     "view",
     *(
-        Action(name, str(number), name.capitalize(), f"Go to the {name.capitalize()} pane.", call=f"go('{name}')")
+        Action(name, str(number), name.capitalize(), "Go to the pane with this number.", call=f"go('{name}')")
         for number, name in enumerate(PANES, 1)
         if not PANES[name].title
     ),
     priority=True,
 )
+
+
+def key_id_of(name: str, session: Session) -> str:
+    """The action that goes to it."""
+    replaced = PANES[name].replaces
+    return f"view.{replaced if replaced and not PANES[replaced].applies(session) else name}"
 
 
 def tabs_of(column: Column) -> list[str]:

@@ -8,7 +8,9 @@ from deep_tui.ui.screens.session.controller import Controller
 
 REFRESH = declare(
     "sources",
-    Action("refresh", "U", "Refresh", "Read and search again, and say what has changed.", call="refresh_report"),
+    Action(
+        "refresh", "U", "Refresh", "Refresh: read and search again, and say what has changed.", call="refresh_report"
+    ),
     priority=True,
 )
 

@@ -59,8 +59,10 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         *actions.NAVIGATION,
     ]
 
-    def __init__(self, run: Run, match: Excerpt | None = None) -> None:
+    def __init__(self, run: Run, match: Excerpt | None = None, *, to_watch: bool = False) -> None:
+        """Research that is under way begins with the keys in the steer box, unless it is only there `to_watch`."""
         super().__init__()
+        self._to_watch = to_watch
         queue = WorkQueue(self.app, run, self.redraw)
         view = self.view = View(run, self.redraw, self._go, queue.steer, self._go_to_sentence)
         view.is_live = run.is_live
@@ -87,7 +89,7 @@ class SessionScreen(BaseScreen[None], GuardedActions):
     def on_mount(self) -> None:
         self._unsubscribe = self.view.run.subscribe(self._hear)
         self.set_interval(1, self.redraw)
-        is_steered_by_keys = self.view.session.table.request or not self.view.is_live
+        is_steered_by_keys = self._to_watch or self.view.session.table.request or not self.view.is_live
         self._go(self.navigation.current if is_steered_by_keys else "steer")
         if self._show_match:
             self.call_after_refresh(self.run_worker, self._show_match)

@@ -97,7 +97,7 @@ class SteeringActions(Controller):
         return self.view.awaits_approval
 
     def action_approve(self) -> None:
-        self.queue.add(partial(self.run.steer, "/resume"))
+        self.queue.steer([Control(action="resume")], "Start the research")
 
     def can_edit_brief(self) -> bool:
         return self.can_steer() and self.run.session.brief is not None
