@@ -17,9 +17,9 @@ from deep_tui.cli import (
     researching,
     saved,
     serving,
+    setting_up,
     sources,
     table,
-    tools,
 )
 from deep_tui.cli.help import write_examples, write_sections
 from deep_tui.cli.near_misses import mistake_in
@@ -43,7 +43,7 @@ _GROUPS = {
         saved.fork,
     ],
     "Library": [library.list_command, library.find, library.rename, library.tag, library.delete],
-    "Set up": [tools.doctor, reading.read, tools.prompts, tools.completion],
+    "Set up": [setting_up.doctor, reading.read, setting_up.prompts, setting_up.completion],
     "For programs": [serving.serve, serving.mcp],
 }
 _EXAMPLES = [

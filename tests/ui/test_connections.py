@@ -26,7 +26,7 @@ async def test_a_call_that_may_change_something_is_shown_and_waits(world, monkey
 
 async def test_the_home_screen_says_when_a_hosted_job_will_be_used():
     async with at_home() as user:
-        await user.sees("Hold plan")
+        await user.sees("Approve plan")
         await user.press("ctrl+n")
         await user.sees("a paid, hosted job of")
 

@@ -18,8 +18,8 @@ def listed(user):
 async def test_searching_as_you_type():
     fill_library()
     async with at_home() as user:
-        await user.click("Hold plan")
-        await user.sees("● Hold plan")
+        await user.click("Approve plan")
+        await user.sees("● Approve plan")
         await user.click("honey bees")
         await user.sees("quotes · bees")
         user.send("slash", *"chec")  # in one burst, as over a slow line: no letter may be taken as a command

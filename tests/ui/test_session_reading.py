@@ -134,9 +134,11 @@ async def test_replay_shows_each_pane_as_it_stood_and_forks_from_there():
 async def test_a_small_terminal_has_tabs_and_a_large_one_can_maximise(monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with workstation(session_id=saved_session().session.id, size=(80, 24)) as user:
-        await user.sees("Plan Dialogue Report Activity Sources Evidence")
+        await user.sees("1 Plan 2 Dialogue 3 Report 4 Activity 5 Sources 6 Evidence")
         assert "? Help" in user.lines()[-1] and "Readers and writers" not in user.text()
-        await user.press("down", "down", "enter")
+        await user.press("down", "down")
+        await user.sees("⏎ Quote n Next citation d Doubtful f Ask e Export q Library", "KeyBar")
+        await user.press("enter")
         await user.sees(f"✓ Supported {'─' * 64}")
         await user.sees("Others wait their turn.")
         painted = [segment for strip in user.app.screen._compositor.render_strips() for segment in strip]
@@ -161,7 +163,9 @@ async def test_help_palette_and_footer_follow_remapped_keys():
         await user.press("d", "!")
         await user.sees("Partly supported", "#evidence")
         await user.press("?")
-        await user.sees("! Go to the next sentence that failed its check. report.next_doubtful")
+        await user.sees("! Go to the next sentence that failed its check.")
+        listed = " ".join(span.text for line in user.app.focused.lines for span in line)
+        assert "report." not in listed and "suggested answer" not in listed and "Approve" not in listed
         await user.press("escape")
         await user.sees("Steer", "KeyBar")
 
@@ -176,6 +180,10 @@ async def test_help_palette_and_footer_follow_remapped_keys():
         await user.sees("Rename the session")
         await user.press(*"Databases", "enter", "enter")
         await user.sees("Databases ✓ completed", "Status")
+
+        await user.app.run_action("key_ids")
+        await user.sees("Change keys")
+        await user.until(lambda: any("report.next_doubtful" in s.text for line in user.app.focused.lines for s in line))
 
 
 async def test_text_stays_text_in_every_pane():

@@ -84,7 +84,8 @@ async def test_the_steer_box_and_the_inspector_reach_back_into_the_report(world)
         await user.sees("D This is a quick answer. Go deep.", "#report")
         assert user.app.focused.id == "report"
         world.web.search_delay = 0
-        await user.until(lambda: user.toasts())
+        await user.sees("✓ completed", "Status")
+        assert not user.toasts()
         await user.press("D")
         await user.until(lambda: user.session.limits.depth == "standard" and user.session.ending)
 
@@ -94,6 +95,8 @@ async def test_the_steer_box_and_the_inspector_reach_back_into_the_report(world)
         await user.press("x")
         await user.sees("You rejected this quote.", "#evidence")
         await user.until(lambda: user.session.ending and quote not in user.session.report.citation_numbers())
+        await user.sees(f"version {len(user.session.reports)} of", "#report")
+        assert user.app.screen.view.quote == quote
         await user.press("u")
         await user.sees("Pinned", "#evidence")
         site = user.session.sources[user.session.evidence[quote].source_id].site

@@ -43,7 +43,7 @@ class Findable(Reader):
                 yield Span(part, _MATCH, FindMatch(len(self._found))) if index % 2 else span._replace(text=part)
 
     async def action_find(self) -> None:
-        await self.app.push_screen(TextDialog("Find", self.sought, "Enter goes to the first match."), self.find)
+        await self.app.push_screen(TextDialog("Find", self.sought), self.find)
 
     def find(self, words: str | None) -> None:
         self.sought = words or ""

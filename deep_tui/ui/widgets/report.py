@@ -96,11 +96,16 @@ class ReportPane(Prose, Findable):
             same = [places[key] for key in (*order[at:], *reversed(order[:at])) if key in places]
         self.cursor = SentenceTarget(same[0]) if same else None
         if same and held and (shown := self.view.subject.sentence) and shown.id == held.id:
-            self.view.subject = Subject(self.sentences[same[0]])
-            left = set(held.evidence_ids).difference(self.sentences[same[0]].evidence_ids)
-            # A quote that the user has just ruled out stays in view, so that they can take that back.
-            if self.view.quote_id in set(filter(self.view.session.is_usable, left)):
-                self.view.quote_id = None
+            self._inspect_successor(held, self.sentences[same[0]])
+
+    def _inspect_successor(self, old: Sentence, new: Sentence) -> None:
+        view = self.view
+        view.subject = Subject(new)
+        if view.quote_id in set(old.evidence_ids).difference(new.evidence_ids):
+            if view.session.is_usable(view.quote_id or ""):
+                view.quote_id = None
+            else:
+                view.subject = Subject()  # a quote that was just ruled out stays, so that this can be taken back
 
     def _earlier(self, report: Report | None) -> Report | None:
         """The version before it. One that is still being written follows the latest."""
