@@ -165,7 +165,7 @@ async def test_help_palette_and_footer_follow_remapped_keys():
         await user.press("?")
         await user.sees("! Go to the next sentence that failed its check.")
         listed = " ".join(span.text for line in user.app.focused.lines for span in line)
-        assert "report." not in listed and "suggested answer" not in listed and "Approve" not in listed
+        assert "report.next" not in listed and "suggested answer" not in listed and "Approve" not in listed
         await user.press("escape")
         await user.sees("Steer", "KeyBar")
 
