@@ -148,6 +148,7 @@ def steer(session_id: str, text: tuple[str, ...], scope: str | None, **flags: An
     """Send a command or free text to a running session, or carry a saved one on with it.
 
     Free text can also revise the report, as in "shorten the first section". /undo takes it back.
+    It exits 1 if such a wish is not carried out.
     """
     from deep_tui.cli import headless
 

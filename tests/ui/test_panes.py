@@ -16,7 +16,7 @@ async def test_the_tab_key_reaches_every_pane():
     sample = saved_session()
     sample.add(RoundOpened(id="chase-1", topic_id=sample.session.chase.id, queries=["wal"]))
     drawn = await draw_every_pane(sample.session.id)
-    assert "Finding missing sources" in drawn["plan"] and "Quotes by source" in drawn["sources"]
+    assert "Finding missing sources" in drawn["plan"] and "Quotes by site or file" in drawn["sources"]
 
 
 async def test_a_pane_that_raises_fails_the_drawing(monkeypatch):

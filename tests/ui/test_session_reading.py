@@ -137,7 +137,7 @@ async def test_a_small_terminal_has_tabs_and_a_large_one_can_maximise(monkeypatc
         await user.sees("1 Plan 2 Dialogue 3 Report 4 Activity 5 Sources 6 Evidence")
         assert "? Help" in user.lines()[-1] and "Readers and writers" not in user.text()
         await user.press("down", "down")
-        await user.sees("⏎ Quote n Next citation d Doubtful f Ask e Export q Library", "KeyBar")
+        await user.sees("⏎ Quote n Next d Doubtful w Revise E Edit f Ask e Export", "KeyBar")
         await user.press("enter")
         await user.sees(f"✓ Supported {'─' * 64}")
         await user.sees("Others wait their turn.")

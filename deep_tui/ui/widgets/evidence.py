@@ -183,7 +183,7 @@ class EvidencePane(Pane):
             yield plain(one_line(text.replace("`", ""), 110), "", mark, look, CitingSentence(number))
 
     @property
-    def LABELS(self) -> dict[str, str]:  # type: ignore[override]
+    def LABELS(self) -> dict[str, str]:
         return {"move.choose": "Go there" if self.cursor in self.stops else "Whole page"}
 
     def can_choose(self) -> bool:

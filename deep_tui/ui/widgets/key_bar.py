@@ -10,7 +10,7 @@ from deep_tui.ui.keys import ACTIONS
 
 _ALWAYS = ("view.back", "app.help", "app.palette")
 _OF_A_MODE = ("replay.", "find.next", "find.clear")
-_MOST_KEYS = 8
+_MOST_KEYS = 10
 _PALETTE_FROM_WIDTH = 100
 
 

@@ -1,7 +1,7 @@
 """What the session's panes have in common."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Any
 
 from deep_tui.ui.keys import key_for
 from deep_tui.ui.typeset import Piece
@@ -12,14 +12,16 @@ from deep_tui.ui.widgets.reader import Reader
 class Pane(Reader):
     """It shows `pieces()`, which follow from the view alone."""
 
-    LABELS: ClassVar[Mapping[str, str]] = {"move.choose": "Quote"}
-    """What the footer calls an action here, if not by its own label."""
-
     def __init__(self, view: View, **options: Any) -> None:
         super().__init__(**options)
         self.add_class("pane")
         self.view = view
         self._drawn: object = None
+
+    @property
+    def LABELS(self) -> Mapping[str, str]:
+        """What the footer calls an action here, if not by its own label."""
+        return {"move.choose": "Quote"}
 
     def pieces(self) -> Iterable[Piece]:
         raise NotImplementedError

@@ -1,7 +1,7 @@
 """The report, from its first streamed words to its last version."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from textual.binding import BindingType
@@ -43,8 +43,8 @@ class ReportPane(Prose, Findable):
     )
     FEATURED = (
         *("run.resume", "move.choose", "report.next_citation", "report.next_doubtful"),
-        *("dialogue.ask", "session.export", "session.leave"),
-        *("run.undo", "edit.sentence", "dialogue.revise", "run.steer"),
+        *("dialogue.revise", "edit.sentence", "dialogue.ask", "session.export", "session.leave"),
+        *("run.steer", "run.undo", "sources.refresh"),
     )
     BINDINGS: ClassVar[list[BindingType]] = [*actions.CITATIONS, *_CHANGES, *actions.REPORT, *actions.FIND]
 
@@ -54,6 +54,10 @@ class ReportPane(Prose, Findable):
         self._body: list[Piece] = []
         self._wants_changes: bool | None = None
         """Until the user says, they are shown unless the report was written anew."""
+
+    @property
+    def LABELS(self) -> Mapping[str, str]:
+        return {**super().LABELS, **({"report.next_citation": "Next"} if self.selection else {})}
 
     def _streams(self) -> list[ev.Token]:
         tokens = self.view.streams.values() if self.view.is_live and not self.view.version else ()

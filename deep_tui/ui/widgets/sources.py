@@ -35,7 +35,7 @@ class SourcesPane(Pane, Findable):
         for key, count in quotes.items():
             sites[site_name(session.sources[key])] += count
         groups = {
-            "Quotes by source": self._bars(
+            "Quotes by site or file": self._bars(
                 [(site, count, str(count)) for site, count in sites.most_common()], "$accent"
             ),
             "Tokens by role (price unknown)" if session.usage.unpriced else "Cost by role": self._costs(session),

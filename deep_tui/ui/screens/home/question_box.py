@@ -37,7 +37,7 @@ class QuestionBox(VerticalGroup):
         HorizontalGroup { padding-left: 1; }
         .option { width: auto; padding: 0 1; text-wrap: nowrap; }
         .option:hover { background: $panel; }
-        #documents { width: 1fr; padding-right: 0; text-overflow: ellipsis; }
+        #documents { width: 1fr; padding: 0 0 0 1; text-overflow: ellipsis; }
     }
     """
 
