@@ -193,6 +193,13 @@ def test_words_in_the_closing_comment_are_refused_though_the_report_has_each_of_
         copy.read(copy.text().replace("\n-->", "\nBoats are old.\n-->"))
 
 
+@pytest.mark.parametrize("new", ["ships", "big Boats"])
+def test_a_search_and_replace_may_reach_into_the_closing_comment(copy, new):
+    copy = copy.model_copy(update={"passages": ["one", "two", "Old Boats rust."]})
+    edit = copy.read(copy.text().replace("Boats", new)).edit
+    assert f"{new} are old." in [each.text for each in sentences_in(edit.after)]
+
+
 def test_front_matter_is_named_and_no_claim(copy):
     revised = copy.read(f"---\ntags: [boats]\n---\n{copy.text()}")
     assert revised.edit.changes_nothing and "tags: [boats]" in revised.remarks[0]

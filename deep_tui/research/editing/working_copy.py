@@ -203,15 +203,12 @@ def _left_out(marks: list[str]) -> list[str]:
 
 
 def _typed_in_the_comment(given: str, text: str) -> list[str]:
-    """An editor may wrap its lines anew, and the user may delete them."""
+    """Not what a search and replace over the whole file put there too."""
     old, new = (" ".join(_COMMENT.findall(each)).split() for each in (given, text))
+    old_body, new_body = (" ".join(_COMMENT.sub("", each).split()) for each in (given, text))
     edits = SequenceMatcher(a=old, b=new, autojunk=False).get_opcodes() if old != new else []
-    typed = ((old[a:b], new[c:d]) for tag, a, b, c, d in edits if tag != "equal")
-    return next((now for was, now in typed if _letters(now) not in _letters(was)), [])
-
-
-def _letters(words: list[str]) -> str:
-    return "".join(filter(str.isalnum, "".join(words)))
+    inserted = (new[start:end] for tag, _, _, start, end in edits if tag == "insert")
+    return next((each for each in inserted if new_body.count(" ".join(each)) <= old_body.count(" ".join(each))), [])
 
 
 def _split_front_matter(text: str) -> tuple[str, str]:
