@@ -155,12 +155,7 @@ class Invocation:
 
     @classmethod
     def of(cls, flags: dict[str, Any]) -> "Invocation":
-        from concurrent.futures import ThreadPoolExecutor
-
-        from deep_tui.strings import decode
-
-        with long_lived(), ThreadPoolExecutor(1) as meanwhile:
-            meanwhile.submit(decode, b"#")  # chardet unpacks its tables at first use, which another core can do
+        with long_lived():
             from deep_tui.settings import load_settings
             from deep_tui.settings.flags import SETTING_OF, overrides_from
 

@@ -15,8 +15,7 @@ from deep_tui.errors import UsageError
 from deep_tui.settings.base import Section
 from deep_tui.settings.keys import adopt_variables, trim_variables
 from deep_tui.settings.schema import Overrides, Settings
-from deep_tui.settings.toml import parse_toml
-from deep_tui.strings import decode
+from deep_tui.settings.toml import parse_toml, toml_text
 
 _PREFIX = "DEEP_TUI_"
 _NAME_OF_A_KEY = re.compile(r"(key|(?<!max_)token|secret|password)$", re.IGNORECASE)
@@ -122,7 +121,7 @@ def _explain(problem: dict[str, Any]) -> str:
 
 def _read_text(file: Path) -> str:
     try:
-        return decode(file.read_bytes())
+        return toml_text(file.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except OSError as error:

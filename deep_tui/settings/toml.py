@@ -1,11 +1,22 @@
-"""Parsing TOML, with errors that name what an editor doesn't show."""
+"""Reading TOML, with errors that name what an editor doesn't show."""
 
 import re
 import tomllib
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
+from deep_tui.strings import clean, decode
+
 _POSITION = re.compile(r"line (\d+), column (\d+)")
+
+
+def toml_text(data: bytes) -> str:
+    """TOML is UTF-8, so only a file that was saved otherwise waits for a guess, which slows the start by a fifth."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return clean(data.decode())
+    return decode(data)
 
 
 def parse_toml(text: str) -> dict[str, Any]:

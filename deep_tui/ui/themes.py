@@ -13,8 +13,8 @@ from textual.theme import BUILTIN_THEMES, Theme
 
 from deep_tui import paths
 from deep_tui.settings import Settings
-from deep_tui.settings.toml import parse_toml
-from deep_tui.strings import decode, digest, one_line
+from deep_tui.settings.toml import parse_toml, toml_text
+from deep_tui.strings import digest, one_line
 
 DEFAULT = "deep-dark"
 _PALETTE = (
@@ -41,7 +41,7 @@ def register(app: App[Any], settings: Settings) -> list[str]:
         app.register_theme(_parse(file.read_text("utf-8"), file.stem))
     for file in _files(settings.config_root / "themes"):
         try:
-            app.register_theme(_parse(decode(file.read_bytes()), file.stem))
+            app.register_theme(_parse(toml_text(file.read_bytes()), file.stem))
         except (OSError, ValueError) as error:
             problems.append(one_line(f"The theme {file} was set aside: {error}"))
     return problems
