@@ -1,7 +1,7 @@
 """What the engine asks of an analyst. Inputs are snapshots, so an analyst may think in a thread."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
@@ -57,11 +57,17 @@ class Assignment:
     """The user's notes on their tools, if any are on."""
     settled: tuple[str, ...] = ()
     """For the checker: sentences of the report that have passed, from which new reasoning may follow."""
+    table: tuple[str, ...] = ()
+    """For the checker: the lines of the table that the sentences speak of, its header first."""
 
     @property
     def situation(self) -> str:
         """All that the user has said, in their own words."""
         return "\n".join([self.question, *(answer for _, answer in self.answers), *self.constraints])
+
+    def given(self, words: str) -> "Assignment":
+        """With words whose figures and names count as the user's, so that no quote need repeat them."""
+        return replace(self, answers=(*self.answers, ("", words)))
 
 
 QuotedSection = tuple[Quote, ...]

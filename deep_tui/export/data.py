@@ -11,8 +11,8 @@ from deep_tui.export.citations import is_read_by_ocr
 from deep_tui.export.edition import Marks, choose_report
 from deep_tui.export.markdown import to_markdown
 from deep_tui.export.tables.names import with_corrected_names
-from deep_tui.export.tables.sheet import as_published, shown_rows
-from deep_tui.session.cells import CellContent, cells_of, row_name, table_evidence
+from deep_tui.export.tables.sheet import as_published
+from deep_tui.session.cells import CellContent, cells_of, row_name, shown_rows, table_evidence
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Report, Section, Sentence, Verdict
 from deep_tui.session.state import Session

@@ -1,6 +1,6 @@
 """What a table's cells hold now, after the user's edits, bans and undos."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,6 +50,16 @@ class CellContent:
         verdicts += [Verdict.PARTLY_SUPPORTED] * (self.state == "disputed")
         return max(verdicts, key=_BEST_FIRST.index, default=None)
 
+    def in_words(self, marks: Callable[[Sentence], str] = lambda _: "") -> str:
+        """As a model is shown it."""
+        by_user = self.state == "typed"
+        said = (value.sentence for value in self.values)
+        remarked = (
+            each.text + (" {typed by the user}" if by_user else " {doubtful}" if each.doubtful else "") + marks(each)
+            for each in said
+        )
+        return " BUT ".join(remarked) or ("not researched" if self.is_open else "not found")
+
 
 def cells_of(session: Session, row: Row) -> dict[str, CellContent]:
     """By column id, in order. Asking again costs nothing until the row changes."""
@@ -79,6 +89,10 @@ def left_out(session: Session, row: Row) -> str:
     if any(cell.values for cell in cells_of(session, row).values()):
         return ""
     return next((each.filled.unused for each in reversed(standing_passes(session, row)) if each.filled), "")
+
+
+def shown_rows(session: Session) -> list[Row]:
+    return [row for row in session.table.rows if not left_out(session, row)]
 
 
 def standing_passes(session: Session, row: Row) -> list[RowPass]:

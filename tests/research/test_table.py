@@ -11,7 +11,7 @@ from deep_tui.session.fold import fold
 from deep_tui.session.report import Verdict
 from deep_tui.session.table_records import AddColumns, AddRows, Column, DeepenCells, Row, SetCell
 from tests.support.model import Fault
-from tests.support.model_replies import field, fill_row, items
+from tests.support.model_replies import field, fill_row, items, judge
 from tests.support.tables import BATTERIES, cell, describe, finish, publish, request, start, values
 from tests.support.web import Answer, article
 from tests.support.world import SITES, notes, of_type, resumed, steered, until
@@ -247,3 +247,14 @@ async def test_the_estimate_is_held_against_the_cap(world):
     await until(lambda: run.session.table.laid_out)
     assert "more than is left of your cap of 9,000 tokens" in estimate(run.session).text
     await run.close()
+
+
+async def test_the_summarys_judge_sees_the_table_and_may_pass_a_count_of_its_rows(world):
+    def rule(prompt):
+        rulings = judge(prompt)["rulings"]
+        return {"rulings": [{"number": 1, "verdict": "inference"}, *rulings[1:]] if "Row | " in prompt else rulings}
+
+    world.model.script |= {"sum_up": "Of the 3 batteries, Aster holds 120 MWh [1][reasoning].", "judge": rule}
+    session = (await finish(world)).session
+    assert "\nRow | Capacity | Price\nAster | 120 MWh | 4 million euros\n" in world.model.prompts("judge")[-1]
+    assert [each.verdict for each in session.report.sections[0].sentences()] == [Verdict.INFERENCE]

@@ -6,7 +6,9 @@ import unicodedata
 import pytest
 
 from deep_tui.settings import Settings
+from deep_tui.sources.documents import Document
 from deep_tui.sources.local.bibliography import bibtex
+from deep_tui.sources.local.bibliography.matching import Bibliography
 from deep_tui.sources.local.files import path_of
 from deep_tui.sources.local.folders import LocalDocuments
 from tests.support.files import make_pdf
@@ -165,3 +167,12 @@ def test_a_repeated_key_or_field_loses_no_entry():
     assert [each.title for each in entries] == ["One", "50% of α < 2", "Three"]
     assert [each.publication.authors for each in entries] == [[], ["Ann Lee", "Bo Kim"], ["Martin King Jr."]]
     assert entries[0].publication.venue == "Stored Heat"
+
+
+def test_a_short_title_counts_with_the_attachments_name_and_a_misfit_is_reported(tmp_path):
+    entry = "@article{lee, title = {Nurse calls}, author = {Lee, Ann}, file = {PDF:elsewhere/a.md:text/plain}}"
+    bibliography, notices = Bibliography({tmp_path / "lib.bib": bibtex.parse(entry)}), []
+    paper = Document(title="Nurse calls", text="# Nurse calls\n\nThey help.")
+    described = [bibliography.describe(tmp_path / name, paper, notices.append) for name in ("a.md", "b.md")]
+    assert [each.publication.citation_key for each in described] == ["lee", ""]
+    assert len(notices) == 1 and "fits b.md" in notices[0]

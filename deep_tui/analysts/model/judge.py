@@ -23,6 +23,7 @@ _MOST_CLAIMS = 180
 _WINDOW_PER_CLAIM = 160
 _REPLY_PER_CLAIM = 36
 _GROUNDS_A_CLAIM, _MOST_GROUNDS = 3, 18
+_LONGEST_TABLE = 64_000
 _LABEL = re.compile(r"\bQ\d+\b")
 """It means something only in the prompt, and the reason is shown to the reader."""
 _KINDS = {"gap": "gap", "no_claim": "note"}
@@ -49,7 +50,11 @@ async def judge(caller: Caller, assignment: Assignment, claims: list[Claim]) -> 
         Item(number, claim.sentence.text, remarks=claim.sentence.reason, quotes=tuple(map(_in_place, claim.quotes)))
         for number, claim in enumerate(claims, 1)
     ]
-    values = {"situation": one_line(assignment.situation), "settled": _grounds(assignment.settled, claims)}
+    values = {
+        "situation": one_line(assignment.situation),
+        "settled": _grounds(assignment.settled, claims),
+        "table": _fitting(assignment.table, caller.client.window("checker")),
+    }
     prompt = Prompt(
         "judge", "checker", values, items, least=_FEWEST_CLAIMS, reply_tokens=300 + _REPLY_PER_CLAIM * len(items)
     )
@@ -70,6 +75,11 @@ def _grounds(settled: Sequence[str], claims: list[Claim]) -> list[str]:
     uncited = (claim.sentence.text for claim in claims if not claim.quotes)
     nearest = in_turns(closest(settled, text, _GROUNDS_A_CLAIM) for text in uncited) if settled else []
     return [one_line(settled[place], 400) for place in dict.fromkeys(nearest)][:_MOST_GROUNDS]
+
+
+def _fitting(table: Sequence[str], window: int) -> Sequence[str]:
+    """A part of a table would bear out no count. A character for each token of the window is about a quarter of it."""
+    return table if sum(map(len, table)) <= min(window, _LONGEST_TABLE) else ()
 
 
 def _ruled(sentence: Sentence, ruling: Ruling, evidence_ids: dict[int, str]) -> Sentence:

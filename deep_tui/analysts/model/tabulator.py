@@ -189,14 +189,7 @@ async def sum_up(caller: Caller, assignment: Assignment, table: TableContents) -
     numbers = {key: number for number, key in enumerate(dict.fromkeys(cited), 1)}
 
     def shown(cell: CellContent) -> str:
-        values = (
-            value.sentence.text
-            + " {doubtful}" * (value.sentence.doubtful and cell.state != "typed")
-            + " {typed by the user}" * (cell.state == "typed")
-            + "".join(f"[{numbers[key]}]" for key in value.sentence.evidence_ids)
-            for value in cell.values
-        )
-        return " BUT ".join(values) or "not found"
+        return cell.in_words(lambda sentence: "".join(f"[{numbers[key]}]" for key in sentence.evidence_ids))
 
     items = [Item(number, " | ".join([name, *map(shown, cells)])) for number, (name, cells) in enumerate(table.rows, 1)]
     values = {"columns": [each.name for each in table.columns], "count": len(items), "words": _SUMMARY_WORDS}

@@ -6,13 +6,13 @@ from itertools import zip_longest
 
 from deep_tui.errors import DeepTuiError
 from deep_tui.export.citations import address_of, link_to, short_author, title_of, year_of
-from deep_tui.session.cells import CellContent, cells_of, left_out, row_name
+from deep_tui.session.cells import CellContent, cells_of, row_name, shown_rows
 from deep_tui.session.events import ReportPublished, SourceCorrected
 from deep_tui.session.fold import fold
 from deep_tui.session.layout import column_names, inlines
 from deep_tui.session.report import Block, Cell, Report, Sentence, Verdict
 from deep_tui.session.state import Session
-from deep_tui.session.table_records import CellValue, Row
+from deep_tui.session.table_records import CellValue
 from deep_tui.strings import clean, one_line
 
 _WITHOUT_VERDICT = {
@@ -74,10 +74,6 @@ def as_published(session: Session, version: int | None) -> Session:
         return session
     end = next(index for index, event in enumerate(session.events, 1) if event is published[0])
     return fold(session.id, [*session.events[:end], *session.events_of(SourceCorrected)])
-
-
-def shown_rows(session: Session) -> list[Row]:
-    return [row for row in session.table.rows if not left_out(session, row)]
 
 
 def _researched(session: Session) -> Sheet:

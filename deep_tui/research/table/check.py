@@ -1,26 +1,13 @@
 """Give a row's new values their verdicts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 
-from deep_tui.analysts.protocol import Assignment
 from deep_tui.analysts.tables import RowTask
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
 from deep_tui.research.write.check import check_sections
 from deep_tui.session.report import Block, Cell, Section, TableRow, Verdict
 from deep_tui.session.table_records import CellValue, Filling
-
-
-@dataclass
-class _CheckContext(Context):
-    """A figure in the name of a row or a column is given, like one in the question. The quotes need not repeat it."""
-
-    given: str = ""
-
-    def assignment(self, constraints: object = None) -> Assignment:
-        assignment = super().assignment()
-        return replace(assignment, answers=(*assignment.answers, ("", self.given)))
 
 
 async def checked_cells(
@@ -33,8 +20,10 @@ async def checked_cells(
     name, header = "" if task.row.url else task.row.name, [column.name for column in task.columns]
     block = Block(kind="table", header=["", *header], rows=[TableRow(cells=[Cell.naming(name), *sentences])])
     section = Section(kind="documents", title="", blocks=[block])
-    checking = _CheckContext(**vars(context), given=f"The table has {name or 'a row'} by {', '.join(header)}.")
-    [section] = await check_sections(checking, [section], [quotes[key] for key in section.cited()])
+    assignment = context.assignment().given(f"The table has {name or 'a row'} by {', '.join(header)}.")
+    [section] = await check_sections(
+        context, [section], [quotes[key] for key in section.cited()], assignment=assignment
+    )
     ruled = {sentence.id: sentence for sentence in section.sentences()}
 
     def with_verdicts(cell: Filling) -> Filling:

@@ -8,7 +8,7 @@ from deep_tui.research.work.method import TopicState
 from deep_tui.research.work.step import Step
 from deep_tui.research.write.check import check_steps
 from deep_tui.research.write.publish import publish_steps
-from deep_tui.session.cells import cells_of, left_out, row_name, standing_passes, table_evidence
+from deep_tui.session.cells import cells_of, row_name, shown_rows, standing_passes, table_evidence
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events.table import TableLaidOut
@@ -94,8 +94,7 @@ class TableResearch:
 
 def _unfinished(session: Session) -> list[Row]:
     """A document that is no row of the table is accounted for below it."""
-    rows = (row for row in session.table.rows if not left_out(session, row))
-    return [row for row in rows if any(cell.is_open for cell in cells_of(session, row).values())]
+    return [row for row in shown_rows(session) if any(cell.is_open for cell in cells_of(session, row).values())]
 
 
 def _failure_of(session: Session, row: Row) -> str:

@@ -6,7 +6,7 @@ from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.changes import standing_drafts
-from deep_tui.session.cells import cells_of, left_out, row_name, table_digest
+from deep_tui.session.cells import cells_of, row_name, shown_rows, table_digest
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Drafted
 from deep_tui.session.patches import carry_over
@@ -39,7 +39,7 @@ def summary_step(session: Session) -> Step:
 @step_type(on_failure="end_run", budget_share=0.97)
 async def sum_up(context: Context) -> None:
     session, assignment, basis = context.session, context.assignment(), context.session.basis
-    rows = (row for row in session.table.rows if not left_out(session, row))
+    rows = shown_rows(session)
     table = TableContents(
         session.table.columns, [(row_name(session, row), list(cells_of(session, row).values())) for row in rows]
     )

@@ -34,7 +34,8 @@ def gathering_caveats(session: Session, draft: Draft | None) -> list[str]:
     first = draft.lineage[-1].basis if draft and draft.by_a_model else None
     # The model was told only of the topics that there were when it wrote the first draft.
     untold = unanswered_topics(session, apart_from=first.titles if first else ())
-    notes += [f"Searched for “{title}” and found nothing usable." for title in untold]
+    if draft or not session.table.is_review:  # otherwise the review's table is the answer
+        notes += [f"Searched for “{title}” and found nothing usable." for title in untold]
     if (documents := session.gathering.documents) and session.run.providers == ["docs"]:
         notes.insert(0, f"The search covered {counted(documents.count, 'document')} of yours, and not the web.")
     failed = search.failures(session)

@@ -1,16 +1,20 @@
 """Give each new or changed sentence a verdict against what it cites."""
 
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 
+from deep_tui.analysts.protocol import Assignment
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.floor import held_up
+from deep_tui.session.cells import cells_of, row_name, shown_rows
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Checked, Judged
 from deep_tui.session.report import Section, Sentence
 from deep_tui.session.state import Session
+from deep_tui.strings import one_line
 
 
 def check_steps(session: Session, draft: Draft) -> list[Step]:
@@ -35,6 +39,18 @@ async def check(context: Context) -> None:
     context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))
 
 
+def _assignment(context: Context) -> Assignment:
+    """No quote says that a value is the highest in a table, or how many rows it has, so the judge sees the table."""
+    session = context.session
+    if not session.table.request:
+        return context.assignment()
+    rows = {row_name(session, row): cells_of(session, row).values() for row in shown_rows(session)}
+    header = [column.name for column in session.table.columns]
+    lines = [["Row", *header], *([name, *(cell.in_words() for cell in cells)] for name, cells in rows.items())]
+    given = context.assignment().given(f"The table has {len(rows)} rows by {', '.join(header)}: {'; '.join(rows)}.")
+    return replace(given, table=tuple(one_line(" | ".join(line)) for line in lines))
+
+
 async def check_sections(
     context: Context,
     sections: list[Section],
@@ -42,6 +58,7 @@ async def check_sections(
     only: Collection[str] | None = None,
     show: Callable[[list[Sentence]], None] = lambda _: None,
     settled: Iterable[Sentence] = (),
+    assignment: Assignment | None = None,
 ) -> list[Section]:
     """The sections with their verdicts, or with those of the sentences whose ids are given. They cite these quotes.
 
@@ -55,7 +72,8 @@ async def check_sections(
     has_code = any(each.kind == "code" or "`" in each.text for each, _ in placed)
     texts = [text for _, text in await context.documents()] if has_code else []
     passed = [each.text for each in settled if each.has_verdict and not each.verdict.doubtful]
-    checked = await Verdicts(context, quotes, texts, show, passed).of(placed)
+    assignment = replace(assignment or _assignment(context), settled=tuple(passed))
+    checked = await Verdicts(context, quotes, texts, show, assignment).of(placed)
     return [section.map_sentences(lambda sentence: checked.get(sentence.id, sentence)) for section in sections]
 
 

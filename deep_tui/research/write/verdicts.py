@@ -3,9 +3,8 @@
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
-from deep_tui.analysts.protocol import Claim
+from deep_tui.analysts.protocol import Assignment, Claim
 from deep_tui.checking import Checker
 from deep_tui.checking.citations import CitationChecker
 from deep_tui.checking.places import claim_in_place
@@ -39,12 +38,12 @@ class Verdicts:
         quotes: Sequence[Quote],
         source_texts: Sequence[str],
         show: Show,
-        settled: Sequence[str] = (),
+        assignment: Assignment,
     ) -> None:
         """`show` is given the verdicts that are ready while others are still to come."""
         self._context, self._show = context, show
         self._quotes = {quote.evidence.id: quote for quote in quotes}
-        self._assignment = replace(context.assignment(), settled=tuple(settled))
+        self._assignment = assignment
         self._checker = local_checker(context)
         evidence = [(quote.evidence, quote.source) for quote in quotes]
         addresses = _addresses(context.session)
