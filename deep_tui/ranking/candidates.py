@@ -2,26 +2,34 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from deep_tui.ranking.pages import Page, page_of, search_terms
 from deep_tui.ranking.standing import standings
 from deep_tui.session.records import Source
+from deep_tui.strings import count_words
 from deep_tui.text.passages import Passage
 from deep_tui.text.sentences import ends_sentence, sentence_spans
 from deep_tui.text.words import shared_terms
 
-_MOST_CANDIDATES = 200
+_MOST_CANDIDATES = 600
 _MOST_TERMS = 64
 _WORDS = 10
 _WORDS_AFTER_READING = 3
 _SUBJECT = 4
 """In log odds: what the best match of words is worth before and after reading, and the right page's name."""
+_SLIGHT = 3
+"""What a passage loses that has little of its own to say, and twice that where a subject is to be explained."""
+_WHOLE_THOUGHT = 30
+"""Words."""
 _CONTEXT = 0.3
 """The weight of the other queries' words."""
 _PASSAGES_A_MENTION = 10
 _UNTITLED = 0.8
+_LONG_FILE = 200
+"""Passages."""
 _ENOUGH_TERMS = 0.45
 _USUAL_TERMS = 7
 _NAME_OR_NUMBER = re.compile(r"\w*[A-ZÀ-ÞА-Я\d]\w*")
@@ -36,8 +44,15 @@ class Candidate:
     """BM25, as a share of the best."""
     coverage: float
     """The share of the question's terms that it and its page have, the rare ones counting more."""
+    absent: float
+    """The share of them that is nowhere on its page."""
+    slightness: float
     standing: float
-    """Log odds for its page's subject, date and publisher."""
+    """Log odds for its page's subject, date and publisher, and against its being slight."""
+
+    @property
+    def is_in_a_long_file(self) -> bool:
+        return self.source.kind == "file" and len(self.page.passages) > _LONG_FILE
 
     @property
     def promise(self) -> float:
@@ -87,7 +102,7 @@ def find_candidates(
     held = own > 0
     rarity = 1 + np.log((len(passages) + 2) / (held.sum(axis=1) + 2)) / 2
     shared = np.isin(wanted, list(shared_terms(queries[0], language)))
-    coverage = np.zeros(len(passages))
+    coverage, absent = np.zeros(len(passages)), []
     for at, page in enumerate(pages):
         # A page in another language can match only the words that languages share.
         weights = rarity * shared if page.language != language and shared.any() else rarity
@@ -97,11 +112,35 @@ def find_candidates(
         is_asked_about = page.name_terms and documents[at][0].title.split(" (")[0] in queries[0]
         found = (weights @ here + weights @ here.any(axis=1)) / 2 / whole
         coverage[page_at == at] = found.clip(_ENOUGH_TERMS if is_asked_about else 0, 1) * here.any(axis=0)
-    candidates = (
-        Candidate(documents[at][0], pages[at], passage, float(words[n]), float(coverage[n]), float(standing[n]))
-        for n, (at, passage) in ((n, passages[n]) for n in best)
-    )
-    return [each for each in candidates if not _is_navigation(each)]
+        absent.append(float(rarity @ ~here.any(axis=1) / rarity.sum()) if page.language == language else 0)
+    candidates = []
+    for n in best:
+        at, passage = passages[n]
+        slightness = _slightness(passage, set(wanted) - pages[at].name_terms, language)
+        odds = float(standing[n]) - _SLIGHT * (1 + broad) * slightness
+        numbers = float(words[n]), float(coverage[n]), absent[at], slightness
+        candidates.append(Candidate(documents[at][0], pages[at], passage, *numbers, odds))
+    promises = {each: each.promise for each in candidates}
+    if broad:
+        promises = spread(promises, 2)
+    return [each for each in sorted(promises, key=lambda each: -promises[each]) if not _is_navigation(each)]
+
+
+def spread(worth: Mapping[Candidate, float], weight: float) -> dict[Candidate, float]:
+    """Each further passage of a page is worth less, so that one page can't crowd out the others."""
+    taken: Counter[Page] = Counter()
+    lowered = {}
+    for each in sorted(worth, key=lambda each: -worth[each]):
+        lowered[each] = worth[each] - weight * math.log1p(taken[each.page])
+        taken[each.page] += not each.is_in_a_long_file
+    return lowered
+
+
+def _slightness(passage: Passage, wanted: set[str], language: str) -> float:
+    """From 0 to 1. A fragment, or a row that names nothing asked for, matches only through its page and headings."""
+    if passage.table_header:
+        return not any(term.isalpha() for term in wanted.intersection(search_terms(passage.text, language)))
+    return max(1 - count_words(passage.text) / _WHOLE_THOUGHT, 0)
 
 
 def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:
@@ -113,7 +152,8 @@ def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:
 
     names = dict.fromkeys(search_terms(" ".join(_NAME_OR_NUMBER.findall(asked)), language))
     shares = [own for name in names if any(own := [share(name, page) for page in pages])]
-    weights = [math.log((len(pages) + 1) / max(sum(own), 1)) for own in shares]
+    # A name that no page is about must not water down the others.
+    weights = [max(own) * math.log((len(pages) + 1) / max(sum(own), 1)) for own in shares]
     whole = sum(weights) or 1
     return [sum(w * own[at] for w, own in zip(weights, shares, strict=True)) / whole for at in range(len(pages))]
 

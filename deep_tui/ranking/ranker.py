@@ -7,11 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 from deep_tui.children import per_process
 from deep_tui.notices import Notify
-from deep_tui.ranking.candidates import Candidate, find_candidates
+from deep_tui.ranking.candidates import Candidate, find_candidates, spread
 from deep_tui.ranking.cross_encoder import CrossEncoder, load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
+from deep_tui.ranking.pages import Page
 from deep_tui.ranking.quotes import Quote
-from deep_tui.ranking.standing import predates
+from deep_tui.ranking.standing import predates, supersedes
 from deep_tui.session.records import Evidence, Source
 from deep_tui.settings import Settings
 from deep_tui.settings.model import NO_MODEL
@@ -27,8 +28,12 @@ _WORTH_KEEPING = 7
 _TABLE_ROW = 3
 """What a row is given back in log odds, since cross-encoders know only prose."""
 _IN_DOUBT = -0.1
-_LONG_FILE = 200
-"""Passages."""
+_ABSENT = 6
+"""How sure the cross-encoder must be of a page that has none of the question's words."""
+_NEAR = 5
+"""How far short of an answer a passage may fall and still bear on the question."""
+_OTHER_LANGUAGES = 2.5
+"""The multilingual cross-encoder gives plain answers lower scores."""
 _MOST_EMBEDDED = 120
 _threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
@@ -76,6 +81,7 @@ class Ranker:
         model = None if hurry or not waiting else load_cross_encoder(self._settings, language, *self._loading)
         if model:
             judged = _read(model, queries[0], waiting, reads)
+            leniency = leniency if language == "en" else max(leniency, _OTHER_LANGUAGES)
             bar = -math.inf if _may_lead_on(queries[0], judged) else -leniency
             if strict and max(judged.values()) < bar:
                 unread = [each for each in waiting if each not in judged]
@@ -86,7 +92,10 @@ class Ranker:
         if not judged or (strict and max(judged.values()) < bar):
             return []
         best = max(*judged.values(), _IN_DOUBT if strict else -math.inf)
-        ranked = _ordered(judged, _WORTH_KEEPING + leniency if strict else math.inf, broad)
+        within = _WORTH_KEEPING + max(leniency, _NEAR * broad) if strict else math.inf
+        ranked = _ordered(judged, within, broad)
+        if model and not _is_borne_out(ranked[0][0].page, judged):
+            best = min(best, _IN_DOUBT)
         return [
             Quote(Evidence.of(each.source, each.passage), each.source, _score(best - behind))
             for each, behind in ranked
@@ -126,12 +135,22 @@ def _read(model: CrossEncoder, asked: str, waiting: list[Candidate], reads: int)
 def _ordered(judged: dict[Candidate, float], within: float, broad: bool) -> list[tuple[Candidate, float]]:
     """Each with how far it is behind the first. What is known of the pages counts here, but not toward an answer."""
     worth = {each: log_odds + each.prior for each, log_odds in judged.items()}
+    first = max(worth, key=worth.__getitem__)
+    top = worth[first]
+    # A later edition may put the same matter in words that fit the question less well.
+    later = (each for each in worth if supersedes(each.source, first.source) and judged[each] > -_NEAR)
+    if successor := max(later, key=worth.__getitem__, default=None):
+        worth[successor] = max(worth[successor], top - 1)
     # A page that answers is likely to stay on the subject, whatever words it goes on to use.
     best_of = {each.page: worth[each] for each in sorted(worth, key=worth.__getitem__)}
-    pulled = {each: (own + best_of[each.page]) / 2 for each, own in worth.items()}
-    top = max(worth.values())
-    kept = [(each, top - (pulled if broad else worth)[each]) for each in worth if top - pulled[each] <= within]
-    return sorted(kept, key=lambda pair: pair[1])
+    kept = {each: own for each, own in worth.items() if top - (own + best_of[each.page]) / 2 <= within}
+    return sorted(((each, top - own) for each, own in spread(kept, broad).items()), key=lambda pair: pair[1])
+
+
+def _is_borne_out(page: Page, judged: dict[Candidate, float]) -> bool:
+    """The right subject is easily taken for an answer, so a page that lacks the question's words must read better."""
+    own = (each for each in judged if each.page is page)
+    return any(judged[each] >= _ABSENT * each.absent + _TABLE_ROW * (each.slightness == 1) for each in own)
 
 
 def _may_lead_on(asked: str, candidates: Iterable[Candidate]) -> bool:
@@ -139,7 +158,7 @@ def _may_lead_on(asked: str, candidates: Iterable[Candidate]) -> bool:
     names = [own for name in names_in(f"of {asked}") if (own := set(terms(name)))]
 
     def leads_on(each: Candidate) -> bool:
-        if each.source.kind == "file" and len(each.page.passages) > _LONG_FILE:
+        if each.is_in_a_long_file:
             return any(name & each.page.name_terms for name in names)
         title = set(terms(each.source.title.split(" (")[0]))
         return count_words(asked) > SHORT_QUESTION and any(name <= title and len(title - name) < 2 for name in names)

@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 from datetime import date
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from deep_tui.session.records import Publication, Source, site_of, within
 from deep_tui.text.words import tokens
@@ -24,7 +26,7 @@ _SINCE = re.compile(
 )
 
 
-def is_primary(source: Source, question: str) -> bool:
+def _is_primary(source: Source, question: str) -> bool:
     return source.kind == "paper" or is_primary_site(source.final_url or source.url, question)
 
 
@@ -53,7 +55,7 @@ def standings(sources: Sequence[Source], question: str, trusted: Sequence[str]) 
     A question is about the present unless it names a year, and all the more if it says so.
     """
     weight = _ASKED_OF_NOW if _RECENT.search(question) else 0 if _YEAR.search(question) else _TAKEN_OF_NOW
-    days = [_day(source.publication.published) for source in sources]
+    days = [_day(source) for source in sources]
     newest = max(filter(None, days), default=0)
 
     def staleness(day: int) -> float:
@@ -61,13 +63,20 @@ def standings(sources: Sequence[Source], question: str, trusted: Sequence[str]) 
         return min(math.log1p((newest - day) / 7) / math.log(_STALE_WEEKS), 1) if day else 0.5
 
     def publisher(source: Source) -> float:
-        return 1 if within(source.final_url or source.url, list(trusted)) else 0.5 * is_primary(source, question)
+        return 1 if within(source.final_url or source.url, list(trusted)) else 0.5 * _is_primary(source, question)
 
     return [publisher(source) - weight * staleness(day) for source, day in zip(sources, days, strict=True)]
 
 
-def _day(published: str) -> int:
-    """0 if it is unknown. A year or a month stands for its middle."""
+def supersedes(source: Source, other: Source) -> bool:
+    return source.title == other.title and _day(source) > _day(other) > 0
+
+
+def _day(source: Source) -> int:
+    """0 if it is unknown. A year in a file's name stands in for a date, and a year or a month for its middle."""
+    named = _YEAR.findall(PurePosixPath(unquote(source.url)).stem) if source.kind == "file" else []
+    past = (year for year in named if int(year) <= date.today().year)  # "Vision 2050" is not from then
+    published = source.publication.published or max(past, default="")
     try:
         return date.fromisoformat(published[:10] + "0000-07-15"[len(published) :]).toordinal()
     except ValueError:

@@ -157,6 +157,8 @@ def stop_words(language: str = "en") -> frozenset[str]:
 def _stem(word: str, language: str) -> str:
     by_script = (name for first, last, name in _SCRIPT_STEMMERS if first <= word[0] <= last)
     name = next(by_script, _SPACED_LANGUAGES.get(language, "english"))
+    if name == "english" and word[0] <= "\u024f":  # its stemmer takes a final "é" for another letter than "e"
+        word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
     with _stemming:
         stem = str(_stemmer(name).stemWord(word)) or word
     # People type foreign names without their accents.

@@ -1,5 +1,6 @@
 """A report of quotes: the answer to each thing asked, and then the rest under the plan's headings."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import PurePath
@@ -16,6 +17,7 @@ from deep_tui.strings import count_words, one_line
 from deep_tui.text.sentences import ends_sentence, sentence_spans
 
 _LONGEST_TITLE = 90
+_LENGTH = re.compile(r"(?<![\d,])([1-9]\d+)[ -]words?\b")
 _MOST_PARTS = 5
 """With more topics than this, the opening answers each chapter instead."""
 
@@ -31,7 +33,10 @@ def write(assignment: Assignment, material: Material, judge: Judge) -> list[Sect
     parts = [(_label(assignment, chapter, topic), {topic.id}) for chapter, topic in asked]
     if len(parts) > _MOST_PARTS:
         parts = [(chapter.title, {topic.id for topic in _topics_of(chapter)}) for chapter in assignment.outline]
-    openings, rest = select(assignment, reading, found, [ids for _, ids in parts], assignment.limits.length, judge)
+    length = min([assignment.limits.length, *map(int, _LENGTH.findall(" ".join(reading.form)))])
+    openings, rest = select(assignment, reading, found, [ids for _, ids in parts], length, judge)
+    unfollowed = " ".join(f"“{each}”" for each in reading.form if not _LENGTH.search(each))
+    notes = [Block(kind="note", text=f"A brief of quotes can't follow {unfollowed}")] if unfollowed else []
 
     answer = []
     for (label, ids), quotes in zip(parts, openings, strict=True):
@@ -44,7 +49,7 @@ def write(assignment: Assignment, material: Material, judge: Judge) -> list[Sect
         for title, blocks in (label, [*doubt, *_quoted(quotes, assignment.limits.length)]), *gaps:
             answer += _headed(title if len(asked) > 1 else "", blocks)
     if material.direct or not any(openings):
-        blocks = [*answer, *_headed(phrases.related if answer else "", _quoted(rest, assignment.limits.length))]
+        blocks = [*answer, *_headed(phrases.related if answer else "", _quoted(rest, assignment.limits.length)), *notes]
         return [Section(kind="answer", title="Answer", blocks=blocks, chapter_id=next(iter(material.chapters)))]
     sections = [Section(kind="answer", title=phrases.answer, blocks=answer)]
     for chapter in assignment.outline:
@@ -53,8 +58,8 @@ def write(assignment: Assignment, material: Material, judge: Judge) -> list[Sect
         sections.append(Section(kind="chapter", title=title, blocks=_by_topic(chapter, rest), chapter_id=chapter.id))
     sites = {quote.source.site for quote in found}
     if len(sites) == 1 and all(sites) and not any(quote.copies for quote in found):
-        lone_site = Block(kind="note", text=f"Every quote comes from one site, {sites.pop()}.")
-        sections.append(Section(kind="limits", title="Limits", blocks=[lone_site]))
+        notes.append(Block(kind="note", text=f"Every quote comes from one site, {sites.pop()}."))
+    sections.append(Section(kind="limits", title="Limits", blocks=notes))
     return [section for section in sections if section.blocks]
 
 

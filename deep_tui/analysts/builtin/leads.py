@@ -27,7 +27,7 @@ def next_leads(assignment: Assignment, progress: TopicProgress) -> Leads:
     if not progress.kept:
         queries = _rewordings(words, progress, language)[:_QUERIES]
         return Leads("Nothing is kept for it yet, so it is put in other words.", queries) if queries else Leads()
-    if reading.wants_fact:
+    if reading.wants_fact and not reading.claim:
         return Leads() if is_settled(asked, progress.kept, language) else _bridges(asked, progress, language)
     return _gaps(words, progress, language)
 
@@ -87,7 +87,7 @@ def _new_names(quote: Quote, asked: set[str], language: str) -> list[str]:
         return sum(0.6**distance for distance, term in enumerate(preceding) if term in asked) + (" " in name) / 2
 
     names = [quote.source.title.split(" (")[0], *sorted(names_in(text), key=promise, reverse=True)]
-    return [name for name in dict.fromkeys(names) if set(terms(name, language)) - asked]
+    return [name for name in dict.fromkeys(names) if len(name) > 1 and set(terms(name, language)) - asked]
 
 
 def _gaps(words: str, progress: TopicProgress, language: str) -> Leads:
@@ -101,7 +101,9 @@ def _gaps(words: str, progress: TopicProgress, language: str) -> Leads:
         reasons |= dict.fromkeys(_rewordings(words, progress, language)[:1], "So far it rests on one source.")
     names = Counter(name for name, _ in sorted({(n, q.source.id) for q in best for n in names_in(q.evidence.quote)}))
     reasons |= {
-        query_of(name, words): f"The pages bring up “{name}”." for name, count in names.most_common() if count > 1
+        query_of(name, words): f"The pages bring up “{name}”."
+        for name, count in names.most_common()
+        if count > 1 and len(name) > 1
     }
     queries = unasked(reasons, progress.asked)[:_QUERIES]
 

@@ -14,7 +14,7 @@ def review(assignment: Assignment, holdings: Holdings) -> Review:
     known = (*assignment.dropped, *(each.topic.title for each in holdings.topics))
     sought = title in known or set(terms(title, language)) & set(terms(assignment.question, language))
     answered = assignment.outline and any(each.kept for each in holdings.topics)
-    if holdings.steered or sought or reading.wants_fact or not answered:
+    if holdings.steered or sought or reading.wants_fact or reading.only_looks_up or not answered:
         return Review()
     chapter, against = assignment.outline[0], keywords(title.lower(), language)
     things = reading.things.items[:3] if reading.things else ("",)

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deep_tui.analysts.builtin.phrases import phrases_for
-from deep_tui.analysts.builtin.question import Reading, read_question
+from deep_tui.analysts.builtin.question import PRONOUN, Reading, read_question
 from deep_tui.analysts.builtin.series import Series
+from deep_tui.analysts.builtin.steering import wishes_in
 from deep_tui.analysts.builtin.subject import key_phrase, standing_alone
 from deep_tui.analysts.builtin.wording import heading_of, keywords, query_of, title_of, unasked
 from deep_tui.analysts.protocol import Assignment, Topic
+from deep_tui.session.operations import AddNode
 from deep_tui.settings.ranking import RankingSettings
 from deep_tui.text.words import names_in
 
 _LONG_QUERY = 8
 _LONGEST_INTENT = 600
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|that)\b")
 _SCHOLARLY = re.compile(
     r"\b(?:stud(?:y|ies)|papers?|literature|trials?|research progress|theor(?:y|ies)|scholarly|evidence)\b"
     r"|论文|文献|研究|理论",
@@ -29,6 +30,9 @@ def plan(assignment: Assignment, ranking: RankingSettings | None = None) -> list
     reading = read_question(assignment.question)
     focus = keywords(" ".join(answer for _, answer in assignment.answers), reading.language, most=8)
     chapters = list(_chapters(reading, key_phrase(reading, ranking), focus))
+    for wish in wishes_in(assignment):
+        if isinstance(wish, AddNode):
+            chapters.append(Topic(wish.title, wish.intent, topics=(Topic(wish.title, wish.intent, (*wish.queries,)),)))
     dropped = {title.casefold() for title in assignment.dropped}
     chapters = [chapter for chapter in chapters if chapter.title.casefold() not in dropped]
     if len(chapters) > limits.max_chapters:
@@ -101,7 +105,7 @@ def _chapters(reading: Reading, phrase: str, focus: str) -> Iterator[Topic]:
             topics = [topic(title, part.text, query, _another_way(query, language))]
         else:
             # Its "it" may be the subject, or something that the first part brought in.
-            earlier = things.items if things else [reading.subject] if _PRONOUN.search(part.text) else []
+            earlier = things.items if things else [reading.subject] if PRONOUN.search(part.text) else []
             topics = [topic(title, part.text, query, query_of(query, *earlier))]
         yield Topic(title, standing_alone(part.text, phrase, language, _LONGEST_INTENT), topics=tuple(topics))
 

@@ -3,9 +3,10 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile
 
 from deep_tui.analysts.builtin.series import Series, compared, series_in
-from deep_tui.analysts.builtin.wording import FRAME_WORDS, keywords, trim, without_courtesy
+from deep_tui.analysts.builtin.wording import FRAME_WORDS, SKIP, keywords, trim, without_courtesy
 from deep_tui.strings import count_words, one_line
 from deep_tui.text.references import addresses_in, without_references
 from deep_tui.text.sentences import sentence_spans
@@ -26,11 +27,11 @@ _AFTER_A_QUESTION = re.compile(r"(?<=\w\?) (?=[a-z])")
 _LEAD_IN = re.compile(rf"[:：]\s*(?=$|{_QUESTION_WORD}|{_AUXILIARY})", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(
     rf"；|;(?! (?-i:[A-Z]))|, (?:and|but) (?=(?-i:[a-z]))(?={_OPENER})|, (?:und|et|y|и|а) "
-    r"|，(?:并且?|以及|同时|然后)"
+    r"|，(?:并且?|以及|同时|然后)|، و(?=هل |ما |كم |كيف |متى |أين |لماذا )"
     rf"|(?<=\w) (?:and|und|et|y|и) (?={_QUESTION_WORD} (?!else|other))",
     re.IGNORECASE,
 )
-_NEXT_QUESTION = re.compile(rf", (?=(?:what|how|why|whether)\b|(?:when|where) {_AUXILIARY})")
+_NEXT_QUESTION = re.compile(rf", (?=(?:what|how|why|whether|wann|warum)\b|(?:when|where) {_AUXILIARY})")
 _REQUEST = re.compile(
     rf"^{_OPENER}|\b(?:know|understand|wonder\w*|out) {_QUESTION_WORD}"
     r"|如何|什么|哪|是否|怎|分析|调研|研究|比较|评估|整理|总结",
@@ -59,6 +60,7 @@ _OF_EACH = re.compile(
     re.IGNORECASE,
 )
 _CLAIM = re.compile(r"\s*is it true that (.*\w.*?)\??\s*", re.IGNORECASE | re.DOTALL)
+PRONOUN = re.compile(r"\b(?:it|its|they|them|that)\b")
 _GREETING = re.compile(r"\w+(?: \w+)?!")
 _FEW_WORDS = 4
 _LONGEST_FACT = 60
@@ -92,6 +94,15 @@ class Reading:
     wants_fact: bool
     claim: str
     """What a question of yes or no puts to the test."""
+    wishes: tuple[str, ...] = ()
+    """Its sentences that steer, as in "Skip replication"."""
+    form: tuple[str, ...] = ()
+    """Its sentences about the report."""
+
+    @property
+    def only_looks_up(self) -> bool:
+        """Each of its parts asks for a fact."""
+        return self.language in ("en", "zh") and _wants_fact(self.asked)
 
 
 @lru_cache(maxsize=32)
@@ -105,7 +116,12 @@ def read_question(question: str) -> Reading:
         subject, names = keywords(claim, language, most=7), " ".join(names_in(claim))
         return Reading(language, (part,), "", claim, None, subject, names, _wants_fact(question), claim)
     sentences = _sentences(question, language)
+    # Before the question, "We don't need the cloud" tells the situation.
+    after = list(dropwhile(lambda each: not _asks(each), sentences))[1:]
+    wishes = tuple(each for each in after if re.match(SKIP, without_courtesy(each), re.I) and not _is_question(each))
+    sentences = [each for each in sentences if each not in wishes]
     asking, telling = _sorted_out(sentences, language)
+    form = tuple(each for each in sentences if each not in asking + telling and is_about_form(each, language))
     clauses: list[str] = []
     situation = []
     for sentence in sentences:
@@ -132,7 +148,7 @@ def read_question(question: str) -> Reading:
         len(parts) == 1 and not things and " or " not in opening and re.match(_AUXILIARY, opening, re.IGNORECASE)
     )
     subject, claim = keywords(opening, language, most=7), opening if is_yes_or_no else ""
-    return Reading(language, parts, told, asked, things, subject, names, wants_fact, claim)
+    return Reading(language, parts, told, asked, things, subject, names, wants_fact, claim, wishes, form)
 
 
 def is_about_form(text: str, language: str, other_words: int = _FEW_WORDS) -> bool:

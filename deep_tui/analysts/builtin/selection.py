@@ -7,10 +7,11 @@ from dataclasses import replace
 
 from deep_tui.analysts.builtin.chains import chain, is_settled
 from deep_tui.analysts.builtin.question import Reading
-from deep_tui.analysts.builtin.steering import left_out
+from deep_tui.analysts.builtin.steering import left_out, skips_in
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.checking.entailment import EntailmentModel
-from deep_tui.ranking.quotes import Quote
+from deep_tui.ranking.quotes import ANSWERS, Quote
+from deep_tui.ranking.standing import supersedes
 from deep_tui.strings import count_words
 from deep_tui.text.duplicates import adds_no_figure, overlap, says_the_same
 from deep_tui.text.words import terms
@@ -19,13 +20,15 @@ Judge = Callable[[str], EntailmentModel | None]
 """Loads the entailment model for a language, if there is one."""
 
 _CONCLUSION = re.compile(
-    r"[\W\d]*(?:(?:in|we|authors['’]) )?(?:conclu\w+|interpretation"
+    r"[\W\d]*(?:(?:in|we|authors['’]) )?(?:conclu\w+|interpretation|taken together"
     r"|fazit|schlussfolgerung|вывод|заключение|结论|結論|الخلاصة)",
     re.IGNORECASE,
 )
+_AUXILIARY = re.compile(r"^(?:do|does|did) ", re.IGNORECASE)
+"""Without it, a question reads as a statement."""
 _FAINT = 0.25
 """Below this score a quote only pads the brief."""
-_MOST_FOR_A_FACT, _STEPS = 7, 12
+_MOST_FOR_A_FACT, _BEFORE_THE_STEPS, _STEPS = 7, 5, 13
 _MOST_JUDGED = 6
 """Pairs that the entailment model reads, for the sides of a claim and again for paraphrases."""
 _LIKELY, _SURE = 0.5, 0.9
@@ -37,20 +40,26 @@ def select(
     assignment: Assignment, reading: Reading, quotes: Sequence[Quote], parts: list[set[str]], words: int, judge: Judge
 ) -> tuple[list[list[Quote]], list[Quote]]:
     """The quotes that open the answer to each part, which is a set of topics' ids, and the best of the rest."""
-    waiting = _distinct(assignment, reading.language, quotes)
+    waiting = distinct = _distinct(assignment, reading.language, quotes)
     openings: list[list[Quote]] = []
     for ids in parts:
-        own = [replace(quote, score=_score_in(quote, ids)) for quote in waiting if _score_in(quote, ids) >= 0]
+        # A passage that answers two parts is given twice, if the second would get no answer otherwise.
+        pool = waiting if any(_score_in(quote, ids) >= ANSWERS for quote in waiting) else distinct
+        own = [replace(quote, score=_score_in(quote, ids)) for quote in pool if _score_in(quote, ids) >= 0]
         openings.append(_opening(reading, sorted(own, key=lambda quote: -quote.score), len(parts) == 1, judge))
         taken = {quote.evidence.id for quote in openings[-1]}
         waiting = [quote for quote in waiting if quote.evidence.id not in taken]
     shown = [quote for opening in openings for quote in opening]
-    ordered = _in_turns([quote for quote in waiting if quote.score >= _FAINT])
+    # An explanation, or what speaks against a claim, sounds less like an answer than a fact does.
+    faint = _FAINT if reading.only_looks_up and not reading.claim else _FAINT / 2
+    ordered = _in_turns([quote for quote in waiting if quote.score >= faint])
     if reading.wants_fact and len(parts) == 1:
-        is_direct = is_settled(reading.asked, quotes, reading.language)
-        few = (
-            ordered[:_MOST_FOR_A_FACT] if is_direct else chain(reading.asked, shown, waiting, reading.language, _STEPS)
-        )
+        few = ordered[: _STEPS if reading.claim else _MOST_FOR_A_FACT]
+        if not (reading.claim or is_settled(reading.asked, quotes, reading.language)):
+            steps = [quote for quote in few[:_BEFORE_THE_STEPS] if quote.answers]
+            others = [quote for quote in waiting if quote not in steps]
+            steps += chain(reading.asked, [*shown, *steps], others, reading.language, _STEPS)
+            few = [*steps, *(quote for quote in few[: max(_MOST_FOR_A_FACT - len(steps), 0)] if quote not in steps)]
         # A figure that is asked for may have to be worked out from several rows.
         ordered = [*few, *(quote for quote in ordered if quote.evidence.table_header and quote not in few)]
     required = [quote for quote in waiting if quote.pinned or quote.kept]
@@ -67,16 +76,17 @@ def select(
 
 def _score_in(quote: Quote, topic_ids: set[str]) -> float:
     """-1 if none of these topics found it."""
-    scores = quote.scores or {quote.topic_id: quote.score}
-    return max((scores[key] for key in topic_ids & scores.keys()), default=-1)
+    return max((score for key, score in _scores(quote).items() if key in topic_ids), default=-1)
+
+
+def _scores(quote: Quote) -> dict[str, float]:
+    return quote.scores or {quote.topic_id: quote.score}
 
 
 def _distinct(assignment: Assignment, language: str, quotes: Sequence[Quote]) -> list[Quote]:
     """Best first, each once and under the topic that it answers best, without what the user asked to leave out."""
-    unwanted = [own for steer in assignment.constraints if (own := left_out(steer, language))]
-    homes = (
-        max(quote.scores.items(), key=lambda pair: pair[1], default=(quote.topic_id, quote.score)) for quote in quotes
-    )
+    unwanted = [own for steer in (*assignment.constraints, *skips_in(assignment)) if (own := left_out(steer, language))]
+    homes = (max(_scores(quote).items(), key=lambda pair: pair[1]) for quote in quotes)
     placed = [replace(quote, topic_id=key, score=score) for quote, (key, score) in zip(quotes, homes, strict=True)]
     placed.sort(key=lambda quote: (not quote.pinned, -quote.score, quote.source.url, quote.evidence.start))
     kept: list[Quote] = []
@@ -89,23 +99,31 @@ def _distinct(assignment: Assignment, language: str, quotes: Sequence[Quote]) ->
 
 
 def _opening(reading: Reading, quotes: list[Quote], alone: bool, judge: Judge) -> list[Quote]:
-    """The best quote. A study gives its conclusion instead, and a disputed claim gets the other side too."""
+    """The best quote and its later edition. A study gives its conclusion instead, and a disputed claim both sides."""
     if not quotes:
         return []
-    best = quotes[0]
-    if reading.claim or not reading.wants_fact:
-        conclusion = next((each for each in quotes if each.source == best.source and _concludes(each)), best)
-        best = replace(conclusion, score=best.score)
-    others = [each for each in quotes if each.source != best.source and each.answers][: _MOST_JUDGED - 1]
-    if not (alone and reading.claim and others and (model := judge(reading.language))):
-        return [best]
+
+    def speaking_for(quote: Quote) -> Quote:
+        conclusions = (each for each in quotes if each.source == quote.source and _concludes(each))
+        return replace(next(conclusions, quote), score=quote.score)
+
+    is_a_detail = reading.wants_fact and not reading.claim
+    best = quotes[0] if is_a_detail else speaking_for(quotes[0])
+    later = [each for each in quotes if supersedes(each.source, best.source)][:1]
+    others = {each.evidence.id: each for each in map(speaking_for, quotes[:_MOST_JUDGED]) if each.score >= _FAINT}
+    others.pop(best.evidence.id, None)
+    if later or not (alone and reading.claim and others and (model := judge(reading.language))):
+        return [best, *later]
 
     def stance(quote: Quote) -> int:
-        read = model.read(quote.evidence.quote, reading.claim)
+        read = model.read(quote.evidence.quote, _AUXILIARY.sub("", reading.claim).rstrip("?"))
         return (read.entailment > _LIKELY) - (read.contradiction > _LIKELY)
 
-    sides = {stance(each): each for each in reversed([best, *others])}
-    return [best, *(each for side, each in sides.items() if side and each is not best)]
+    sides: dict[int, Quote] = {}
+    for each in (best, *others.values()):
+        sides.setdefault(stance(each), each)
+    # What takes no side, such as a study's aim, only repeats the question.
+    return [each for side, each in sides.items() if side or (each is best and _concludes(best))] or [best]
 
 
 def _concludes(quote: Quote) -> bool:
@@ -114,12 +132,13 @@ def _concludes(quote: Quote) -> bool:
 
 def _in_turns(quotes: Sequence[Quote]) -> list[Quote]:
     """Each topic's best, then each one's second, so that a short brief still hears them all."""
-    turns: Counter[str] = Counter()
-    numbered = []
-    for quote in quotes:
-        numbered.append((turns[quote.topic_id], quote))
-        turns[quote.topic_id] += count_words(quote.evidence.quote)
-    return [quote for _, quote in sorted(numbered, key=lambda pair: pair[0])]
+    scored = [(score, key, each) for each in quotes for key, score in _scores(each).items()]
+    words: Counter[str] = Counter()
+    turns: dict[str, int] = {}
+    for _, key, quote in sorted(scored, key=lambda each: -each[0]):
+        turns[quote.evidence.id] = min(turns.get(quote.evidence.id, words[key]), words[key])
+        words[key] += count_words(quote.evidence.quote)
+    return sorted(quotes, key=lambda quote: turns[quote.evidence.id])
 
 
 class _Paraphrases:

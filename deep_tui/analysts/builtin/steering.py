@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from deep_tui.analysts.builtin.question import is_about_form, read_question
 from deep_tui.analysts.builtin.subject import key_phrase
-from deep_tui.analysts.builtin.wording import keywords, query_of, title_of, trim, unasked, without_courtesy
+from deep_tui.analysts.builtin.wording import SKIP, keywords, query_of, title_of, trim, unasked, without_courtesy
 from deep_tui.analysts.protocol import Assignment, Topic
 from deep_tui.ranking.standing import since_in
 from deep_tui.session.operations import AddNode, Adjust, Constrain, Deepen, DropNode, Operation
@@ -13,23 +14,17 @@ from deep_tui.settings.ranking import RankingSettings
 from deep_tui.text.sentences import sentence_spans
 from deep_tui.text.words import terms
 
-_SKIP = (
-    r"(?:(?:skip|drop|ignore|omit|exclude|leave out|forget(?: about)?|never mind|no more|(?:nothing|less) (?:on|about)"
-    r"|(?:(?:i|we)(?:['’]m|['’]re| am| are)? )?(?:don['’]t|do not|not) "
-    r"(?:cover|include|mention|research|need"
-    r"|want anything (?:on|about)|care about|interested in))\s+|跳过|不要|忽略|去掉)"
-)
 _FOCUS = (
     r"(?:(?:(?:focus|concentrate)(?: more| only)? on|(?:tell me |find )?more (?:on|about)|(?:what|how) about"
     r"|(?:i|we)\S* (?:\w+ ){1,3}?(?:about|in|on)|(?:look|dig) (?:into|at|for)|search for|cover|include"
     r"|add(?: a (?:chapter|topic) (?:on|about))?)\s+|(?:重点|我更)?关[注心])"
 )
 _LEAVING_OUT = re.compile(
-    rf"({_SKIP})(?:the (?:chapter|topic|part) (?:on|about) )?(.+?)(?: (?:chapter|topic|part))?\W*", re.IGNORECASE
+    rf"({SKIP})(?:the (?:chapter|topic|part) (?:on|about) )?(.+?)(?: (?:chapter|topic|part))?\W*", re.IGNORECASE
 )
 _FOCUSING = re.compile(rf"^{_FOCUS}| instead$", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(
-    rf"[;；，]| [-–—] |,? but |(?:,? and|,)(?: then| also| please)? (?={_SKIP}|{_FOCUS}|only |i |not |make |keep |use )"
+    rf"[;；，]| [-–—] |,? but |(?:,? and|,)(?: then| also| please)? (?={SKIP}|{_FOCUS}|only |i |not |make |keep |use )"
     r"|, (?:and )?(?=(?:(?!(?:and|or)\b)[^\s,]+ ){2})",
     re.IGNORECASE,
 )
@@ -77,6 +72,16 @@ def interpret(
             AddNode(id=f"focus{number}", parent=parent, title=title_of(focus), intent=focus, queries=queries)
         )
     return [*(DropNode(id=key) for key in dict.fromkeys(topic.id for topic in dropped)), *operations]
+
+
+def wishes_in(assignment: Assignment) -> list[Operation]:
+    """What the question itself says to skip or to focus on, read as a steer."""
+    wishes = " ".join(read_question(assignment.question).wishes)
+    return interpret(replace(assignment, outline=()), wishes, None)
+
+
+def skips_in(assignment: Assignment) -> list[str]:
+    return [wish.text for wish in wishes_in(assignment) if isinstance(wish, Constrain)]
 
 
 def unheeded(steer: str, language: str) -> list[str]:

@@ -65,4 +65,4 @@ def _nearest(runs: list[list[str]], question: str, embedder: Embedder) -> str:
     phrases = list(dict.fromkeys(map(" ".join, spans)))[:_MOST_CANDIDATES]
     whole, *vectors = embedder.embed([question, *phrases])
     worths = {own: vector @ whole - _PRICES[own.count(" ")] for own, vector in zip(phrases, vectors, strict=True)}
-    return max(worths, key=worths.__getitem__, default="")
+    return re.sub("['’]s .*", "", max(worths, key=worths.__getitem__, default=""))  # the owner is the subject

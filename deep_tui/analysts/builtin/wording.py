@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from deep_tui.strings import CJK, one_line
 from deep_tui.text.words import KEYWORDS, stop_words, terms
 
-LONGEST_QUERY = 300
+_LONGEST_QUERY = 300
 _LONGEST_TITLE = 100
 _WORD = re.compile(rf"the (?:{'|'.join(KEYWORDS)})(?= )|\.?\w(?:[\w+#/-]|[.'’](?=\w))*|[^\w\s]")
 _FRAME = """
@@ -31,6 +31,13 @@ _COURTESY = re.compile(
     r"|一下|研究一?下|此外|另外|同时|最后))+",
     re.IGNORECASE,
 )
+SKIP = (
+    r"(?:(?:skip|drop|ignore|omit|exclude|leave out|forget(?: about)?|never mind|no more|(?:nothing|less) (?:on|about)"
+    r"|(?:(?:i|we)(?:['’]m|['’]re| am| are)? )?(?:don['’]t|do not|not) "
+    r"(?:cover|include|mention|research|need"
+    r"|want anything (?:on|about)|care about|interested in))\s+|跳过|不要|忽略|去掉)"
+)
+"""How a wish to do without a subject begins."""
 _NUMBERING = re.compile(r"^(?:(?:Chapter|Section|Part|Appendix) )?(?:[A-Z]|\d{1,3})(?:\.\d+)*\. +|^\d+(?:\.\d+)+ +")
 _SITE_NAME = re.compile(r"(?<=\S) [-–—|·] (?:(?! [-–—|·] ).)+$")
 _CODE = re.compile(r"\w[_(.]\w")
@@ -63,7 +70,7 @@ def query_of(*pieces: str) -> str:
     """The pieces' words, each once."""
     words = {word.lower(): word for piece in reversed(pieces) for word in piece.split()}
     ordered = dict.fromkeys(word.lower() for piece in pieces for word in piece.split())
-    return " ".join(words[word] for word in ordered)[:LONGEST_QUERY].strip()
+    return " ".join(words[word] for word in ordered)[:_LONGEST_QUERY].strip()
 
 
 def unasked(queries: Iterable[str], asked: Iterable[str]) -> tuple[str, ...]:

@@ -6,9 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from functools import partial
 
-from deep_tui.analysts.builtin.question import read_question
+from deep_tui.analysts.builtin.question import PRONOUN, Reading, read_question
 from deep_tui.ranking.quotes import ANSWERS, Quote
 from deep_tui.ranking.ranker import SHORT_QUESTION, in_turn
+from deep_tui.ranking.tables import tables_around
 from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.work.context import Context
 from deep_tui.session.direction import Node
@@ -21,8 +22,10 @@ from deep_tui.text.words import terms
 
 _SHORTLIST = {"quick": 16, "standard": 24, "deep": 40}
 _BEST_FOR_A_QUERY = 3
-_MOST_LENIENT = 5
+_MOST_LENIENT, _FOR_A_PART = 5, 2
 """In the cross-encoder's log odds."""
+_BEYOND_DOUBT = 0.9
+"""A row with this score answers without the rest of its table."""
 _UNRANKED = 0.2
 _WORDS_A_CANDIDATE = 20
 _QUICK_SEARCH_SECONDS = 0.1
@@ -64,25 +67,34 @@ def _subject(session: Session, topic: Node) -> str:
     return (topic.intent if stands_alone else f"{topic.title}: {topic.intent}") if topic.intent else topic.title
 
 
+def _own_words(subject: str, reading: Reading) -> str:
+    """A part without the subject that was put before it, if it has no pronoun that needs one."""
+    part = subject.partition(": ")[2]
+    return part if len(reading.parts) > 1 and not PRONOUN.search(part) else ""
+
+
 def _leniency(session: Session, subject: str) -> float:
     """A chat model can judge for itself. A statement may be false, and then no passage says it, though some bear on it.
 
-    A long request has many parts, and a passage bears on only some.
+    A long request has many parts, and a passage bears on only some. A part may lean on the others for its sense.
     """
     reading = read_question(session.goal)
     if session.uses_model or reading.claim not in ("", reading.parts[0].text):
         return _MOST_LENIENT
     if reading.wants_fact and not reading.claim:
         return 0
-    return min(max(count_words(subject) - SHORT_QUESTION, 0) / 2, _MOST_LENIENT)
+    least = _FOR_A_PART * (len(reading.parts) > 1)
+    return min(max((count_words(subject) - SHORT_QUESTION) / 2, least), _MOST_LENIENT)
 
 
 async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Quote], hurry: bool) -> list[Quote]:
     """The best passages for the topic on any page of the session, and for each query on the pages that it found."""
     session = context.session
     limit = reads = _SHORTLIST[session.limits.depth]
-    if not session.uses_model and topic.role == "planned":
-        # A brief is nothing but these quotes, whereas a model reads on from them through whole sections.
+    # A brief is nothing but these quotes, whereas a model reads on from them through whole sections.
+    if session.uses_model:
+        reads = reads * 2 // 3
+    elif topic.role == "planned":
         limit = max(limit, session.limits.length // (_WORDS_A_CANDIDATE * max(len(session.topics()), 2)))
         reads = limit + _SHORTLIST["quick"]
     named = map(session.source_at, current.chosen.urls) if topic.links and current.chosen else None
@@ -103,16 +115,25 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
         rank, strict=not topic.links, leniency=leniency, broad=not (reading.wants_fact or reading.claim)
     )
     ranked = await aside(partial(for_topic, queries, documents, limit=limit, reads=reads))
+    if not (session.uses_model or hurry or (ranked and ranked[0].answers)) and (part := _own_words(subject, reading)):
+        # The subject that a part was given may be only its neighbour's.
+        alone = await aside(partial(for_topic, [part, *queries], documents, limit=limit, reads=reads // 2))
+        was_near = alone and (alone[0].source in [each.source for each in ranked] or reading.language != "en")
+        ranked = alone if was_near else ranked
     if not ranked and session.uses_model and topic.role == "first_look":
         # A chat model may see an answer where no word matches, so the run gets as far as showing it the pages.
         return await aside(partial(rank, queries, documents, limit=_BEST_FOR_A_QUERY, strict=False))
+    if ranked and ranked[0].score < _BEYOND_DOUBT and not (session.uses_model or kept or hurry):
+        texts = {source.id: text for source, text in documents}
+        ranked += await aside(partial(tables_around, ranked, texts, reading.language))
     # A query may ask for a step toward the topic, in other words than the topic's. What answers it is no answer itself.
     footing = bool(ranked or kept)
     if session.uses_model or (footing and reading.wants_fact):
         for query, urls in _pages_by_query(session, current).items():
             if not set(terms(query)) <= set(terms(subject)) or session.uses_model:
                 pages = [document for document in documents if document[0].url in urls]
-                best = await aside(partial(rank, [query, subject], pages, limit=_BEST_FOR_A_QUERY, strict=not footing))
+                by_words = partial(rank, limit=_BEST_FOR_A_QUERY, strict=not footing, hurry=True)
+                best = await aside(partial(by_words, [query, subject], pages))
                 ranked += [replace(candidate, score=candidate.score * ANSWERS) for candidate in best]
     return ranked
 
