@@ -27,7 +27,7 @@ from deep_tui.cli.streams import complain, guard_output
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.memory import tune_process
 
-_GROUPS = {
+_GROUPS: dict[str, list[click.Command]] = {
     "Start": [researching.new, researching.run, table.table, checking.check, researching.demo],
     "Work on a session, by its id": [
         researching.open_session,

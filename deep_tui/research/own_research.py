@@ -76,7 +76,8 @@ class OwnResearch:
         chapters = session.direction.children(None)
         limits = {topic.id: verdict.limit for topic in session.topics() if (verdict := coverage_of(session, topic))}
         empty = [topic for each in chapters if not session.findings(each.id) for topic in session.topics(each.id)]
-        if not chapters or any(limits.get(topic.id) != StopReason.MAX_ITERATIONS_REACHED for topic in empty):
+        has_no_plan = not (chapters or session.first_look.links)
+        if has_no_plan or any(limits.get(topic.id) != StopReason.MAX_ITERATIONS_REACHED for topic in empty):
             return StopReason.STUCK_NO_SOURCES
         reached = {*limits.values(), *(StopReason.STUCK_NO_SOURCES for t in session.topics() if failure_of(session, t))}
         order = (StopReason.CONTEXT_SATURATION, StopReason.STUCK_NO_SOURCES, StopReason.MAX_ITERATIONS_REACHED)

@@ -65,6 +65,7 @@ async def test_a_question_may_be_little_more_than_an_address(world):
     for model in (False, True):
         session = (await world.finish(f"Summarise {url}", model=model)).session
         assert url in {source.url for source in cited_sources(session)}
+        assert model or (len(session.sources) == 1 and session.report.stop_reason == "plan_completed")
 
 
 async def test_one_edition_of_a_page_is_read_in_the_questions_language(world):

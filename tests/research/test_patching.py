@@ -161,10 +161,12 @@ async def test_an_added_chapter_that_finds_nothing_is_named(world):
 
 async def test_a_receipt_counts_no_quote_that_only_an_undone_draft_cited(world):
     run = await world.finish(research__depth="quick")
-    before = await steered(run, "/style footnotes")
+    await steered(run, f"/ban {SITES[0]}")
+    before = await steered(run, "/undo")
     await steered(run, "/add Customs tariffs")
     await steered(run, "/undo")
-    assert (await steered(run, "/style numbered")).endswith(before.rpartition(". ")[2])
+    await steered(run, f"/ban {SITES[0]}")
+    assert "Kept" in before and (await steered(run, "/undo")).partition("Kept")[2] == before.partition("Kept")[2]
 
 
 async def test_a_change_made_without_the_model_is_made_again_when_it_returns(world):

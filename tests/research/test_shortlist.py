@@ -34,9 +34,15 @@ async def test_a_question_that_nothing_answers_ends_with_the_nearest_pages(world
 
 async def test_a_part_that_nothing_answers_says_so(world, local_models):
     run = await world.finish(f"{QUESTION} Who designed its logo?", model=False)
+    _, answer, _, heading, note, *_ = run.session.report.sections[0].blocks
+    assert answer.kind == "quote" and "logo" in heading.text and note.text.startswith("No passage clearly answers")
+
+
+async def test_a_part_that_nothing_comes_near_gets_no_quote(world, local_models):
+    run = await world.finish(f"{QUESTION} When do Siberian tigers give birth?", model=False)
     *answered, heading, note = run.session.report.sections[0].blocks
     assert any(block.kind == "quote" for block in answered)
-    assert "logo" in heading.text and note.text == "Nothing that was read answers this."
+    assert "tigers" in heading.text and note.text == "Nothing that was read answers this."
 
 
 async def test_a_chat_model_is_shown_the_notes_where_no_word_matches(world, tmp_path):

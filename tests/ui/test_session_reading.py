@@ -74,7 +74,7 @@ async def test_find_outline_versions_and_the_other_tabs():
         await user.sees("(Lab, 2023, p. 3)", "#report")
         assert "power failures" not in user.text("#report")
         await user.press("ctrl+f")
-        await user.sees("first match")
+        await user.sees("Find", ".box")
         await user.say("POWER fail")
         await user.sees("match 1 of 1")
         await user.sees(QUOTES["crashes"], "#evidence")

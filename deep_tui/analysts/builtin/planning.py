@@ -13,6 +13,7 @@ from deep_tui.analysts.builtin.wording import heading_of, keywords, query_of, ti
 from deep_tui.analysts.protocol import Assignment, Topic
 from deep_tui.session.operations import AddNode
 from deep_tui.settings.ranking import RankingSettings
+from deep_tui.text.references import addresses_in
 from deep_tui.text.words import names_in
 
 _LONG_QUERY = 8
@@ -28,6 +29,8 @@ def plan(assignment: Assignment, ranking: RankingSettings | None = None) -> list
     """A chapter for each thing asked, with a topic for each thing that it is asked of."""
     limits = assignment.limits
     reading = read_question(assignment.question)
+    if addresses_in(assignment.question) and not keywords(reading.asked, reading.language):
+        return []  # as in "Summarise URL": the first look has read the page, and there is nothing to search for
     focus = keywords(" ".join(answer for _, answer in assignment.answers), reading.language, most=8)
     chapters = list(_chapters(reading, key_phrase(reading, ranking), focus))
     for wish in wishes_in(assignment):
