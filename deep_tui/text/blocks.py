@@ -51,6 +51,11 @@ def heading(level: int, text: str) -> str:
     return f"{'#' * max(1, min(level, 6))} {' '.join(text.split())}"
 
 
+def as_paragraph(text: str) -> str:
+    """A no-break space keeps "# of patients" from becoming a heading over all that follows."""
+    return re.sub("^(#+) ", "\\1\N{NO-BREAK SPACE}", text)
+
+
 def fenced(code: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", code))])
     return "\n".join([fence, *(line.rstrip() for line in code.strip("\n").rstrip().split("\n")), fence])

@@ -129,3 +129,16 @@ async def test_controls_do_not_survive_as_entities():
 async def test_a_page_that_is_only_a_script(body):
     with pytest.raises(SourceError, match="only a script"):
         await read_bytes(f"<html><body>{body}<script src=a.js></script>".encode(), url="", settings=ReadingSettings())
+
+
+async def test_a_line_that_begins_with_a_hash_is_no_heading():
+    listing = "<p><code>\n  # Too fast<br>\n  speed\n  9000\n</code></p>"
+    document = await read(f"<h2>Care</h2>{listing}<p># of pumps in use: six.</p>{PROSE}")
+    assert "```\n# Too fast\nspeed 9000\n```" in document.text
+    assert {tuple(passage.headings) for passage in split_passages(document.text)} == {("Care",)}
+
+
+async def test_the_first_entry_of_an_index_is_not_taken_for_its_header():
+    entry = "<tr><td><a href='/{0}'>{0}</a></td><td>switched off unless it is asked for</td><td>any pump</td></tr>"
+    document = await read(f"{PROSE}<table>{''.join(map(entry.format, ('Prime', 'Purge', 'Rinse')))}</table>{PROSE}")
+    assert "| Prime |" in document.text and "| --- |" not in document.text

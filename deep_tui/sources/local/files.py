@@ -24,7 +24,7 @@ from deep_tui.strings import digest
 
 Outcome = Document | SourceError
 
-_READERS_VERSION = 4
+_READERS_VERSION = 5
 """Raise it when the readers change what they make of a file."""
 _SCHEMA = "create table if not exists files (url text primary key, stamp text, document blob, cause text);"
 _AT_ONCE = 3

@@ -19,7 +19,7 @@ from deep_tui.sources.readers.lines import unwrapped
 from deep_tui.sources.readers.raw import WithLinks, check_length
 from deep_tui.sources.readers.tables import TableCell, grid_blocks, is_figure, spread
 from deep_tui.strings import one_line
-from deep_tui.text.blocks import fenced, heading, indented, joined
+from deep_tui.text.blocks import as_paragraph, fenced, heading, indented, joined
 from deep_tui.text.sentences import ends_sentence
 from deep_tui.urls import normalise_url
 
@@ -154,6 +154,9 @@ class _Walker:
         elif tag == "pre":
             code = _flat(element, "\n")
             self._add("code", element, code, fenced(code), [])
+        elif tag == "p" and element.xpath("code[br] and normalize-space(code) = normalize-space()"):
+            code = "\n".join(filter(None, map(one_line, _flat(element, "\0").split("\0"))))
+            self._add("code", element, code, fenced(code), [])
         elif tag == "dt" and element.xpath("following-sibling::*[1][self::dd or self::dt]"):
             self._term(element)
         elif tag == "table" and _holds_data(element):
@@ -194,7 +197,7 @@ class _Walker:
         for paragraph in paragraphs:
             own = anchors if len(paragraphs) == 1 else [a for a in anchors if one_line(a.text_content()) in paragraph]
             own = own or block.xpath("ancestor::a[@href][1][string-length(normalize-space()) < 400]")
-            markdown = indented(self._marker + paragraph, self._depth - bool(self._marker))
+            markdown = indented(self._marker + as_paragraph(paragraph), self._depth - bool(self._marker))
             self.blocks.append(PageBlock("item" if self._marker else "paragraph", block, paragraph, markdown, own))
             self._marker = ""
 
@@ -256,7 +259,9 @@ def _header_rows(rows: list[Element]) -> int | None:
     if marked:
         return marked if marked < len(rows) else 1
     if max(map(len, rows)) > 2:
-        return None
+        # An index links each entry, and so its first row is one too.
+        entries = [row.xpath("*[1]//a[@href] and *[position() > 1][not(.//a)]") for row in rows if len(row) > 1]
+        return 0 if all(entries) else None
     labels = [one_line(_flat(cell)) for cell in rows[0]]
     bold = rows[0].xpath("count(td[.//b or .//strong]) = 2")
     over_figures = not any(map(is_figure, labels)) and all(is_figure(one_line(_flat(row[-1]))) for row in rows[1:])
