@@ -27,7 +27,9 @@ class CheckedSentence:
         sentence, fault = self.sentence, self.fault
         if not self.open_to_judge:
             return sentence
-        if ruling.kind in _CLAIMS_NOTHING and not fault and not (ruling.kind == "note" and sentence.evidence_ids):
+        # What cites a passage claims something, whatever the judge says, unless it only leads in to a list or a table.
+        claims = ruling.kind == "note" and sentence.evidence_ids and not sentence.text.endswith((":", "："))
+        if ruling.kind in _CLAIMS_NOTHING and not fault and not claims:
             kind = sentence.kind if sentence.kind in _CLAIMS_NOTHING else ruling.kind
             return marked(sentence, Verdict.UNCHECKED, "", kind)
         if ruling.verdict == Verdict.UNCHECKED or (sentence.kind in _CLAIMS_NOTHING and not ruling.verdict.doubtful):

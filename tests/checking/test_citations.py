@@ -124,6 +124,11 @@ def test_a_judge_tells_a_gap_from_a_fact():
     assert not judged(checked("No source gave the cost."), Verdict.UNCHECKED, kind="gap").doubtful
 
 
+def test_a_cited_sentence_is_a_note_only_if_it_leads_in():
+    assert judged(checked("Its traffic is made up as follows:", "cars"), Verdict.UNCHECKED, kind="note").kind == "note"
+    assert judged(checked("Its traffic is a nuisance.", "cars"), Verdict.UNCHECKED, kind="note").kind == "claim"
+
+
 def test_background_stays_uncited_and_is_no_failure_unless_it_invents_a_reference():
     assert check("Most bridges are painted.", kind="background").is_background
     assert check("Try `curl https://example.com/x`.", kind="background").is_background
