@@ -53,7 +53,7 @@ def select(
     # An explanation, or what speaks against a claim, sounds less like an answer than a fact does.
     faint = _FAINT if reading.only_looks_up and not reading.claim else _FAINT / 2
     ordered = _in_turns([quote for quote in waiting if quote.score >= faint])
-    if reading.wants_fact and len(parts) == 1:
+    if (reading.wants_fact or reading.claim) and len(parts) == 1:
         few = ordered[: _STEPS if reading.claim else _MOST_FOR_A_FACT]
         if not (reading.claim or is_settled(reading.asked, quotes, reading.language)):
             steps = [quote for quote in few[:_BEFORE_THE_STEPS] if quote.answers]
