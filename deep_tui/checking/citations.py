@@ -106,6 +106,9 @@ class CitationChecker:
         verdict, reason, fault = check.verdict, check.reason, next(iter(check.faults), None)
         if sentence.kind == "background" and verdict == Verdict.UNCITED:
             return CheckedSentence(marked(sentence, verdict, sentence.reason, kind="background"))
+        is_placed = place and fault and fault.kind == "number"
+        if is_placed and not self._against(sentence.text, sentence.evidence_ids, read=False).faults:
+            fault = Fault("label", reason)
         open_to_judge = not check.settled or verdict == Verdict.UNCITED
         was_read = not check.settled and not fault and not check.model_language
         if sentence.kind == "reasoning" and was_read and not check.contradicted:

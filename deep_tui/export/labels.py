@@ -38,7 +38,7 @@ _LABELS: dict[str, dict[str, str]] = {
         "brief": "Brief:",
         "ending": "Research:",
         "code_source": "Source:",
-        "code_manual": "See",
+        "code_manual": "Based on",
         "code_not_run": "The code has not been run.",
         "quoted_above": "Quoted in the text.",
         "chart": "From the table above",

@@ -124,6 +124,13 @@ def test_a_judge_tells_a_gap_from_a_fact():
     assert not judged(checked("No source gave the cost."), Verdict.UNCHECKED, kind="gap").doubtful
 
 
+def test_a_judge_may_accept_a_rows_label_that_the_quote_lacks_but_it_gets_no_tick():
+    cell = checked("4,200 cars a day", "cars", place="May 21 to 23, Traffic")
+    assert cell.sentence.doubtful and judged(cell, Verdict.UNSUPPORTED).doubtful
+    assert judged(cell, Verdict.SUPPORTED).verdict == Verdict.INFERENCE
+    assert judged(checked("4,300 cars a day", "cars", place="May 21 to 23, Traffic"), Verdict.SUPPORTED).doubtful
+
+
 def test_a_cited_sentence_is_a_note_only_if_it_leads_in():
     assert judged(checked("Its traffic is made up as follows:", "cars"), Verdict.UNCHECKED, kind="note").kind == "note"
     assert judged(checked("Its traffic is a nuisance.", "cars"), Verdict.UNCHECKED, kind="note").kind == "claim"
