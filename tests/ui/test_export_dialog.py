@@ -1,8 +1,10 @@
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
+from deep_tui.export.formats import render
 from tests.support.library import at_home, small_session
 from tests.support.sessions import saved_session
+from tests.support.world import QUESTION
 
 NAME = "sqlite-or-postgresql-for-a-small-service"
 
@@ -55,7 +57,7 @@ async def test_a_session_without_a_report_offers_json_and_no_comparison(tmp_path
 
 
 async def test_sending_to_discord(monkeypatch):
-    saved_session()
+    sample = saved_session()
     monkeypatch.setenv("DISCORD_BOT_TOKEN", "a-token-for-the-test")
     messages = []
 
@@ -66,6 +68,21 @@ async def test_sending_to_discord(monkeypatch):
     async with RawTestServer(discord) as server:
         saved = {"discord.url": str(server.make_url("/")), "discord.user_id": "1", "discord.format": "markdown"}
         async with at_home(saved=saved) as user:
-            await user.press("tab", "e", "ctrl+s")
+            await user.press("tab", "e", "down", "down", "right", "down", "right", "ctrl+s")
             assert "Sent to Discord" in user.toasts()
     assert b"# SQLite or PostgreSQL" in messages[-1]
+    chosen = await render(sample.session, sample.store, "markdown", marks="all", citation_style="footnotes")
+    assert chosen.content in messages[-1]
+
+
+async def test_a_kept_answer_is_cited_in_the_chosen_style(world, tmp_path):
+    run = await world.start(QUESTION, model=False)
+    await run.wait()
+    for command in ("/ask What keeps energy from leaking through the walls?", "/keep Memo"):
+        await run.steer(command)
+        await run.wait()
+    await run.close()
+    async with at_home() as user:
+        await user.press("tab", "e", "down", "right", "enter")
+        assert "-memo.md" in user.toasts()
+    assert "[^1]" in next(tmp_path.glob("*-memo.md")).read_text("utf-8")

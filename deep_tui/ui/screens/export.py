@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, TypedDict, get_args
 
 from textual import work
 from textual.app import ComposeResult
@@ -30,6 +30,11 @@ if TYPE_CHECKING:
 _FORMAT_OF = {format.suffix: name for name, format in reversed(FORMATS.items())}
 _MARKS: dict[str, Marks] = {"only doubts": "doubts", "every verdict": "all"}
 _STYLES: dict[str, CitationStyle] = {style: style for style in get_args(CitationStyle)}
+
+
+class _Choices(TypedDict):
+    marks: Marks
+    citation_style: CitationStyle
 
 
 class ExportScreen(Dialog[str]):
@@ -103,6 +108,9 @@ class ExportScreen(Dialog[str]):
         lacking = "" if session.report else f"There is no report yet, so only {possible} can be written.\n"
         self._say((lacking, "$text-warning"), (FORMATS[self._format.value].about, "$text-muted"))
 
+    def _choices(self) -> _Choices:
+        return {"marks": _MARKS[self._marks.value], "citation_style": _STYLES[self._style.value]}
+
     def _say(self, *parts: tuple[str, str]) -> None:
         self._status.update(Content.assemble(*parts))
 
@@ -122,9 +130,9 @@ class ExportScreen(Dialog[str]):
         self._say(("Writing…", "$text-muted"))
         try:
             version = int(self._version.value) if self._version else None
-            marks, style = _MARKS[self._marks.value], _STYLES[self._style.value]
-            warnings = await export(run.session, run.store, format, path, version, marks=marks, citation_style=style)
-            kept = await export_kept(run.session, run.store, format, path, marks=_MARKS[self._marks.value])
+            choices = self._choices()
+            warnings = await export(run.session, run.store, format, path, version, **choices)
+            kept = await export_kept(run.session, run.store, format, path, **choices)
         except DeepTuiError as error:
             self._say((str(error), "$text-error"))
             return
@@ -136,7 +144,7 @@ class ExportScreen(Dialog[str]):
         self._say(("Sending…", "$text-muted"))
         try:
             send_report = await asyncio.to_thread(_import_sender)
-            await send_report(self._run.session, self._run.store, self.app.settings)
+            await send_report(self._run.session, self._run.store, self.app.settings, **self._choices())
         except DeepTuiError as error:
             self._say((str(error), "$text-error"))
             return
