@@ -1,7 +1,6 @@
 """The answers that the user kept, such as a memo, each written as a file beside the report."""
 
 import asyncio
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from deep_tui import paths
 from deep_tui.errors import SessionError
 from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.edition import Edition, Marks
-from deep_tui.export.files import safe_path, write_file
+from deep_tui.export.files import safe_path, slug, write_file
 from deep_tui.own_exports import is_own_export
 from deep_tui.session.report import Report, Sentence, Verdict
 from deep_tui.session.state import Session
@@ -68,7 +67,7 @@ async def export_kept(
         return written
 
     def write(answer: Report, pages: dict[str, str]) -> None:
-        name = "-".join(re.findall(r"\w+", answer.title.lower()))[:_NAME_LENGTH].strip("-") or "answer"
+        name = slug(answer.title, _NAME_LENGTH) or "answer"
         path = beside.with_stem(f"{beside.stem}-{name}")
         path = path.with_stem(f"{path.stem}-{len(written) + 1}") if path in written else path
         # Only Markdown shows whether the user has edited our earlier export of it.

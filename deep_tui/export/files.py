@@ -21,13 +21,18 @@ _NAME_LENGTH = 60  # at four bytes a character, still within the 255 that file s
 _WINDOWS_DEVICES = {"con", "prn", "aux", "nul", *(f"{port}{digit}" for port in ("com", "lpt") for digit in range(10))}
 
 
-def suggested_name(session: Session, format: str) -> str:
-    """The title in its own script, as a name that every system accepts."""
-    title = unicodedata.normalize("NFKC", session.title).lower()
-    words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in title).split()
-    while len(words) > 1 and len("-".join(words)) > _NAME_LENGTH:
+def slug(title: str, length: int) -> str:
+    """In the title's own script, and cut between words where it has several."""
+    lowered = unicodedata.normalize("NFKC", title).lower()
+    words = "".join(char if unicodedata.category(char)[0] in "LMN" else " " for char in lowered).split()
+    while len(words) > 1 and len("-".join(words)) > length:
         words.pop()
-    name = "-".join(words)[:_NAME_LENGTH]
+    return "-".join(words)[:length]
+
+
+def suggested_name(session: Session, format: str) -> str:
+    """The title as a name that every system accepts."""
+    name = slug(session.title, _NAME_LENGTH)
     if not name or name in _WINDOWS_DEVICES:
         name = f"report-{session.id}"
     return name + FORMATS[format].suffix

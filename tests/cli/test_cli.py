@@ -155,3 +155,11 @@ def test_a_hostile_page_stays_text_in_headless_output(cli, world):
     done = cli("run", QUESTION, "--verbosity", "3")
     assert "[/x] [bold]Harbour battery" in done.stderr
     assert not {"\x1b", "\x07"} & set(done.stdout + done.stderr + Path("report.md").read_text(encoding="utf-8"))
+
+
+def test_a_kept_answers_file_is_named_in_its_own_script(cli):
+    cli("run", QUESTION)
+    [session] = list_sessions()
+    cli("ask", session.id, "What keeps energy from leaking through the walls?")
+    cli("steer", session.id, "/keep बोर्ड के लिए ज्ञापन", "--markdown", "r.md")
+    assert Path("r-बोर्ड-के-लिए-ज्ञापन.md").exists()
