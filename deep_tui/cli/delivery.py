@@ -17,6 +17,7 @@ from deep_tui.export.answers import export_kept
 from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.files import safe_path, write_file
 from deep_tui.export.formats import check_available, render
+from deep_tui.notices import ignore
 from deep_tui.session.events import RunEnded, SessionCreated
 from deep_tui.session.fold import fold
 from deep_tui.session.state import Session
@@ -87,7 +88,8 @@ async def deliver(
 
         try:
             attached = "pdf" if "pdf" in files else None
-            await send_report(session, store, invocation.settings, attached, marks=marks, citation_style=style)
+            notify = say if invocation.verbosity else ignore
+            await send_report(session, store, invocation.settings, attached, notify, marks=marks, citation_style=style)
             if invocation.verbosity:
                 say("Sent the report to Discord")
         except DeepTuiError as error:

@@ -5,11 +5,14 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
+from click.testing import CliRunner
 
+from deep_tui.cli import commands
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export import discord as delivery
 from deep_tui.export.discord import check_ready, send_report
 from deep_tui.settings import Settings
+from tests.support.library import at_home
 from tests.support.sessions import saved_session
 
 KEY = "a-secret-bot-key"
@@ -44,7 +47,7 @@ async def discord(monkeypatch):
             settings = Settings(discord={"user_id": 42, "url": str(server.make_url("/")), **options})
             await send_report(sample.session, sample.store, settings, format)
 
-        seen.send = send
+        seen.send, seen.url, seen.session_id = send, str(server.make_url("/")), sample.session.id
         yield seen
 
 
@@ -64,6 +67,24 @@ async def test_a_rate_limit_is_waited_out(discord):
     discord.faults += [(429, {"retry_after": 0.01})] * 2
     await discord.send()
     assert len(discord.messages) == 1
+
+
+async def test_the_command_line_tells_of_the_wait(discord):
+    discord.faults.append((429, {"retry_after": 0.01}))
+    settings = {"URL": discord.url, "USER_ID": "42", "FORMAT": "markdown"}
+    environment = {f"DEEP_TUI_DISCORD__{name}": value for name, value in settings.items()}
+    arguments = ["export", discord.session_id, "--discord"]
+    done = await asyncio.to_thread(CliRunner().invoke, commands, arguments, env=environment)
+    assert done.exit_code == 0 and "Trying again in" in done.stderr
+
+
+async def test_the_export_dialog_tells_of_the_wait(discord):
+    discord.faults += [(429, {"retry_after": 0.01}), None]
+    saved = {"discord.url": discord.url, "discord.user_id": "42", "discord.format": "markdown"}
+    async with at_home(saved=saved) as user:
+        await user.press("tab", "e")
+        await user.pilot.press("ctrl+s")
+        await user.sees("Trying again in")
 
 
 @pytest.mark.parametrize(

@@ -111,6 +111,9 @@ class ExportScreen(Dialog[str]):
     def _choices(self) -> _Choices:
         return {"marks": _MARKS[self._marks.value], "citation_style": _STYLES[self._style.value]}
 
+    def _note(self, text: str) -> None:
+        self._say((text, "$text-muted"))
+
     def _say(self, *parts: tuple[str, str]) -> None:
         self._status.update(Content.assemble(*parts))
 
@@ -127,7 +130,7 @@ class ExportScreen(Dialog[str]):
             replace = Confirm("Replace the file?", f"{one_line(str(path))} exists already.", yes="Replace")
             if not await self.app.push_screen_wait(replace):
                 return
-        self._say(("Writing…", "$text-muted"))
+        self._note("Writing…")
         try:
             version = int(self._version.value) if self._version else None
             choices = self._choices()
@@ -141,10 +144,12 @@ class ExportScreen(Dialog[str]):
 
     @work(exclusive=True)
     async def action_discord(self) -> None:
-        self._say(("Sending…", "$text-muted"))
+        self._note("Sending…")
         try:
             send_report = await asyncio.to_thread(_import_sender)
-            await send_report(self._run.session, self._run.store, self.app.settings, **self._choices())
+            await send_report(
+                self._run.session, self._run.store, self.app.settings, notify=self._note, **self._choices()
+            )
         except DeepTuiError as error:
             self._say((str(error), "$text-error"))
             return
