@@ -1,6 +1,7 @@
 """Sees a run through without the workstation: the answer on stdout, all else on stderr."""
 
 import asyncio
+import math
 import os
 import signal
 import sys
@@ -17,11 +18,11 @@ from deep_tui.cli.streams import complain, say
 from deep_tui.errors import DeepTuiError, UsageError
 from deep_tui.export.plain import answer_text, response_to
 from deep_tui.research.engine.run import Run
+from deep_tui.research.engine.watching import until
 from deep_tui.research.steering.commands import user_text
 from deep_tui.session.events import Event
 
 _EXIT_STATUS = {"completed": 0, "stopped": 0, "no_evidence": 3, "interrupted": 130}
-_POLL_SECONDS = 0.02
 
 
 def run_and_exit(work: Coroutine[None, None, int], invocation: Invocation, question: str = "") -> NoReturn:
@@ -104,13 +105,10 @@ async def _say(run: Run, text: str, scope: str | None, invocation: Invocation) -
     session, since = run.session, len(run.session.events)
     with showing(run, 0, invocation.events, since):
         command_id = await run.steer(text, scope)
-        while not (response := response_to(command_id, session, since)) and not run.error:
-            if command_id in session.dialogue.command_ids and not run.is_live:
-                return (
-                    command_id,
-                    f"The steer is saved, but the run ended before it acted: deep-tui resume {session.id}",
-                )
-            await asyncio.sleep(_POLL_SECONDS)
+        await until(run, lambda: response_to(command_id, session, since) or run.error, math.inf, after=command_id)
+    response = response_to(command_id, session, since)
+    if not response and not run.error:
+        response = f"The steer is saved, but the run ended before it acted: deep-tui resume {session.id}"
     return command_id, response
 
 

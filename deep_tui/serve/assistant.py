@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field
 from deep_tui.errors import UsageError
 from deep_tui.export.markdown import to_markdown
 from deep_tui.research.engine.run import Run
+from deep_tui.research.engine.watching import is_over, until
 from deep_tui.research.progress import progress
-from deep_tui.serve.watching import FINISHED, give_answer, is_over, until
+from deep_tui.serve.watching import FINISHED, give_answer
 from deep_tui.session.state import Session
 from deep_tui.strings import counted
 

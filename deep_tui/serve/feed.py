@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from deep_tui.research.engine.run import Run
-from deep_tui.serve.watching import LOOK_SECONDS, is_over
+from deep_tui.research.engine.watching import LOOK_SECONDS, is_over
 from deep_tui.session import events as ev
 
 MOST_WAITING_SIGNALS = 2000

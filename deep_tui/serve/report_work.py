@@ -7,11 +7,11 @@ from pydantic import BaseModel, Field
 from deep_tui.errors import UsageError
 from deep_tui.export.plain import answer_text, response_to
 from deep_tui.research.engine.run import Run
+from deep_tui.research.engine.watching import is_over, until
 from deep_tui.research.gather.refresh.check import check_sources
 from deep_tui.research.gather.refresh.telling import asking, reached_nothing
 from deep_tui.research.steering import commands
 from deep_tui.serve.limits import WHOLE_RUN
-from deep_tui.serve.watching import is_over, until
 from deep_tui.session import events as ev
 from deep_tui.strings import one_line
 

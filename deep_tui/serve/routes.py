@@ -17,13 +17,14 @@ from deep_tui.export.edition import Marks, choose_report
 from deep_tui.export.markdown import to_markdown
 from deep_tui.library.sessions import list_sessions
 from deep_tui.research.engine.run import Run
+from deep_tui.research.engine.watching import until
 from deep_tui.serve import report_work
 from deep_tui.serve.feed import feed
 from deep_tui.serve.limits import WHOLE_RUN, Config, MaxSteps, parse_steer, settings_with
 from deep_tui.serve.report_work import USUAL_WAIT, CommandResult, SourceStatus, WaitSeconds
 from deep_tui.serve.runs import Runs
 from deep_tui.serve.views import RunState, SteerResult, state_of
-from deep_tui.serve.watching import FINISHED, PATIENCE_SECONDS, give_answer, receipt_for, until
+from deep_tui.serve.watching import FINISHED, PATIENCE_SECONDS, give_answer, receipt_for
 from deep_tui.session.summary import Summary
 from deep_tui.settings.research import CitationStyle
 

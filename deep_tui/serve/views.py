@@ -3,9 +3,9 @@
 from pydantic import BaseModel, Field
 
 from deep_tui.research.engine.run import Run
+from deep_tui.research.engine.watching import is_over
 from deep_tui.research.progress import Progress, progress, topic_state
 from deep_tui.research.work.method import TopicState
-from deep_tui.serve.watching import is_over
 from deep_tui.session.operations import Question
 from deep_tui.session.state import Session, Status
 

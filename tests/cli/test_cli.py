@@ -9,7 +9,10 @@ import pytest
 
 from deep_tui.library.sessions import find_session, list_sessions
 from deep_tui.research.engine.run import Run
+from deep_tui.session.events import Receipt
+from deep_tui.session.store import Store
 from tests.support.model import Fault
+from tests.support.sessions import saved_session
 from tests.support.web import Answer, article
 from tests.support.world import FACTS, QUESTION, SITES, until
 
@@ -163,3 +166,28 @@ def test_a_kept_answers_file_is_named_in_its_own_script(cli):
     cli("ask", session.id, "What keeps energy from leaking through the walls?")
     cli("steer", session.id, "/keep बोर्ड के लिए ज्ञापन", "--markdown", "r.md")
     assert Path("r-बोर्ड-के-लिए-ज्ञापन.md").exists()
+
+
+@pytest.mark.parametrize(("acts", "said"), [(True, "Done."), (False, "the run ended before it acted")])
+async def test_a_steer_reads_the_last_lines_of_a_writer_that_has_gone(cli, monkeypatch, acts, said):
+    writer = saved_session().store
+    assert writer.try_lock()
+    writer.append(writer.load().run)
+    post, has_writer, posted = Store.post, Store.has_writer, []
+
+    def take_at_once(store, command):
+        post(store, command)
+        posted.extend(writer.collect())
+        writer.append(command)
+
+    def end_just_before_the_look(store):
+        if posted:
+            if acts:
+                writer.append(Receipt(command_id=posted[0].id, text="Done."))
+            posted.clear()
+            writer.unlock()
+        return has_writer(store)
+
+    monkeypatch.setattr(Store, "post", take_at_once)
+    monkeypatch.setattr(Store, "has_writer", end_just_before_the_look)
+    assert said in (await asyncio.to_thread(cli, "steer", writer.id, "/wrap")).stdout
