@@ -191,3 +191,14 @@ async def test_a_steer_reads_the_last_lines_of_a_writer_that_has_gone(cli, monke
     monkeypatch.setattr(Store, "post", take_at_once)
     monkeypatch.setattr(Store, "has_writer", end_just_before_the_look)
     assert said in (await asyncio.to_thread(cli, "steer", writer.id, "/wrap")).stdout
+
+
+def test_without_a_model_a_wish_for_the_reports_form_is_unmet(cli):
+    cli("run", QUESTION, "--model", "none")
+    [summary] = list_sessions()
+    for wish in ("shorten the report", "make it shorter"):
+        refused = cli("steer", summary.id, wish)
+        assert refused.exit_code == 1 and "Nothing was changed. Rewriting takes a model" in refused.stdout
+        assert len(find_session(summary.id).load().reports) == 1
+    partly = cli("steer", summary.id, "skip costs, and make it shorter")
+    assert partly.exit_code == 1 and "Not done: “make it shorter”" in partly.stdout and "skip costs" in partly.stdout

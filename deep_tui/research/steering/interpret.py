@@ -113,6 +113,10 @@ async def _as_meant(context: Context, steer: Steered, sections: list[Section]) -
             remark = f"{'The text was not' if operations else 'Nothing was'} changed. {error}"
             return _Outcome(operations, remark, meant.question, unmet=True)
     elif not meant.question:
+        if sections and not context.method.has_a_writer(session) and unheeded(steer.text, language_of(steer.text)):
+            if not operations:
+                raise UnmetWishError(_NEEDS_A_MODEL)
+            return _Outcome(operations, _remark(steer.text), unmet=True)
         operations = operations or [op.Constrain(text=steer.text, scope=steer.scope)]
         remark = _remark(steer.text) if context.consulted == NO_MODEL else ""
     return _Outcome(operations, remark, meant.question)
