@@ -17,7 +17,7 @@ from deep_tui.cli.options import (
     run_flags,
     session_argument,
 )
-from deep_tui.cli.streams import DASH, is_terminal, take_keyboard, text_of
+from deep_tui.cli.streams import DASH, is_terminal, say, take_keyboard, text_of
 from deep_tui.errors import UsageError
 
 
@@ -118,6 +118,8 @@ def run(question: tuple[str, ...], **flags: Any) -> None:
     Exit status: 0 a report, 1 a failure, 2 bad usage or settings, 3 no evidence found, 130 interrupted.
     """
     text, invocation = _text(question, flags), _asking(flags)
+    if flags["hold_plan"] and invocation.verbosity:
+        say("--hold-plan is ignored, since run never waits. To approve the plan, use deep-tui new.")
     from deep_tui.cli import headless
 
     headless.run_and_exit(headless.research(text, invocation), invocation, text)

@@ -202,3 +202,8 @@ def test_without_a_model_a_wish_for_the_reports_form_is_unmet(cli):
         assert len(find_session(summary.id).load().reports) == 1
     partly = cli("steer", summary.id, "skip costs, and make it shorter")
     assert partly.exit_code == 1 and "Not done: “make it shorter”" in partly.stdout and "skip costs" in partly.stdout
+
+
+def test_run_says_that_it_holds_no_plan(cli):
+    done = cli("run", QUESTION, "--hold-plan")
+    assert done.exit_code == 0 and done.stderr.count("--hold-plan is ignored") == 1 and Path("report.md").exists()
