@@ -64,7 +64,7 @@ async def reply(context: Context) -> None:
         return await analyst.converse(assignment, follow_up)
 
     async def checked(section: Section) -> Section:
-        shown.update({key: await context.quote(session.evidence[key]) for key in section.cited() if key not in shown})
+        shown.update({key: context.quote(session.evidence[key]) for key in section.cited() if key not in shown})
         settled = session.report.sentences() if session.report else []
         return (await check_sections(context, [section], list(shown.values()), settled=settled))[0]
 
@@ -85,7 +85,7 @@ async def _nearest(context: Context, queries: list[str], *, strict: bool) -> lis
     rules, trusted, documents = context.session.rules, context.session.trusted_domains, await context.documents()
     rank = partial(context.services.ranker.rank, queries, documents, limit=_SHORTLIST, trusted=trusted, strict=strict)
     ranked = await in_turn(rank)
-    return [replace(await context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
+    return [replace(context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
 
 
 async def _follow_up(context: Context, asked: Asked) -> FollowUp:

@@ -55,7 +55,7 @@ async def revised(
     shown = quotes_by_id(material)
     new = _written(sections, edited)
     keys = dict.fromkeys(key for each in new for key in each.evidence_ids)
-    quotes = [shown.get(key) or await context.quote(session.evidence[key]) for key in keys]
+    quotes = [shown.get(key) or context.quote(session.evidence[key]) for key in keys]
     edited = await check_sections(context, edited, quotes, {each.id for each in new}, settled=sentences_in(sections))
     edited, taken_back = _no_worse(sections, edited, wish.text)
     doubts = sum(each.doubtful for each in _written(sections, edited))

@@ -22,7 +22,7 @@ async def weigh(context: Context) -> None:
     session, draft = context.session, context.session.drafts[context.step.subject[0]]
     trace = last_trace(session, draft)
     written = {each.id: each.text for each in draft.lineage[-1].sentences()}
-    quotes = [await context.quote(session.evidence[key]) for key in draft.cited()]
+    quotes = [context.quote(session.evidence[key]) for key in draft.cited()]
     # Code is a text's own work, and no statement about its sources.
     due = {each.id for each in draft.sentences() if each.id in draft.unchecked and each.kind != "code"}
 

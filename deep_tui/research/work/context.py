@@ -161,7 +161,7 @@ class Context:
             required.update(finding.evidence_id for finding in own[:1] if topic.links)
         quotes = []
         for finding in list(findings):
-            quote = await self.quote(session.evidence[finding.evidence_id])
+            quote = self.quote(session.evidence[finding.evidence_id])
             quotes.append(
                 replace(
                     quote,
@@ -174,7 +174,7 @@ class Context:
             )
         return quotes
 
-    async def quote(self, evidence: Evidence) -> Quote:
+    def quote(self, evidence: Evidence) -> Quote:
         source = self.session.sources[evidence.source_id]
         return Quote(
             evidence,

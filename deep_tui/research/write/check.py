@@ -27,7 +27,7 @@ def check_steps(session: Session, draft: Draft) -> list[Step]:
 @step_type(on_failure="caveat", budget_share=1)
 async def check(context: Context) -> None:
     session, draft = context.session, context.session.drafts[context.step.subject[0]]
-    quotes = [await context.quote(session.evidence[key]) for key in draft.cited()]
+    quotes = [context.quote(session.evidence[key]) for key in draft.cited()]
 
     def show(sentences: list[Sentence]) -> None:
         context.emit(Judged(draft_id=draft.id, sentences=sentences))

@@ -58,7 +58,7 @@ async def patch(context: Context) -> None:
             context.stand_in = _NO_MODEL_CHOSEN  # so that a model which is chosen later makes this change properly
         patches += within_scope(session, changes, revision, edits)
         patches += await _unwritten_chapters(context, changes, revision, apply_patches(draft.sections, patches))
-    patches += await _floor(context, changes, apply_patches(draft.sections, patches), lost)
+    patches += _floor(context, changes, apply_patches(draft.sections, patches), lost)
     cited = cited_in(apply_patches(draft.sections, patches))
     context.emit(
         Patched(
@@ -159,7 +159,7 @@ async def _unwritten_chapters(
     return [Patch(action="insert", target=body[-1].id, sections=chapters)] if chapters and body else []
 
 
-async def _floor(context: Context, changes: Changes, sections: list[Section], lost: list[Sentence]) -> list[Patch]:
+def _floor(context: Context, changes: Changes, sections: list[Section], lost: list[Sentence]) -> list[Patch]:
     """Whatever the model did, nothing rests on removed evidence or lingers as its own knowledge, and pins are cited."""
     were_lost = {sentence.id for sentence in lost}
     unfounded = [
@@ -169,7 +169,7 @@ async def _floor(context: Context, changes: Changes, sections: list[Section], lo
         or (sentence.id in were_lost and not sentence.evidence_ids and sentence.kind != "gap")
     ]
     cited = set(cited_in(sections))
-    pins = [await context.quote(context.session.evidence[key]) for key in changes.pinned if key not in cited]
+    pins = [context.quote(context.session.evidence[key]) for key in changes.pinned if key not in cited]
     quotes = [
         Patch(action="insert", target=_home_of(context.session, pin.evidence.id, sections), blocks=[quote_block(pin)])
         for pin in pins
