@@ -6,7 +6,7 @@ from typing import Protocol
 
 from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowTask, TableContents
 from deep_tui.ranking.quotes import Quote
-from deep_tui.session.operations import Brief, Operation, Question
+from deep_tui.session.operations import Brief, Question
 from deep_tui.session.patches import Patch
 from deep_tui.session.records import Evidence, Hit, Link
 from deep_tui.session.report import Block, Section, Sentence
@@ -231,6 +231,3 @@ class Analyst(Protocol):
     async def fill_row(self, assignment: Assignment, task: RowTask) -> FilledRow: ...
 
     async def sum_up(self, assignment: Assignment, table: TableContents) -> list[Block]: ...
-
-    async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
-        """Turn a free-text steer into operations. `scope` is a node's id. AddNode ids need only differ in the list."""

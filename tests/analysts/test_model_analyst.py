@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from deep_tui.analysts.conversation import Message
 from deep_tui.analysts.model import writer
 from deep_tui.analysts.model.composing import CUT_OFF
 from deep_tui.analysts.protocol import Claim, Holdings, Material, Revision, TopicProgress
@@ -237,7 +238,8 @@ async def test_judging_takes_as_many_claims_as_one_call_holds(rig):
 async def interpret(rig, text, *wishes, scope=None, contradicts=()):
     listed = [dict(zip(("action", "target", "value"), wish, strict=True)) for wish in wishes]
     rig.model.script["interpret"] = {"wishes": listed, "contradicts": contradicts}
-    return await rig.analyst().interpret(replace(ASSIGNMENT, constraints=("Be formal",)), text, scope)
+    assignment = replace(ASSIGNMENT, constraints=("Be formal",))
+    return (await rig.analyst().understand(assignment, Message(text, scope))).operations
 
 
 @pytest.mark.parametrize(

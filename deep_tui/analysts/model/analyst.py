@@ -18,7 +18,6 @@ from deep_tui.analysts.tables import FilledRow, LayoutTask, ProposedLayout, RowT
 from deep_tui.llm.client import ModelClient
 from deep_tui.llm.meter import Meter
 from deep_tui.ranking.quotes import Quote
-from deep_tui.session.operations import Operation
 from deep_tui.session.patches import Patch
 from deep_tui.session.records import Hit
 from deep_tui.session.report import Block, Section, Sentence
@@ -57,9 +56,6 @@ class ModelAnalyst:
 
     async def table_wishes(self, assignment: Assignment, text: str, rows: list[str], columns: list[str]) -> TableWishes:
         return await tabulator.table_wishes(self.caller, assignment, text, rows, columns)
-
-    async def interpret(self, assignment: Assignment, text: str, scope: str | None) -> list[Operation]:
-        return (await self.understand(assignment, conversation.Message(text, scope))).operations
 
     async def understand(self, assignment: Assignment, message: conversation.Message) -> conversation.Understanding:
         return await interpreter.understand(self.caller, assignment, message)
