@@ -1,5 +1,6 @@
 """A session's folder: `session.json` to list it by, `events.jsonl`, and the saved pages in `sources/`."""
 
+import asyncio
 import json
 import os
 import time
@@ -10,7 +11,6 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import BinaryIO
 
-import aiofiles
 from filelock import FileLock, Timeout
 
 from deep_tui import paths
@@ -207,8 +207,7 @@ class Store:
         if name not in self._texts:
             path = self.text_path(name)
             try:
-                async with aiofiles.open(path, "rb") as file:
-                    text = (await file.read()).decode(errors="replace")
+                text = (await asyncio.to_thread(path.read_bytes)).decode(errors="replace")
             except OSError as error:
                 raise SessionError(f"The saved page {path} can't be read: {error.strerror}. Restore it.") from error
             if text_hash(text) != name or clean(text) != text:
