@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from deep_tui.cli import commands
 from deep_tui.research.engine.run import Run
 from deep_tui.settings import load_settings
 from tests.releases.stored import ALL, EXPORTED, assert_as_released, files_in, install, without_additions
@@ -70,7 +69,6 @@ def test_versions_and_forks_compare(cli):
     assert "Customs" in cli("compare", listed("forked-model")["id"])
 
 
-@pytest.mark.skipif("find" not in commands.commands, reason="there is no find command")
 def test_their_words_are_found(cli):
     assert listed("steered-model")["id"] in cli("find", "Skarvik")
 
