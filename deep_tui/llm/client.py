@@ -185,7 +185,7 @@ class ModelClient:
     async def _send(self, meter: Meter, route: Route, call: Call, show: Callable[[str], None]) -> Received:
         """Prose that breaks off is returned, for the writer to go on from. Any other failure raises ServiceError."""
         received, error, usable = Received(route.without_secrets, wants_json=bool(call.shape)), None, None
-        await meter.reserve(call.role, greatest_spend(route, call.prompt_tokens, call.limit))
+        await meter.reserve(greatest_spend(route, call.prompt_tokens, call.limit))
         try:
             timeout = self._settings.timeout
             await receive(call, received, self._tracing, call.patience(route, timeout), timeout, meter.notify, show)

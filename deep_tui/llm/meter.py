@@ -40,7 +40,7 @@ class Meter(Protocol):
     def allowance(self) -> Allowance:
         """The client fits each call inside it."""
 
-    async def reserve(self, role: Role, most: Spend) -> None:
+    async def reserve(self, most: Spend) -> None:
         """Call before each request, with the most it can cost. Raises BudgetError, or AllowanceChangedError."""
 
     def settle(self, role: Role, model: str, spent: Spend, request_hash: str = "", reply: str | None = None) -> None:

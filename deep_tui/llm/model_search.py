@@ -44,7 +44,7 @@ async def _search(client: ModelClient | None, meter: Meter, service: ServiceClie
     fee = route.facts.search_prices.get("low", _LISTED_FEES.get(route.provider, 0))
     await route.cooldown.wait(meter.notify)
     read, written = (0, 0) if route.provider == "deepseek" else (_RESULT_TOKENS, _limit(route))
-    await meter.reserve("planner", _with_fees(greatest_spend(route, read, written), _SEARCHES_RESERVED * fee))
+    await meter.reserve(_with_fees(greatest_spend(route, read, written), _SEARCHES_RESERVED * fee))
     spent = _with_fees(route.spend(TokenCount(read, 0)), fee)  # if it is cancelled, or never answers
     try:
         results, used, fault = await _ask(route, query, service.settings.model.timeout)

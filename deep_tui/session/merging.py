@@ -37,7 +37,6 @@ class _Merge:
         self._sections, self._edit = sections, edit
         self._after = {section.id: section for section in edit.after}
         self._old = {sentence.id: sentence for sentence in sentences_in(edit.before)}
-        self._new = {sentence.id: sentence for sentence in sentences_in(edit.after)}
         self._homes = _counterparts(edit.before, sections)
         """By the id of a section that the user saw, the one that now stands for it."""
         homed = [(each, self._homes[each.id]) for each in edit.before if each.id in self._homes]

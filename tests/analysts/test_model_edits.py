@@ -51,8 +51,8 @@ BOOK = "Book. [1]\n\n   ```sh\n   book\n   ```"
 
 
 def edited(*edits, sections=REPORT, by="model"):
-    patches = LabelledReport(sections, NUMBERS).patches([LabelledEdit(*edit) for edit in edits], CITABLE, by=by)
-    return apply_patches(sections, patches)
+    patches = LabelledReport(sections, NUMBERS).patches([LabelledEdit(*edit) for edit in edits], CITABLE)
+    return apply_patches(sections, [patch.model_copy(update={"by": by}) for patch in patches])
 
 
 def sentences(sections):

@@ -57,7 +57,7 @@ class RecordingMeter:
     def recall(self, request_hash):
         return self.replies.get(request_hash)
 
-    async def reserve(self, role, most):
+    async def reserve(self, most):
         if len(self.reserved) >= self.calls_allowed:
             raise BudgetError("The budget is spent.")
         self.reserved.append(most)

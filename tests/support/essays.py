@@ -35,12 +35,12 @@ class CappedMeter(RecordingMeter):
         cost = sum(each.cost or 0 for each in self.spent)
         return Allowance(self.cap.tokens and self.cap.tokens - tokens, self.cap.cost and self.cap.cost - cost)
 
-    async def reserve(self, role, most):
+    async def reserve(self, most):
         left = self.allowance()
         amounts = (most.prompt_tokens + most.completion_tokens, left.tokens), (most.cost or 0, left.cost)
         if any(cap is not None and amount > cap for amount, cap in amounts):
             raise BudgetError("The budget is spent.")
-        await super().reserve(role, most)
+        await super().reserve(most)
 
 
 class Essays:

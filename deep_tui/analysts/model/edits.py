@@ -61,9 +61,7 @@ class LabelledReport(MarkdownWriter):
     def cell(self, cell: Cell) -> str:
         return super().cell(cell) or self.label(cell) + ("" if cell.blank else "[gap]")
 
-    def patches(
-        self, edits: Iterable[LabelledEdit], citable: Citable, cause: str = "", by: Literal["model", "user"] = "model"
-    ) -> list[Patch]:
+    def patches(self, edits: Iterable[LabelledEdit], citable: Citable) -> list[Patch]:
         """An edit with an unknown label or nothing to put in is dropped. Every label means the report as shown."""
         patches = []
         for label, action, text in edits:
@@ -73,7 +71,7 @@ class LabelledReport(MarkdownWriter):
                 content |= _content(_LABEL.sub("", text), path, verb, citable) if verb in ("replace", "insert") else {}
                 if verb == "delete" or any(content.values()):
                     fields = {"action": verb, "target": path[-1].id, "before": action.endswith("before"), **content}
-                    patches.append(Patch.model_validate(fields | {"by": by, "cause": cause}))
+                    patches.append(Patch.model_validate(fields))
         # Each insertion goes right after its target, so the last comes first. Targets are taken away only afterwards.
         after = [patch for patch in patches if patch.action == "insert" and not patch.before]
         others = sorted((patch for patch in patches if patch not in after), key=lambda patch: patch.action == "delete")

@@ -86,7 +86,7 @@ class StepMeter:
     def allowance(self) -> Allowance:
         return self._ledger.allowance(self._share)
 
-    async def reserve(self, role: Role, most: Spend) -> None:
+    async def reserve(self, most: Spend) -> None:
         await self._ledger.reserve(self._step, most, self._share)
 
     def settle(self, role: Role, model: str, spent: Spend, request_hash: str = "", reply: str | None = None) -> None:
