@@ -3,6 +3,7 @@
 import re
 
 from deep_tui.session.report import Report, StopReason, Verdict
+from deep_tui.settings.model import NO_MODEL
 
 _LABELS: dict[str, dict[str, str]] = {
     "en": {
@@ -146,7 +147,7 @@ def language_code(report: Report) -> str:
     from deep_tui.text.words import language_of
 
     # A brief's quotes are in their sources' languages, so only its title tells the reader's.
-    return language_of(report.title if report.written_by == "none" else f"{report.title} {report.answer()}")
+    return language_of(report.title if report.written_by == NO_MODEL else f"{report.title} {report.answer()}")
 
 
 def _code_named(language: str) -> str | None:

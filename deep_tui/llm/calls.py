@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from deep_tui.llm.gateway import Data
-from deep_tui.llm.meter import Allowance
+from deep_tui.llm.meter import UNLIMITED, Allowance
 from deep_tui.llm.prompts import Prompt, Templates
 from deep_tui.llm.replies import strict_schema
 from deep_tui.llm.routes import Route
@@ -91,7 +91,7 @@ def prepare(
     request = {name: value for name, value in request.items() if name not in route.refused_options}
     name = digest(route.model, whole.text + reminder, length=24)
     hashes = [*(digest(name, shown, length=24) for shown in range(whole.shown)), name]
-    capped = limit < sizes.limit(prompt_tokens, Allowance())
+    capped = limit < sizes.limit(prompt_tokens, UNLIMITED)
     return Call(
         prompt.role, request, shape, fitted.shown, hashes, prompt_tokens, sizes.reply, limit, effort, allowance, capped
     )

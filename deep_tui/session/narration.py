@@ -8,6 +8,7 @@ from deep_tui.session import events as ev
 from deep_tui.session.operations import AddNode
 from deep_tui.session.records import Evidence
 from deep_tui.session.state import Session
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import counted, one_line
 
 Kind = Literal["phase", "search", "empty", "page", "evidence", "decision", "model", "wait", "failure", "steer"]
@@ -54,9 +55,9 @@ def _course(event: ev.Event | ev.Signal, session: Session) -> ActivityLine | Non
             return ActivityLine("phase", f"Researching with a hosted job of {event.hosted}")
         case ev.RunStarted():
             model = session.model if event.resumed else event.model  # a steer may have chosen another
-            analyst = "the built-in analyst" if model == "none" else model
+            analyst = "the built-in analyst" if model == NO_MODEL else model
             providers = ["your documents" if name == "docs" else name for name in event.providers]
-            places = ", ".join([*providers, *(event.tool_servers if model != "none" else [])])
+            places = ", ".join([*providers, *(event.tool_servers if model != NO_MODEL else [])])
             return ActivityLine("phase", f"Researching with {analyst}, searching {places or 'nothing'}")
         case ev.RunEnded():
             return ActivityLine("failure" if event.status == "failed" else "phase", event.message)

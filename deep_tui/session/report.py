@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from deep_tui.session.records import Evidence, Record
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.settings.research import CitationStyle
 
 
@@ -258,8 +259,8 @@ class Report(Record):
     title: str
     sections: list[Section]
     stop_reason: StopReason | None = None
-    written_by: str = "none"
-    """The model, or "none" for the built-in analyst's brief of quotes."""
+    written_by: str = NO_MODEL
+    """The model, or NO_MODEL for the built-in analyst's brief of quotes."""
     language: str = ""
     citation_style: CitationStyle = "numbered"
     written_at: float = 0

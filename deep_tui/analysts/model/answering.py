@@ -11,7 +11,6 @@ from deep_tui.analysts.model.material import NumberedSections
 from deep_tui.analysts.model.prose import read_blocks, without_empty
 from deep_tui.analysts.protocol import Assignment
 from deep_tui.errors import UnusableReplyError
-from deep_tui.llm.meter import Allowance
 from deep_tui.llm.tokens import estimate_tokens
 from deep_tui.session.report import Block, Section, cited_in, sentences_in
 from deep_tui.strings import one_line
@@ -27,7 +26,7 @@ _REPORT_SHARE, _TURNS_SHARE = 0.45, 0.15
 
 
 async def converse(caller: Caller, assignment: Assignment, follow_up: FollowUp) -> Response:
-    room = (await caller.client.capacity("writer", _REPLY_TOKENS, Allowance())).prompt_tokens
+    room = (await caller.client.capacity("writer", _REPLY_TOKENS)).prompt_tokens
     report = _what_fits(follow_up.report, follow_up.question, room * _REPORT_SHARE)
     turns = list(follow_up.turns)
     while turns and _size([turn.answer for turn in turns if turn.answer]) > room * _TURNS_SHARE:

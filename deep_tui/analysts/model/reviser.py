@@ -10,7 +10,6 @@ from deep_tui.analysts.model.edits import EditAction, LabelledEdit, LabelledRepo
 from deep_tui.analysts.model.material import NumberedSections
 from deep_tui.analysts.model.writer import placed
 from deep_tui.analysts.protocol import Assignment, Revision
-from deep_tui.llm.meter import Allowance
 from deep_tui.llm.replies import Line, Reply, at_most
 from deep_tui.llm.tokens import estimate_tokens, tokens_for_words
 from deep_tui.session.patches import Patch, path_to, walk
@@ -37,7 +36,7 @@ async def revise(caller: Caller, assignment: Assignment, revision: Revision) -> 
     sections = revision.sections if revision.may_touch_anything else _around(revision.sections, listed)
     free_words = assignment.limits.length // 2 if revision.may_touch_anything else 0
     reply_tokens = tokens_for_words(_WORDS_AN_EDIT * len(listed) + free_words)
-    room = (await caller.client.capacity("writer", reply_tokens, Allowance())).prompt_tokens * REPORT_SHARE
+    room = (await caller.client.capacity("writer", reply_tokens)).prompt_tokens * REPORT_SHARE
     groups = in_groups(sections, room)
     patches: list[Patch] = []
     for group in groups:

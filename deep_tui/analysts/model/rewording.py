@@ -7,7 +7,6 @@ from deep_tui.analysts.model.material import NumberedSections
 from deep_tui.analysts.model.reviser import REPORT_SHARE, EditsReply, in_groups
 from deep_tui.analysts.protocol import Assignment, QuotedSection
 from deep_tui.errors import UnusableReplyError
-from deep_tui.llm.meter import Allowance
 from deep_tui.llm.tokens import estimate_tokens
 from deep_tui.session.patches import Patch, walk
 from deep_tui.session.report import Section, cited_in, sentences_in
@@ -25,7 +24,7 @@ async def reword(
     turns: list[Turn],
 ) -> list[Patch]:
     shown = [section for each in sections if (section := _concerned(each, set(wish.parts))).blocks]
-    room = (await caller.client.capacity("writer", _reply_tokens(shown), Allowance())).prompt_tokens * REPORT_SHARE
+    room = (await caller.client.capacity("writer", _reply_tokens(shown))).prompt_tokens * REPORT_SHARE
     patches: list[Patch] = []
     for group in in_groups(shown, room):
         if _size(group) > room / REPORT_SHARE:

@@ -12,7 +12,6 @@ from deep_tui.analysts.model.prose import read_blocks, read_sections, without_em
 from deep_tui.analysts.model.synthesis import synthesise
 from deep_tui.analysts.protocol import Assignment, Material, QuotedSection, Topic
 from deep_tui.errors import BudgetError, UnusableReplyError
-from deep_tui.llm.meter import Allowance
 from deep_tui.llm.prompts import Prompt
 from deep_tui.llm.tokens import estimate_tokens, tokens_for_words, words_for_tokens
 from deep_tui.session.report import Block, Section
@@ -33,7 +32,7 @@ async def write(caller: Caller, assignment: Assignment, material: Material) -> l
         blocks = await answer(caller, assignment, assignment.question, material.sections, words)
         return [Section(kind="answer", title="Answer", blocks=blocks, chapter_id=next(iter(material.chapters)))]
     size = sum(estimate_tokens(quote.evidence.quote) for section in material.sections for quote in section)
-    window = await caller.client.capacity("writer", _room_for(words), Allowance())
+    window = await caller.client.capacity("writer", _room_for(words))
     budget = await caller.client.capacity("writer", _room_for(words), caller.meter.allowance())
     fits = window.prompt_tokens >= _ENOUGH * size and window.reply_tokens >= _ENOUGH * _room_for(words)
     # Parts repeat their instructions, so a cap that binds buys more in one call.
@@ -152,7 +151,7 @@ def _room_for(words: int) -> int:
 
 async def _affordable(caller: Caller, words: int) -> int:
     """Under a small cap, a short report that is whole is better than a long one cut off."""
-    unbound = await caller.client.capacity("writer", _room_for(words), Allowance())
+    unbound = await caller.client.capacity("writer", _room_for(words))
     bound = await caller.client.capacity("writer", _room_for(words), caller.meter.allowance())
     return (
         min(words, round(words_for_tokens(bound.reply_tokens) / _OVERRUN))

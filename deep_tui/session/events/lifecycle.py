@@ -7,6 +7,7 @@ from pydantic import Field
 from deep_tui.session.events.base import Stamped
 from deep_tui.session.operations import Adjust
 from deep_tui.session.report import StopReason
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.settings.research import Budget, ResearchSettings
 
 FORMAT = 2
@@ -33,7 +34,7 @@ class RunStarted(Stamped):
     type: Literal["run_started"] = "run_started"
     research: ResearchSettings = Field(default_factory=ResearchSettings)
     budget: Budget = Field(default_factory=Budget)
-    model: str = "none"
+    model: str = NO_MODEL
     providers: list[str] = Field(default_factory=list)
     from_sessions: list[str] = Field(default_factory=list)
     """The ids of those whose sources it starts from."""

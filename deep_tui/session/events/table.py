@@ -6,6 +6,7 @@ from pydantic import Field
 
 from deep_tui.session.events.base import Citing, Stamped, new_id
 from deep_tui.session.table_records import Column, Filling, Row
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import counted
 
 PassReason = Literal["new", "reread", "lost", "deeper", "refresh", "retry"]
@@ -85,7 +86,7 @@ class RowFilled(Citing):
     """The versions that it was filled from."""
     unused: str = ""
     """Why a document has no place in the table."""
-    by: str = "none"
+    by: str = NO_MODEL
     stand_in: str = ""
     """Why the built-in analyst filled it in the model's place."""
     resources: str = ""

@@ -11,6 +11,7 @@ from deep_tui.session import events as ev
 from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.redline import Redline, is_rewritten
 from deep_tui.session.report import Report, Sentence, StopReason, sentences_in
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import counted, one_line
 from deep_tui.ui import actions
 from deep_tui.ui.keys import Action, declare
@@ -139,7 +140,9 @@ class ReportPane(Prose, Findable):
     def _opening(self, report: Report) -> Iterator[Piece]:
         view, versions = self.view, len(self.view.session.reports)
         yield plain(one_line(report.title), "bold")
-        writer = "A brief of quotes, made without a model" if report.written_by == "none" else f"By {report.written_by}"
+        writer = (
+            "A brief of quotes, made without a model" if report.written_by == NO_MODEL else f"By {report.written_by}"
+        )
         if given := view.session.events_of(TextGiven):
             writer = f"The words of {one_line(given[0].name)}, checked"
         version = f"version {report.version} of {versions}" if versions > 1 else ""

@@ -18,6 +18,7 @@ from deep_tui.session.report import BACKGROUND_SYMBOL, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.summary import Summary
 from deep_tui.session.tags import shown_tags
+from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.screens.home.session_list import local_time
 from deep_tui.ui.typeset import with_code
@@ -57,7 +58,7 @@ class SessionPreview(VerticalScroll, can_focus=False):
         if (summary, query) == self._shown:
             return
         earlier, self._shown = self._shown[0], (summary, query)
-        model = "built-in analyst" if summary.model == "none" else summary.model.rpartition("/")[2]
+        model = "built-in analyst" if summary.model == NO_MODEL else summary.model.rpartition("/")[2]
         facts = [model, counted(summary.quotes, "quote") if summary.created_at else "", summary.id]
         self.border_title = "Matches" if query else "Preview"
         self.border_subtitle = Content(one_line(" · ".join(filter(None, facts))))
