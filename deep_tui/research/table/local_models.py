@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from deep_tui.analysts.tables import LoadCrossEncoder
-from deep_tui.notices import Notify, from_any_thread
+from deep_tui.notices import Notify
 from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
 from deep_tui.research.work.context import Context
@@ -20,18 +20,13 @@ _UNRELATED, _ON_THE_SUBJECT = 0.2, 0.3
 
 def cross_encoder_loader(context: Context) -> LoadCrossEncoder:
     """It is loaded only if a sentence needs reading."""
-    goal, loading = context.session.goal, _loading(context)
+    goal, loading = context.session.goal, context.model_loading
     return lambda: load_cross_encoder(context.settings.ranking, language_of(goal), *loading)
-
-
-def _loading(context: Context) -> tuple[Notify, bool]:
-    """Notices come from a thread. After a stop, nothing is worth waiting for a download."""
-    return from_any_thread(context.notify), context.session.cut != "stop"
 
 
 async def is_unrelated(context: Context, source: Source, best_passages: list[str]) -> bool:
     """A question such as "What do these papers find?" names no subject. It is close to no document, and all stay."""
-    goal, settings, loading = context.session.goal, context.settings.ranking, _loading(context)
+    goal, settings, loading = context.session.goal, context.settings.ranking, context.model_loading
     documents = await context.documents([source, *context.session.latest_sources()[:_COMPARED]])
     own, *others = (f"{each.title}\n{text[:_OPENING]}" for each, text in documents)
 

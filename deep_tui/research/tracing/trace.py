@@ -4,7 +4,6 @@ import asyncio
 from functools import partial
 from typing import TYPE_CHECKING
 
-from deep_tui.notices import from_any_thread
 from deep_tui.research.gather.read import unread
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
@@ -91,7 +90,8 @@ async def trace(context: Context) -> None:
         s.url for s in read if not session.allows_source(s)
     }
     documents = [each for each in await context.documents() if not (given and each[0].url == given.url)]
-    has_a_judge, notify, download = context.may_ask_a_model, from_any_thread(context.notify), session.cut != "stop"
+    has_a_judge = context.may_ask_a_model
+    notify, download = context.model_loading
     load_reader = partial(load_cross_encoder, context.settings.ranking, notify=notify, download=download)
 
     def find_passages() -> tuple[Manuscript, list["TracedSentence"]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from deep_tui.analysts.protocol import Analyst, Assignment, Topic
 from deep_tui.errors import BudgetError, ModelUnavailableError, UnusableReplyError
-from deep_tui.notices import Progress
+from deep_tui.notices import Notify, Progress, from_any_thread
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.ledger import Emit, StepMeter
 from deep_tui.research.work.method import Method
@@ -62,6 +62,11 @@ class Context:
     def may_ask_a_model(self) -> bool:
         """After a stop, only what the user asks for outright is paid for."""
         return self.session.uses_model and (self.session.cut != "stop" or self.step.lane == "user")
+
+    @property
+    def model_loading(self) -> tuple[Notify, bool]:
+        """How a local model reports from its thread, and whether to download it: after a stop, none is worth a wait."""
+        return from_any_thread(self.notify), self.session.cut != "stop"
 
     def notify(self, message: str) -> None:
         shown = message if isinstance(message, Progress) else one_line(redact(message))

@@ -9,7 +9,6 @@ from deep_tui.checking import Checker
 from deep_tui.checking.citations import CitationChecker
 from deep_tui.checking.places import claim_in_place
 from deep_tui.checking.rulings import CheckedSentence, marked
-from deep_tui.notices import from_any_thread
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
 from deep_tui.session.report import Sentence, Verdict
@@ -25,8 +24,8 @@ Show = Callable[[list[Sentence]], None]
 
 
 def local_checker(context: Context) -> Checker:
-    """Its notices may come from any thread. After a stop, nothing is worth waiting for a download."""
-    return Checker(context.settings, download=context.session.cut != "stop", notify=from_any_thread(context.notify))
+    notify, download = context.model_loading
+    return Checker(context.settings, download=download, notify=notify)
 
 
 class Verdicts:
