@@ -5,9 +5,9 @@ from deep_tui.research.tracing.trace import last_trace
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane, unless_failed
 from deep_tui.research.work.step_type import step_type
-from deep_tui.research.write.check import check_sections
+from deep_tui.research.write.check import check_draft
 from deep_tui.session.drafts import Draft
-from deep_tui.session.events import Checked, Judged
+from deep_tui.session.events import Checked
 from deep_tui.session.report import Sentence
 from deep_tui.session.state import Session
 
@@ -22,7 +22,6 @@ async def weigh(context: Context) -> None:
     session, draft = context.session, context.session.drafts[context.step.subject[0]]
     trace = last_trace(session, draft)
     written = {each.id: each.text for each in draft.lineage[-1].sentences()}
-    quotes = [context.quote(session.evidence[key]) for key in draft.cited()]
     # Code is a text's own work, and no statement about its sources.
     due = {each.id for each in draft.sentences() if each.id in draft.unchecked and each.kind != "code"}
 
@@ -33,10 +32,5 @@ async def weigh(context: Context) -> None:
         found_at = {session.source_of(key).url for key in sentence.evidence_ids}
         return settled(sentence, trail, found_at)
 
-    def show(sentences: list[Sentence]) -> None:
-        context.emit(Judged(draft_id=draft.id, sentences=list(map(settle, sentences))))
-
-    passed = [each for each in draft.sentences() if each.id not in draft.unchecked]
-    sections = await check_sections(context, draft.sections, quotes, due, show, passed)
-    sections = [section.map_sentences(settle) for section in sections]
+    sections = await check_draft(context, draft, due, settle)
     context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))

@@ -26,17 +26,25 @@ def check_steps(session: Session, draft: Draft) -> list[Step]:
 
 @step_type(on_failure="caveat", budget_share=1)
 async def check(context: Context) -> None:
-    session, draft = context.session, context.session.drafts[context.step.subject[0]]
-    quotes = [context.quote(session.evidence[key]) for key in draft.cited()]
-
-    def show(sentences: list[Sentence]) -> None:
-        context.emit(Judged(draft_id=draft.id, sentences=sentences))
-
-    settled = [each for each in draft.sentences() if each.id not in draft.unchecked]
-    sections = await check_sections(context, draft.sections, quotes, draft.unchecked, show, settled)
+    draft = context.session.drafts[context.step.subject[0]]
+    sections = await check_draft(context, draft, draft.unchecked)
     if context.method.mends_its_drafts:
         sections = await held_up(context, draft, sections)
     context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))
+
+
+async def check_draft(
+    context: Context, draft: Draft, due: Collection[str], settle: Callable[[Sentence], Sentence] = lambda each: each
+) -> list[Section]:
+    """Verdicts on the `due` sentences are shown as they come. `settle` has the last word on each."""
+    quotes = [context.quote(context.session.evidence[key]) for key in draft.cited()]
+
+    def show(sentences: list[Sentence]) -> None:
+        context.emit(Judged(draft_id=draft.id, sentences=list(map(settle, sentences))))
+
+    settled = [each for each in draft.sentences() if each.id not in draft.unchecked]
+    sections = await check_sections(context, draft.sections, quotes, due, show, settled)
+    return [section.map_sentences(settle) for section in sections]
 
 
 def _assignment(context: Context) -> Assignment:
