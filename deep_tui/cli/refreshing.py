@@ -53,10 +53,10 @@ async def _check(session_id: str, invocation: Invocation) -> int:
 async def _refresh(session_id: str, invocation: Invocation) -> int:
     from deep_tui.cli.headless import open_run, see_through
     from deep_tui.export.plain import answer_text
-    from deep_tui.research.gather.refresh.telling import asking, reached_nothing
+    from deep_tui.research.gather.refresh.telling import asking, outcome_of
 
     run = await open_run(session_id, invocation)
-    session, since, versions = run.session, len(run.session.events), len(run.session.reports)
+    session, since = run.session, len(run.session.events)
     try:
         if run.is_live or session.direction.paused:
             raise UsageError(f"Session {session.id} has not finished. Let it end first, or look with --check.")
@@ -68,12 +68,12 @@ async def _refresh(session_id: str, invocation: Invocation) -> int:
     done = session.gathering.refreshes.get(refresh_id)
     if status or not (done and done.ended):
         return status
-    if reached_nothing(list(done.pages.values())):
-        complain(f"{done.ended.summary} To see why: deep-tui refresh {session.id} --check")
+    changes, problem = outcome_of(session, refresh_id)
+    if problem:
+        complain(f"{problem} To see why: deep-tui refresh {session.id} --check")
         return 1
-    opening = session.reports[-1].sections[0] if len(session.reports) > versions else None
-    if invocation.prints_answer and opening and opening.kind == "changes":
-        click.echo(answer_text(session, opening))
+    if invocation.prints_answer and changes:
+        click.echo(answer_text(session, changes))
     elif invocation.prints_answer and invocation.verbosity and not is_terminal(sys.stdout):
         click.echo(done.ended.summary)  # a terminal has shown it among the progress
     return 0

@@ -9,7 +9,7 @@ from deep_tui.export.plain import answer_text, response_to
 from deep_tui.research.engine.run import Run
 from deep_tui.research.engine.watching import is_over, until
 from deep_tui.research.gather.refresh.check import check_sources
-from deep_tui.research.gather.refresh.telling import asking, reached_nothing
+from deep_tui.research.gather.refresh.telling import asking, outcome_of
 from deep_tui.research.steering import commands
 from deep_tui.serve.limits import WHOLE_RUN
 from deep_tui.session import events as ev
@@ -101,12 +101,11 @@ async def result_of(run: Run, command_id: str, seconds: float) -> CommandResult:
         (f"{each.label} failed: {each.message}" for each in failures if text is None or each.message in text), None
     )
     problem = problem or session.dialogue.unmet.get(command_id)
-    refreshed = session.gathering.refreshes.get(command_id)
-    versions = (each.report for each in since_sent() if isinstance(each, ev.ReportPublished))
-    if refreshed and refreshed.ended and refreshed.ended.matters and (version := next(versions, None)):
-        text = next((answer_text(session, each) for each in version.sections if each.kind == "changes"), text)
-    if refreshed and refreshed.ended and reached_nothing(list(refreshed.pages.values())):
-        problem = refreshed.ended.summary
+    changes, unreached = outcome_of(session, command_id)
+    if changes:
+        text = answer_text(session, changes)
+    if unreached:
+        problem = unreached
     elif not is_answered() and not problem:
         if over and session.status not in ("completed", "stopped"):
             problem = session.ending.message if session.ending else "The run was interrupted. Resume it."

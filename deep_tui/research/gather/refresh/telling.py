@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import dropwhile
 
 from deep_tui.errors import UsageError
+from deep_tui.session.events import ReportPublished
 from deep_tui.session.events.gathering import PageReread, PassageChange, RefreshAsked
-from deep_tui.session.report import Emphasis, cited_in
+from deep_tui.session.report import Emphasis, Section, cited_in
 from deep_tui.session.state import Session
 from deep_tui.strings import CJK, counted, one_line
 
@@ -28,6 +30,18 @@ def asking(session: Session) -> RefreshAsked:
 
 def reached_nothing(pages: Sequence[PageReread]) -> bool:
     return bool(pages) and all(page.outcome == "unreachable" for page in pages)
+
+
+def outcome_of(session: Session, refresh_id: str) -> tuple[Section | None, str]:
+    """The section that says what changed, once its version is out, and the problem if no source was reached."""
+    refresh = session.gathering.refreshes.get(refresh_id)
+    if not (refresh and refresh.ended):
+        return None, ""
+    since = dropwhile(lambda each: not (isinstance(each, RefreshAsked) and each.id == refresh_id), session.events)
+    version = next((each.report for each in since if isinstance(each, ReportPublished)), None)
+    sections = version.sections if version and refresh.ended.matters else []
+    changes = next((each for each in sections if each.kind == "changes"), None)
+    return changes, refresh.ended.summary if reached_nothing(list(refresh.pages.values())) else ""
 
 
 def cited_evidence(session: Session) -> set[str]:
