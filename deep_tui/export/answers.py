@@ -1,13 +1,11 @@
 """The answers that the user kept, such as a memo, each written as a file beside the report."""
 
 import asyncio
-from contextlib import suppress
 from pathlib import Path
 
 from deep_tui import paths
-from deep_tui.errors import SessionError
 from deep_tui.export.catalogue import FORMATS
-from deep_tui.export.edition import Edition, Marks
+from deep_tui.export.edition import Edition, Marks, cited_pages
 from deep_tui.export.files import safe_path, slug, write_file
 from deep_tui.own_exports import is_own_export
 from deep_tui.session.report import Report, Sentence, Verdict
@@ -77,10 +75,6 @@ async def export_kept(
         written.append(path)
 
     for answer in kept_answers(session).values():
-        pages = {}
-        for key in answer.citation_numbers() if FORMATS[format].shows_pages else ():
-            source = session.source_of(key)
-            with suppress(SessionError):  # the report's export has warned of it
-                pages[source.id] = await store.text(source.text_hash)
+        pages = await cited_pages(session, store, answer) if FORMATS[format].shows_pages else {}
         await asyncio.to_thread(write, answer, pages)
     return written

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Literal
 
-from deep_tui.errors import DeepTuiError, UsageError
+from deep_tui.errors import DeepTuiError, SessionError, UsageError
 from deep_tui.export.citations import Citations, is_read_by_ocr, link_to, moment, title_of
 from deep_tui.export.labels import label, language_code
 from deep_tui.export.quotations import QuotePart, excerpt, pieces, shortened
@@ -15,6 +16,7 @@ from deep_tui.session.layout import inlines
 from deep_tui.session.records import Evidence
 from deep_tui.session.report import BACKGROUND_SYMBOL, Block, Report, Section, Sentence, StopReason, Verdict
 from deep_tui.session.state import Session
+from deep_tui.session.store import Store
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.settings.research import CitationStyle
 from deep_tui.strings import one_line
@@ -278,6 +280,15 @@ def _quoted(evidence: Evidence, words: str) -> str:
     """A table's row means little without its header."""
     parts = (evidence.table_header, words) if evidence.table_header not in evidence.quote else (words,)
     return f"“{' … '.join(map(one_line, parts))}”"
+
+
+async def cited_pages(session: Session, store: Store, report: Report) -> dict[str, str]:
+    """By their sources' ids."""
+    pages = {}
+    for source in map(session.source_of, report.citation_numbers()):
+        with suppress(SessionError):  # `verify` warns of it, and its quotes are shown without their context
+            pages[source.id] = await store.text(source.text_hash)
+    return pages
 
 
 def choose_report(session: Session, version: int | None = None) -> Report:

@@ -2,13 +2,12 @@
 
 import asyncio
 import json
-from contextlib import suppress
 from pathlib import Path
 
-from deep_tui.errors import SessionError, UsageError, require_extra
+from deep_tui.errors import UsageError, require_extra
 from deep_tui.export.catalogue import FORMATS
 from deep_tui.export.data import to_json
-from deep_tui.export.edition import Edition, Marks, Rendered, choose_report
+from deep_tui.export.edition import Edition, Marks, Rendered, choose_report, cited_pages
 from deep_tui.export.files import write_file
 from deep_tui.export.tables.names import with_corrected_names
 from deep_tui.export.tables.sheet import sheets_of
@@ -65,15 +64,11 @@ async def render(
         text = await asyncio.to_thread(json.dumps, data, ensure_ascii=False, indent=2)
         return Rendered(f"{text}\n".encode(), data["warnings"])
     report = with_corrected_names(session, choose_report(session, version))
-    texts: dict[str, str] = {}
     warnings = (await verify(session, store))[:_MOST_WARNINGS]
     if version is None and not all(map(session.is_usable, report.citation_numbers())):
         warnings.append(
             f"The report cites evidence that was removed since. To write it again: deep-tui resume {store.id}"
         )
-    if FORMATS[format].shows_pages:
-        for source_id in dict.fromkeys(session.evidence[key].source_id for key in report.citation_numbers()):
-            with suppress(SessionError):  # it is among the warnings, and its quotes are shown without their context
-                texts[source_id] = await store.text(session.sources[source_id].text_hash)
-    rendered = await asyncio.to_thread(lambda: load()(Edition(session, report, marks, citation_style, texts)))
+    pages = await cited_pages(session, store, report) if FORMATS[format].shows_pages else {}
+    rendered = await asyncio.to_thread(lambda: load()(Edition(session, report, marks, citation_style, pages)))
     return Rendered(rendered.content, warnings + rendered.warnings)
