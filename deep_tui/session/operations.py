@@ -1,5 +1,6 @@
 """Typed changes to a run's direction. Commands, keys, free text and the planner all come down to these."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -78,6 +79,10 @@ class Constrain(Record):
     scope: str | None = None
     replaces: list[str] = Field(default_factory=list)
     """Earlier constraints that it contradicts, by their text."""
+
+    def worded(self, titles: Mapping[str, str]) -> str:
+        """For a model that sees the whole report. `titles` are those of the plan, by id."""
+        return f"For “{titles[self.scope]}” only: {self.text}" if self.scope in titles else self.text
 
 
 class Adjust(Record):

@@ -135,10 +135,9 @@ class Context:
     def whole_assignment(self) -> Assignment:
         """For a step that works on every chapter. An instruction for one part of the plan says which."""
         direction = self.session.direction
+        titles = {key: node.title for key, node in direction.nodes.items()}
         return self.assignment(
-            f"For “{direction.nodes[each.scope].title}” only: {each.text}" if each.scope else each.text
-            for each in direction.constraints
-            if each.scope is None or direction.is_live(each.scope)
+            each.worded(titles) for each in direction.constraints if each.scope is None or direction.is_live(each.scope)
         )
 
     async def finish(self, save: Callable[[], T]) -> T:

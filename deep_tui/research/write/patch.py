@@ -18,7 +18,6 @@ from deep_tui.research.write.quoting import quote_block, quoted_chapter
 from deep_tui.research.write.reach import within_scope
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Patched
-from deep_tui.session.operations import Constrain
 from deep_tui.session.patches import Patch, apply_patches
 from deep_tui.session.records import Evidence
 from deep_tui.session.report import Section, Sentence, cited_in, sentences_in
@@ -102,14 +101,6 @@ def _revision(
     context: Context, draft: Draft, changes: Changes, sections: list[Section], lost: list[Sentence]
 ) -> Revision:
     session, titles = context.session, {**(draft.basis.titles if draft.basis else {}), **context.session.basis.titles}
-
-    def worded(constraint: Constrain) -> str:
-        return (
-            f"For “{titles[constraint.scope]}” only: {constraint.text}"
-            if constraint.scope in titles
-            else constraint.text
-        )
-
     nodes = session.direction.nodes
     dropped = [key for key in changes.dropped if key not in nodes or nodes[key].parent not in changes.dropped]
     has_new_evidence = not set(evidence_under(session, changes.added)).issuperset([*changes.found, *changes.pinned])
@@ -119,8 +110,8 @@ def _revision(
         lost=lost,
         added=[context.topic(nodes[key]) for key in changes.added],
         dropped=[titles[key] for key in dropped],
-        instructions=list(map(worded, changes.instructions)),
-        withdrawn=list(map(worded, changes.withdrawn)),
+        instructions=[each.worded(titles) for each in changes.instructions],
+        withdrawn=[each.worded(titles) for each in changes.withdrawn],
         has_new_evidence=has_new_evidence,
     )
 
