@@ -2,15 +2,14 @@
 
 import asyncio
 from collections.abc import Iterable
-from itertools import zip_longest
 
-from deep_tui.errors import SourceError
 from deep_tui.ranking.hits import by_promise, is_needless_edition
+from deep_tui.ranking.sections import in_turns
 from deep_tui.ranking.standing import predates
 from deep_tui.research.gather.allowance import chosen_urls, pages_left, round_allowance
 from deep_tui.research.gather.read import read
 from deep_tui.research.gather.rounds import searches_of, topic_of
-from deep_tui.research.gather.search import search
+from deep_tui.research.gather.search import results_of
 from deep_tui.research.gather.snippets import keep_snippets
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
@@ -44,10 +43,7 @@ def replacing_steps(session: Session, topic: Node, current: Round) -> list[Step]
 async def choose(context: Context) -> None:
     session = context.session
     current = session.gathering.rounds[context.step.subject[0]]
-    searches = searches_of(session, current)
-    results = [(each[1], found) for each in searches if (found := session.gathering.results(*each)) is not None]
-    if not results and not current.opened.links and searches and (failure := search.failure(session, *searches[0])):
-        raise SourceError(failure.message, temporary=failure.temporary)
+    results = results_of(session, searches_of(session, current), required=not current.opened.links)
     language = await asyncio.to_thread(language_of, session.goal)
     ranked = await asyncio.to_thread(by_promise, results, session.goal, session.trusted_domains)
     for hit in ranked:  # each query shows another part of a closed page
@@ -57,8 +53,7 @@ async def choose(context: Context) -> None:
 
 
 def _choice(session: Session, current: Round, hits: dict[str, Hit], language: str) -> PagesChosen:
-    # Links and hits take turns.
-    candidates = list(dict.fromkeys(url for pair in zip_longest(current.opened.links, hits) for url in pair if url))
+    candidates = list(dict.fromkeys(in_turns([current.opened.links, hits])))
     unreadable, known = _unreadable(session, candidates), chosen_urls(session)
     if earlier := current.chosen:
         urls, unreadable = list(earlier.urls), unreadable | set(earlier.replaced) | _unreadable(session, earlier.urls)

@@ -1,6 +1,7 @@
 """One query to one provider."""
 
 import asyncio
+from collections import Counter
 from contextlib import AbstractAsyncContextManager
 
 from deep_tui.errors import BudgetError, SourceError
@@ -17,7 +18,7 @@ from deep_tui.settings import redact
 from deep_tui.sources.catalogue import SEARCH_SERVICES, offer_other_searches
 from deep_tui.sources.documents import Found
 from deep_tui.sources.search.errors import SearchGoneError
-from deep_tui.strings import one_line
+from deep_tui.strings import counted, one_line
 from deep_tui.text.references import without_references
 from deep_tui.text.words import language_of
 
@@ -42,6 +43,21 @@ def most_important_first(session: Session, steps: list[Step]) -> list[Step]:
         return len(rounds) - 1, rounds[-1].opened.queries.index(step.subject[1])
 
     return sorted(steps, key=rank)
+
+
+def results_of(
+    session: Session, searches: list[tuple[str, str]], *, required: bool = True
+) -> list[tuple[str, list[Hit]]]:
+    """Each answered query with its hits. If some are `required` and none was answered, it raises the first failure."""
+    results = [(each[1], found) for each in searches if (found := session.gathering.results(*each)) is not None]
+    if required and not results and searches and (failure := search.failure(session, *searches[0])):
+        raise SourceError(failure.message, temporary=failure.temporary)
+    return results
+
+
+def failed_search_notes(session: Session) -> list[str]:
+    causes = Counter(failure.message for failure in search.failures(session))
+    return [f"{counted(count, 'search', 'searches')} failed: {cause}" for cause, count in causes.items()]
 
 
 def lost_searches(session: Session) -> list[Remarked]:

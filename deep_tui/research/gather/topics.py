@@ -11,7 +11,7 @@ from deep_tui.research.gather.search import search, search_steps
 from deep_tui.research.gather.tools.call import call
 from deep_tui.research.gather.tools.think import calculation_steps, tool_steps
 from deep_tui.research.work.method import TopicState
-from deep_tui.research.work.step import Step, unless_failed
+from deep_tui.research.work.step import Step, first_failure, unless_failed
 from deep_tui.session.direction import Node
 from deep_tui.session.gathering import Round
 from deep_tui.session.state import Session
@@ -69,8 +69,7 @@ def _needs_ideas(session: Session, topic: Node) -> bool:
 
 def failure_of(session: Session, topic: Node) -> str:
     """Why the topic can't go on, if a failure is the cause."""
-    failures = (session.outcomes.failure(step.key) for step in needed_steps(session, topic))
-    return next((failure.message for failure in failures if failure), "")
+    return first_failure(session, needed_steps(session, topic))
 
 
 def topic_state(session: Session, topic: Node) -> TopicState:

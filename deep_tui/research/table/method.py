@@ -5,7 +5,7 @@ from deep_tui.research.table.layout import layout_steps
 from deep_tui.research.table.rows import needed_steps, row_steps
 from deep_tui.research.table.summary import current_summary, summary_step
 from deep_tui.research.work.method import TopicState
-from deep_tui.research.work.step import Step
+from deep_tui.research.work.step import Step, first_failure
 from deep_tui.research.write.check import check_steps
 from deep_tui.research.write.publish import publish_steps
 from deep_tui.session.cells import cells_of, row_name, shown_rows, standing_passes, table_evidence
@@ -98,8 +98,7 @@ def _unfinished(session: Session) -> list[Row]:
 
 
 def _failure_of(session: Session, row: Row) -> str:
-    failures = (session.outcomes.failure(step.key) for step in needed_steps(session, row))
-    return next((failure.message for failure in failures if failure), "")
+    return first_failure(session, needed_steps(session, row))
 
 
 def _listed(names: list[str]) -> str:

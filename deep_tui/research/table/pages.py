@@ -10,7 +10,7 @@ from deep_tui.ranking.sections import in_turns
 from deep_tui.ranking.standing import predates
 from deep_tui.research.gather.read import read, read_steps
 from deep_tui.research.gather.rounds import general_providers
-from deep_tui.research.gather.search import search, search_step
+from deep_tui.research.gather.search import results_of, search_step
 from deep_tui.research.table.row_pages import pages_of
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, unless_failed
@@ -62,10 +62,8 @@ def _choosing(current: RowPass, name: str, lost: int) -> Step:
 @step_type(on_failure="go_on")
 async def choose_row_pages(context: Context) -> None:
     session, current = context.session, context.session.table.row_pass(context.step.subject[0])
-    row, searches = session.table.layout.rows.get(current.opened.row_id), _searches(session, current)
-    results = [(each[1], found) for each in searches if (found := session.gathering.results(*each)) is not None]
-    if not results and searches and (failure := search.failure(session, *searches[0])):
-        raise SourceError(failure.message, temporary=failure.temporary)
+    row = session.table.layout.rows.get(current.opened.row_id)
+    results = results_of(session, _searches(session, current))
     language = await asyncio.to_thread(language_of, session.goal)
     hits = await asyncio.to_thread(by_promise, results, row.name if row else session.goal, session.trusted_domains)
     if row:

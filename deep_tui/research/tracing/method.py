@@ -1,9 +1,7 @@
 """The order of a check's steps: the cited pages, their passages, the verdicts, and one search for what is missing."""
 
-from collections import Counter
-
 from deep_tui.research.gather.read import read_steps
-from deep_tui.research.gather.search import search
+from deep_tui.research.gather.search import failed_search_notes
 from deep_tui.research.tracing.seek import lacking_a_source, most_searches, opening_steps, search_round, seeking_steps
 from deep_tui.research.tracing.trace import cited_urls, given_text, traced_draft, tracing_steps
 from deep_tui.research.tracing.weigh import weighing_steps
@@ -68,8 +66,7 @@ class TextCheck:
             notes.append(f"No search was made for the {counted(lacking, 'sentence')} without a source.")
         elif current and len(current.opened.queries) >= most_searches(session):
             notes.append(f"Only {most_searches(session)} sentences were searched for. --depth deep allows more.")
-        causes = Counter(failure.message for failure in search.failures(session))
-        return [*notes, *(f"{counted(n, 'search', 'searches')} failed: {cause}" for cause, n in causes.items())]
+        return [*notes, *failed_search_notes(session)]
 
     def failure_to_gather(self, session: Session) -> str:
         return ""

@@ -53,6 +53,12 @@ def unless_failed(session: Session, steps: Iterable[Step]) -> list[Step]:
     return [step for step in steps if not session.outcomes.failure(step.key)]
 
 
+def first_failure(session: Session, steps: Iterable[Step]) -> str:
+    """The message of the first of them that failed, if any did."""
+    failures = (session.outcomes.failure(step.key) for step in steps)
+    return next((failure.message for failure in failures if failure), "")
+
+
 def may_start(session: Session, step: Step) -> bool:
     """A due step still waits during a pause, for the user's consent, and while a steer that may bear on it is read."""
     if step.lane == "user":

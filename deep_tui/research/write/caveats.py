@@ -1,11 +1,10 @@
 """What a report must admit, because it changes how far a reader can trust it. The rest is in Activity."""
 
-from collections import Counter
 from collections.abc import Container
 
 from deep_tui.research.gather.coverage import coverage_of
 from deep_tui.research.gather.read import unread
-from deep_tui.research.gather.search import lost_searches, search
+from deep_tui.research.gather.search import failed_search_notes, lost_searches, search
 from deep_tui.research.gather.tools.think import CONNECT, think
 from deep_tui.research.gather.topics import failure_of, needed_steps
 from deep_tui.research.work.step_type import failures_that
@@ -40,8 +39,7 @@ def gathering_caveats(session: Session, draft: Draft | None) -> list[str]:
         notes.insert(0, f"The search covered {counted(documents.count, 'document')} of yours, and not the web.")
     failed = search.failures(session)
     if lost_searches(session) or len(failed) > _TELLING_SHARE * (len(failed) + len(session.gathering.searches)):
-        causes = Counter(failure.message for failure in failed)
-        notes += [f"{counted(count, 'search', 'searches')} failed: {cause}" for cause, count in causes.items()]
+        notes += failed_search_notes(session)
     return [*notes, *_tool_mishaps(session)]
 
 
