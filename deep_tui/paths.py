@@ -32,6 +32,10 @@ def remedy(error: OSError) -> str:
     return "Check the path and its permissions."
 
 
+def explain(verb: str, path: str | os.PathLike[str], error: OSError) -> str:
+    return f"Can't {verb} {path}: {error.strerror}. {remedy(error)}"
+
+
 def _home() -> Path | None:
     home = os.environ.get("DEEP_TUI_HOME")
     return expand(home).absolute() if home else None

@@ -92,7 +92,7 @@ class _Commands(click.Group):
 
 def _explain(error: DeepTuiError | OSError) -> str:
     if isinstance(error, OSError) and error.filename:
-        return f"Can't use {error.filename}: {error.strerror}. {paths.remedy(error)}"
+        return paths.explain("use", error.filename, error)
     return str(error)
 
 

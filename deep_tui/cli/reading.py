@@ -61,7 +61,7 @@ def _read_file(name: str, settings: "Settings", notify: Notify) -> "Document":
                 f"There is no file {path}. Give a file, or an address that begins with https://."
             ) from None
         except OSError as error:
-            raise UsageError(f"Can't read {path}: {error.strerror}. {paths.remedy(error)}") from error
+            raise UsageError(paths.explain("read", path, error)) from error
     return asyncio.run(read_bytes(content, url="file:///standard%20input", settings=settings.reading, notify=notify))
 
 

@@ -86,4 +86,4 @@ async def with_the_terminal(app: App[Any], work: Callable[[], T]) -> T:
     try:
         return working.result()
     except OSError as error:
-        raise UsageError(f"Can't use {error.filename}: {error.strerror}. {paths.remedy(error)}") from error
+        raise UsageError(paths.explain("use", error.filename, error)) from error

@@ -22,7 +22,7 @@ from deep_tui.session.table_records import (
     SetCell,
     parted_names,
 )
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, listed, one_line
 
 HAS_NO_PLAN = "A table has rows and columns, and no chapters. Use /row, /column, /drop or /deeper."
 _MOST_NAMED = 4
@@ -143,5 +143,4 @@ def _kind(name: str, added: list[Row] | list[Column]) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(f"“{one_line(name, 60)}”" for name in names[:_MOST_NAMED]) + more
+    return listed([f"“{one_line(name, 60)}”" for name in names], _MOST_NAMED)

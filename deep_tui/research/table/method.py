@@ -15,7 +15,7 @@ from deep_tui.session.events.table import TableLaidOut
 from deep_tui.session.report import StopReason
 from deep_tui.session.state import Session
 from deep_tui.session.table_records import Row
-from deep_tui.strings import counted
+from deep_tui.strings import counted, listed
 
 _MOST_NAMED = 8
 _MAY_BE_MORE = "The rows are those that a few pages on the subject name, so there may be more."
@@ -58,7 +58,9 @@ class TableResearch:
         for row in _unfinished(session):
             causes.setdefault(_failure_of(session, row), []).append(row_name(session, row))
         notes = [
-            f"The research failed for {_listed(names)}: {cause}" if cause else f"Did not finish {_listed(names)}."
+            f"The research failed for {listed(names, _MOST_NAMED)}: {cause}"
+            if cause
+            else f"Did not finish {listed(names, _MOST_NAMED)}."
             for cause, names in causes.items()
         ]
         stand_ins: dict[str, list[str]] = {}
@@ -66,7 +68,7 @@ class TableResearch:
             if (passes := standing_passes(session, row)) and passes[-1].filled and passes[-1].filled.stand_in:
                 stand_ins.setdefault(passes[-1].filled.stand_in, []).append(row_name(session, row))
         notes += [
-            f"For {_listed(names)} the built-in analyst stood in for the model, with quotes for values. {reason}"
+            f"For {listed(names, _MOST_NAMED)} the built-in analyst stood in for the model, with quotes for values. {reason}"
             for reason, names in stand_ins.items()
         ]
         if any(each.rows for each in session.events_of(TableLaidOut)):
@@ -99,8 +101,3 @@ def _unfinished(session: Session) -> list[Row]:
 
 def _failure_of(session: Session, row: Row) -> str:
     return first_failure(session, needed_steps(session, row))
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more

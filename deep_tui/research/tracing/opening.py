@@ -26,7 +26,7 @@ def content_of(path: Path, settings: Settings) -> bytes:
     except FileNotFoundError:
         raise UsageError(f"There is no file {path}. Give the path of the text to check.") from None
     except OSError as error:
-        raise UsageError(f"Can't read {path}: {error.strerror}. {paths.remedy(error)}") from error
+        raise UsageError(paths.explain("read", path, error)) from error
 
 
 async def text_to_check(
