@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from deep_tui.doctor import diagnosis
 from deep_tui.doctor.subject import Caution
 from deep_tui.errors import UnusableReplyError
 from deep_tui.llm.client import ModelClient
@@ -18,7 +19,6 @@ from deep_tui.llm.search import litellm_adapter
 from deep_tui.settings import Settings, override
 from deep_tui.settings.model import Role
 from deep_tui.settings.web import SEARCH_SERVICES
-from deep_tui.sources import diagnosis
 
 _WINDOW_FROM = {
     "settings": "as you set it",

@@ -8,6 +8,8 @@ from importlib.util import find_spec
 
 from deep_tui import paths
 from deep_tui.checking.entailment import load_entailment
+from deep_tui.doctor import diagnosis
+from deep_tui.doctor.diagnosis import PAGE, QUERY
 from deep_tui.doctor.subject import Caution
 from deep_tui.errors import SourceError, UsageError
 from deep_tui.library.sessions import list_sessions
@@ -21,8 +23,6 @@ from deep_tui.ranking.quotes import Quote
 from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.settings import Settings
-from deep_tui.sources import diagnosis
-from deep_tui.sources.diagnosis import PAGE, QUERY
 from deep_tui.sources.local.folders import LocalDocuments
 from deep_tui.sources.readers import read_bytes
 from deep_tui.strings import counted, text_hash

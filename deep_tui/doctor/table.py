@@ -3,7 +3,7 @@
 import os
 from functools import partial
 
-from deep_tui.doctor import connections, models, probes
+from deep_tui.doctor import connections, diagnosis, models, probes
 from deep_tui.doctor.subject import Subject
 from deep_tui.llm.gateway.network import loopback_host
 from deep_tui.llm.routes import model_names
@@ -11,7 +11,6 @@ from deep_tui.settings import Settings
 from deep_tui.settings.model import NO_MODEL, Role
 from deep_tui.settings.web import READER_SERVICES, SEARCH_SERVICES
 from deep_tui.settings.web_service import Service
-from deep_tui.sources import diagnosis
 
 
 def subjects(settings: Settings) -> list[Subject]:

@@ -4,10 +4,9 @@ import pytest
 from click.testing import CliRunner
 
 from deep_tui.cli import commands
-from deep_tui.doctor import checks, discovery, run_checks, table
+from deep_tui.doctor import checks, diagnosis, discovery, run_checks, table
 from deep_tui.llm.ollama import ollama_url
 from deep_tui.settings import load_settings, override
-from deep_tui.sources import diagnosis
 from tests.support import providers
 from tests.support.model import Fault, ScriptedModel
 from tests.support.web import Answer, FakeWeb, article

@@ -11,11 +11,11 @@ import pytest
 from ddgs.engines.duckduckgo import Duckduckgo
 from ddgs.exceptions import DDGSException, TimeoutException
 
+from deep_tui.doctor import diagnosis
 from deep_tui.errors import SourceError
 from deep_tui.settings import Settings
 from deep_tui.settings.web import SEARCH_SERVICES
 from deep_tui.settings.web_service import Rate
-from deep_tui.sources import diagnosis
 from deep_tui.sources.search import duckduckgo
 from deep_tui.sources.search.errors import SearchGoneError
 from tests.support.visitor import Visitor

@@ -2,9 +2,9 @@
 
 import pytest
 
+from deep_tui.doctor import diagnosis
 from deep_tui.errors import SourceError
 from deep_tui.settings import Settings, override
-from deep_tui.sources import diagnosis
 from deep_tui.sources.fetching import guard
 from tests.support.visitor import Visitor
 from tests.support.web import Answer, FakeWeb, article

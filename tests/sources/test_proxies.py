@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 import pytest
 import trustme
 
+from deep_tui.doctor import diagnosis
 from deep_tui.errors import SourceError
 from deep_tui.settings import Settings
-from deep_tui.sources import diagnosis
 from deep_tui.sources.fetching import guard, transport
 from tests.support.visitor import Visitor
 from tests.support.web import Answer, FakeWeb, article
