@@ -5,7 +5,7 @@ import socket
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from string import ascii_letters, digits
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from deep_tui.errors import UsageError
 from deep_tui.strings import one_line
@@ -101,3 +101,8 @@ def _without_dot_segments(path: str) -> str:
         elif segment != ".":
             kept.append(segment)
     return "/" + "/".join([*kept, ""] if path.endswith(("/.", "/..")) else kept)
+
+
+def place(url: str) -> str:
+    """A URL as people would write it: a local file by its path."""
+    return one_line(unquote(url.removeprefix("file://"))) if url.startswith("file:") else url

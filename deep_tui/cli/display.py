@@ -11,8 +11,8 @@ from deep_tui.notices import Progress
 from deep_tui.research.engine.run import Run
 from deep_tui.research.progress import progress
 from deep_tui.session import events as ev
-from deep_tui.session.narration import VERBOSITY, money, narrate
-from deep_tui.strings import counted
+from deep_tui.session.narration import VERBOSITY, narrate
+from deep_tui.strings import counted, money
 
 _STYLES = {"failure": "red", "wait": "yellow", "steer": "cyan", "phase": ""}
 _REFRESH_SECONDS = 0.1

@@ -89,8 +89,8 @@ async def _correct(session_id: str, source: "Source", typed: dict[str, str], set
 
 
 def _described(number: int, source: "Source") -> str:
-    from deep_tui.session.narration import place
     from deep_tui.sources.details import details_of
+    from deep_tui.urls import place
 
     details = details_of(source) | {"address": place(source.url)}
     title = one_line(details.pop("title"))

@@ -20,13 +20,13 @@ from deep_tui.notices import Notify, ignore
 from deep_tui.ranking.cross_encoder import load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
 from deep_tui.ranking.quotes import Quote
-from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.settings import Settings
 from deep_tui.sources.local.folders import LocalDocuments
 from deep_tui.sources.readers import read_bytes
 from deep_tui.strings import counted, text_hash
 from deep_tui.text.passages import Passage
+from deep_tui.urls import place
 
 _SAMPLE = b"<title>Test</title><p>This page is read on this machine, to see that the parser starts and finds its text."
 

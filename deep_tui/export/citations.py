@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 from urllib.parse import quote
 
 from deep_tui.export.labels import label
-from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Report
 from deep_tui.session.state import Session
 from deep_tui.settings.research import CitationStyle
 from deep_tui.strings import one_line
+from deep_tui.urls import place
 
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_AUTHORS = 6

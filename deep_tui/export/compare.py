@@ -7,12 +7,11 @@ from typing import Literal
 from deep_tui.export.citations import address_of, title_of
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.fold import apply
-from deep_tui.session.narration import money
 from deep_tui.session.records import Source
 from deep_tui.session.report import Report, Sentence, Verdict
 from deep_tui.session.state import Session
 from deep_tui.session.usage import Tally
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, money, one_line
 
 ChangeKind = Literal["added", "removed", "kept", "reverdicted"]
 SIGNS: dict[ChangeKind, str] = {"added": "+", "removed": "-", "reverdicted": "~", "kept": " "}

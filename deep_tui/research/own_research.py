@@ -24,10 +24,10 @@ from deep_tui.research.write.publish import publish_steps
 from deep_tui.research.write.remnant import remnant, remnant_steps
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
-from deep_tui.session.narration import place
 from deep_tui.session.report import StopReason
 from deep_tui.session.state import Session
 from deep_tui.strings import counted
+from deep_tui.urls import place
 
 
 class OwnResearch:

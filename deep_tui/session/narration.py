@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from typing import Literal
-from urllib.parse import unquote
 
 from deep_tui.session import events as ev
 from deep_tui.session.operations import AddNode
 from deep_tui.session.records import Evidence
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, money, one_line
+from deep_tui.urls import place
 
 Kind = Literal["phase", "search", "empty", "page", "evidence", "decision", "model", "wait", "failure", "steer"]
 VERBOSITY: dict[Kind, int] = {
@@ -24,17 +24,6 @@ VERBOSITY: dict[Kind, int] = {
 class ActivityLine:
     kind: Kind
     text: str
-
-
-def place(url: str) -> str:
-    """A URL as people would write it: a local file by its path."""
-    return one_line(unquote(url.removeprefix("file://"))) if url.startswith("file:") else url
-
-
-def money(cost: float | None) -> str:
-    if cost is None:
-        return "cost unknown"
-    return f"${cost:.4f}" if 0 < cost < 0.01 else f"${cost:.2f}"
 
 
 def narrate(event: ev.Event | ev.Signal, session: Session) -> ActivityLine | None:

@@ -7,8 +7,6 @@ from deep_tui.settings.model import why_no_search
 from deep_tui.settings.web import READER_SERVICES, SEARCH_SERVICES
 from deep_tui.settings.web_service import Service
 
-__all__ = ["READER_SERVICES", "SEARCH_SERVICES", "SERVICES", "Service", "offer_other_searches", "services_in_use"]
-
 SERVICES = SEARCH_SERVICES | READER_SERVICES
 _WELL_KNOWN = ("tavily", "brave", "exa", "serper")
 

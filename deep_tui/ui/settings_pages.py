@@ -8,7 +8,8 @@ from deep_tui.doctor.discovery import HOSTED
 from deep_tui.settings import Settings
 from deep_tui.settings.model import Role
 from deep_tui.settings.research import PRESETS
-from deep_tui.sources.catalogue import SEARCH_SERVICES, SERVICES
+from deep_tui.settings.web import SEARCH_SERVICES
+from deep_tui.sources.catalogue import SERVICES
 
 PROVIDERS = "search.providers"
 """It is shown as one switch for each provider, named "search.providers.NAME"."""

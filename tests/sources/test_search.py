@@ -8,8 +8,9 @@ import pytest
 from deep_tui.errors import SourceError
 from deep_tui.session.records import Publication
 from deep_tui.settings import Settings
+from deep_tui.settings.web import SEARCH_SERVICES
 from deep_tui.settings.web_service import Rate
-from deep_tui.sources.catalogue import SEARCH_SERVICES, offer_other_searches, services_in_use
+from deep_tui.sources.catalogue import offer_other_searches, services_in_use
 from tests.support.visitor import Visitor, in_turn
 from tests.support.web import Answer, FakeWeb
 

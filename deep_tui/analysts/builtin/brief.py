@@ -11,10 +11,10 @@ from deep_tui.analysts.builtin.selection import Judge, select
 from deep_tui.analysts.builtin.wording import page_title
 from deep_tui.analysts.protocol import Assignment, Material, Topic
 from deep_tui.ranking.quotes import Quote
-from deep_tui.session.narration import place
 from deep_tui.session.report import Block, Section, Sentence, Verdict
 from deep_tui.strings import count_words, one_line
 from deep_tui.text.sentences import ends_sentence, sentence_spans
+from deep_tui.urls import place
 
 _LONGEST_TITLE = 90
 _LENGTH = re.compile(r"(?<![\d,])([1-9]\d+)[ -]words?\b")

@@ -17,7 +17,6 @@ from deep_tui.research.write.changes import edits_in_force
 from deep_tui.research.write.edits import edited_sections
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.merging import end_of_quotation
-from deep_tui.session.narration import place
 from deep_tui.session.patches import Patch, ReportPart, map_parts, path_to
 from deep_tui.session.records import Evidence, Record
 from deep_tui.session.report import Block, Cell, Section, Sentence, Verdict, cited_in
@@ -25,6 +24,7 @@ from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.session.word_changes import word_list
 from deep_tui.strings import clean, one_line
+from deep_tui.urls import place
 
 _GUIDE = """<!-- deep-tui: change the text above as you like, then save and close.
 A number in square brackets after a sentence cites the passage that is listed here;

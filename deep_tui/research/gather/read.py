@@ -14,13 +14,13 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.session.events import PageRead, RunStarted
 from deep_tui.session.events.gathering import PassageChange
 from deep_tui.session.gathering import Round
-from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Hit, Publication, Source
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.sources.documents import Document
 from deep_tui.sources.fetching.policy import ClosedPageError
 from deep_tui.text.words import language_of
+from deep_tui.urls import place
 
 NOT_GIVEN = "This file was not given on this machine. Name it with --docs or /read."
 

@@ -6,10 +6,10 @@ from deep_tui.analysts.protocol import TopicProgress
 from deep_tui.research.work.context import Context
 from deep_tui.session.direction import Node
 from deep_tui.session.gathering import Round
-from deep_tui.session.narration import place
 from deep_tui.session.state import Session
 from deep_tui.settings.web import SCHOLARLY
 from deep_tui.strings import one_line
+from deep_tui.urls import place
 
 _LONGEST_QUERY = 400
 _NEAREST = 3

@@ -15,7 +15,8 @@ from deep_tui.session.gathering import Round
 from deep_tui.session.records import Hit
 from deep_tui.session.state import Session
 from deep_tui.settings import redact
-from deep_tui.sources.catalogue import SEARCH_SERVICES, offer_other_searches
+from deep_tui.settings.web import SEARCH_SERVICES
+from deep_tui.sources.catalogue import offer_other_searches
 from deep_tui.sources.documents import Found
 from deep_tui.sources.search.errors import SearchGoneError
 from deep_tui.strings import counted, one_line

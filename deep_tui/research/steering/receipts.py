@@ -11,12 +11,12 @@ from deep_tui.research.write.changes import changes_since
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
 from deep_tui.session.events.gathering import RefreshAsked
-from deep_tui.session.narration import money, place
 from deep_tui.session.report import sentences_in
 from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.settings.research import Budget
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, money, one_line
+from deep_tui.urls import place
 
 _WORK = {"search": ("search", "searches"), "page": ("page", "pages"), "model": ("model call", "model calls")}
 _CONTROL = {

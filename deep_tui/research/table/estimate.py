@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from deep_tui.research.table.needs import next_needs
 from deep_tui.research.table.rows import planned_searches
 from deep_tui.research.table.shares import tokens_for
-from deep_tui.session.narration import money
 from deep_tui.session.state import Session
-from deep_tui.strings import counted
+from deep_tui.strings import counted, money
 
 _INSTRUCTIONS = 1000
 """Prompt tokens for a row, besides its material: those of the call that fills it and of the one that checks it."""

@@ -10,11 +10,11 @@ from deep_tui.ranking.cross_encoder import CrossEncoder
 from deep_tui.research.tracing.marks import is_address
 from deep_tui.research.tracing.passages import Match, PassageFinder
 from deep_tui.session.events.tracing import Manuscript, Trail
-from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Block, Sentence, Verdict, sentences_in
 from deep_tui.session.rules import SourceRules
 from deep_tui.text.words import language_of
+from deep_tui.urls import place
 
 _PASSAGES, _PASSAGES_FOR_A_JUDGE = 3, 5
 """A chat model reads more without being misled, and drops the passages that add nothing."""

@@ -10,10 +10,10 @@ from deep_tui.research.gather.topics import failure_of, needed_steps
 from deep_tui.research.work.step_type import failures_that
 from deep_tui.session.direction import Node
 from deep_tui.session.drafts import Draft
-from deep_tui.session.narration import place
 from deep_tui.session.report import StopReason
 from deep_tui.session.state import Session
 from deep_tui.strings import counted
+from deep_tui.urls import place
 
 _LISTED = 12
 _TELLING_SHARE = 0.25

@@ -10,13 +10,13 @@ from deep_tui.research.write.changes import edits_in_force
 from deep_tui.session.drafts import Draft
 from deep_tui.session.events import Judged, Patched
 from deep_tui.session.merging import merged
-from deep_tui.session.narration import place
 from deep_tui.session.patches import WHOLE_REPORT, Patch, apply_patches
 from deep_tui.session.records import Evidence
 from deep_tui.session.report import Section, Sentence, Verdict, cited_in, sentences_in
 from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.strings import digest, one_line
+from deep_tui.urls import place
 
 _CAUSE = "edit"
 _QUOTED = 200

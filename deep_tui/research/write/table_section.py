@@ -2,11 +2,11 @@
 
 from deep_tui.research.gather.read import unread
 from deep_tui.session.cells import CellContent, cells_of, left_out, row_name
-from deep_tui.session.narration import place
 from deep_tui.session.report import Block, Cell, Section, Sentence, TableRow
 from deep_tui.session.state import Session
 from deep_tui.session.table_records import CellValue, Row
 from deep_tui.strings import digest
+from deep_tui.urls import place
 
 _DISPUTED = "Sources disagree:"
 _UNFINISHED = "Not researched."

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from deep_tui.research.gather.refresh.telling import told
 from deep_tui.session.events import ReportPublished
 from deep_tui.session.events.gathering import PassageChange
-from deep_tui.session.narration import place
 from deep_tui.session.refresh import Refresh
 from deep_tui.session.report import Block, Emphasis, Section, Sentence, cited_in, sentences_in
 from deep_tui.session.state import Session
 from deep_tui.strings import counted, digest, one_line
+from deep_tui.urls import place
 
 _LONGEST = 200
 _MOST_NEW = 8

@@ -14,10 +14,9 @@ from textual.content import Content
 from deep_tui.errors import DeepTuiError
 from deep_tui.export.compare import Change, Comparison, Side, compare
 from deep_tui.library.sessions import find_session
-from deep_tui.session.narration import money, place
 from deep_tui.session.report import Report
 from deep_tui.session.state import Session
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, money, one_line
 from deep_tui.ui.base_screen import BaseScreen
 from deep_tui.ui.keys import Action, declare
 from deep_tui.ui.typeset import BLANK, MUTED, Paragraph, Piece, Span, heading, plain, with_code
@@ -25,6 +24,7 @@ from deep_tui.ui.widgets.form import FormRow, Selector
 from deep_tui.ui.widgets.key_bar import KeyBar
 from deep_tui.ui.widgets.prose import standing
 from deep_tui.ui.widgets.reader import Reader
+from deep_tui.urls import place
 
 if TYPE_CHECKING:
     from deep_tui.research.engine.run import Run

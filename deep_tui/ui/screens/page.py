@@ -11,7 +11,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from deep_tui.errors import SessionError
-from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.store import Store
 from deep_tui.strings import one_line
@@ -26,6 +25,7 @@ from deep_tui.ui.widgets.dialogs import Dialog
 from deep_tui.ui.widgets.evidence import describe
 from deep_tui.ui.widgets.finding import Findable
 from deep_tui.ui.widgets.key_bar import KeyBar
+from deep_tui.urls import place
 
 _QUOTE = "quote"
 _FRAME = 5

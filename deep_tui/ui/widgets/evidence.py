@@ -8,7 +8,6 @@ from textual import work
 
 from deep_tui.errors import SessionError
 from deep_tui.export.citations import short_author
-from deep_tui.session.narration import place
 from deep_tui.session.records import Evidence, Source
 from deep_tui.session.report import Report, Section, Sentence, Verdict
 from deep_tui.strings import counted, one_line
@@ -20,6 +19,7 @@ from deep_tui.ui.widgets.plan import STATES
 from deep_tui.ui.widgets.prose import standing
 from deep_tui.ui.widgets.sources import site_name
 from deep_tui.ui.widgets.table.marks import described
+from deep_tui.urls import place
 
 
 class CitingSentence(NamedTuple):

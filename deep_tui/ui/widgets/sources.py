@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from rich.cells import cell_len, set_cell_size
 
 from deep_tui.session.cells import left_out
-from deep_tui.session.narration import money, place
 from deep_tui.session.records import Source
 from deep_tui.session.state import Session
 from deep_tui.session.table import document_row
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, money, one_line
 from deep_tui.ui.typeset import BLANK, FAINT, MUTED, Paragraph, Piece, Span, heading, plain
 from deep_tui.ui.view import Subject
 from deep_tui.ui.widgets.finding import Findable
 from deep_tui.ui.widgets.pane import Pane
+from deep_tui.urls import place
 
 _MOST_BARS = 8
 

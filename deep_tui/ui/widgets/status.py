@@ -7,9 +7,9 @@ from textual.events import Click
 from textual.widget import Widget
 
 from deep_tui.research.progress import Progress, progress
-from deep_tui.session.narration import money, narrate
+from deep_tui.session.narration import narrate
 from deep_tui.session.state import Session
-from deep_tui.strings import counted, one_line
+from deep_tui.strings import counted, money, one_line
 from deep_tui.ui.typeset import FAINT, MUTED
 from deep_tui.ui.view import View
 

@@ -8,13 +8,13 @@ from deep_tui.research.gather.refresh.reread import can_be_reread, reread
 from deep_tui.research.gather.refresh.telling import cited_evidence, reached_nothing, require_a_report, standing, told
 from deep_tui.research.work.services import Services
 from deep_tui.session.events.gathering import PageReread
-from deep_tui.session.narration import place
 from deep_tui.session.records import Hit, Source
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.settings import Settings
 from deep_tui.sources.documents import Document
 from deep_tui.strings import counted, text_hash
+from deep_tui.urls import place
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,13 @@ from deep_tui.research.work.step import Step, unless_failed
 from deep_tui.research.work.step_type import step_type
 from deep_tui.session.events import Event, Receipt
 from deep_tui.session.events.gathering import NewPagesChosen, PageReread, Refreshed, SearchedAgain
-from deep_tui.session.narration import place
 from deep_tui.session.operations import Control, Operation, RuleOnQuote
 from deep_tui.session.records import Finding
 from deep_tui.session.refresh import Refresh
 from deep_tui.session.state import Session
 from deep_tui.settings import redact
 from deep_tui.strings import counted, one_line
+from deep_tui.urls import place
 
 _NEW_PAGES = 0.25
 """Of a run's pages."""

@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from deep_tui.settings import Overrides, Settings, override
 from deep_tui.settings.research import PRESETS
-from deep_tui.sources.catalogue import SEARCH_SERVICES
+from deep_tui.settings.web import SEARCH_SERVICES
 from deep_tui.strings import counted, one_line
 from deep_tui.ui.base_app import BaseApp
 from deep_tui.ui.keys import key_for

@@ -13,9 +13,9 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from deep_tui.session.narration import money
 from deep_tui.session.summary import Summary
 from deep_tui.session.tags import shown_tags
+from deep_tui.strings import money
 
 STATES = {
     "completed": ("✓", "done", "success"),

@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 
-from deep_tui.session.narration import place
 from deep_tui.session.operations import RuleOnDomain, RuleOnQuote
 from deep_tui.session.records import Evidence, Source
 from deep_tui.strings import one_line
@@ -12,6 +11,7 @@ from deep_tui.ui.screens.page import show_page
 from deep_tui.ui.screens.session.controller import Controller
 from deep_tui.ui.screens.session.editing import PassageCiting
 from deep_tui.ui.widgets.dialogs import Confirm
+from deep_tui.urls import place
 
 
 class QuoteActions(Controller):

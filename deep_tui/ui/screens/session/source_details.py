@@ -8,7 +8,6 @@ from textual.widgets import Input, Static
 
 from deep_tui.errors import UsageError
 from deep_tui.session.events import SourceCorrected
-from deep_tui.session.narration import place
 from deep_tui.session.records import Source
 from deep_tui.sources.details import AUTHORS_EXAMPLE, correction, details_of
 from deep_tui.strings import one_line
@@ -17,6 +16,7 @@ from deep_tui.ui.screens.session.controller import Controller
 from deep_tui.ui.widgets.dialogs import Dialog
 from deep_tui.ui.widgets.form import FormRow
 from deep_tui.ui.widgets.key_bar import KeyBar
+from deep_tui.urls import place
 
 SOURCE_KEYS = declare(
     "source",
