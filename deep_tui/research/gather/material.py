@@ -11,7 +11,8 @@ from deep_tui.research.work.context import Context
 from deep_tui.session.cells import table_evidence
 from deep_tui.session.direction import Node
 from deep_tui.session.events import Reviewed
-from deep_tui.session.records import Evidence, within
+from deep_tui.session.records import Evidence, Source, within
+from deep_tui.session.rules import SourceRules
 from deep_tui.session.state import Session
 from deep_tui.text.words import language_of
 
@@ -66,24 +67,27 @@ def requested(session: Session) -> list[Evidence]:
     return [session.evidence[key] for key in dict.fromkeys(keys) if session.is_usable(key)]
 
 
+@dataclass(frozen=True)
 class SectionPool:
     """The session's pages as sections, under the user's rules as they stood. Its methods block."""
 
-    def __init__(self, session: Session, longest: int) -> None:
-        self._sources, self._rules, self._longest = dict(session.sources), session.rules, longest
-        self._language, self._trusted = language_of(session.goal), session.trusted_domains
-        self._known = {(item.source_id, item.start, item.end): item for item in session.evidence.values()}
-        self._pinned = set(_insisted_on(session))
+    index: SectionIndex
+    _sources: dict[str, Source]
+    _rules: SourceRules
+    _trusted: list[str]
+    _known: dict[tuple[str, int, int], Evidence]
+    _pinned: set[str]
 
     @classmethod
     async def of(cls, context: Context, longest: int = _LONGEST_SECTION) -> "SectionPool":
-        window = (await context.services.client(context.session.model)).window("writer")
-        pool = cls(context.session, min(longest, max(window // 12, _SHORTEST_SECTION)))
-        documents = await context.documents()
-        pool.index = await asyncio.to_thread(SectionIndex, documents, pool._language, pool._longest)
-        return pool
-
-    index: SectionIndex
+        session = context.session
+        window = (await context.services.client(session.model)).window("writer")
+        longest = min(longest, max(window // 12, _SHORTEST_SECTION))
+        sources, rules, trusted = dict(session.sources), session.rules, session.trusted_domains
+        known = {(item.source_id, item.start, item.end): item for item in session.evidence.values()}
+        pinned, language = set(_insisted_on(session)), language_of(session.goal)
+        index = await asyncio.to_thread(SectionIndex, await context.documents(), language, longest)
+        return cls(index, sources, rules, trusted, known, pinned)
 
     def holding(self, evidence: Iterable[Evidence], topic_id: str = "") -> Ranking:
         return [(topic_id, self.index.holding(item, self._sources[item.source_id])) for item in evidence]
