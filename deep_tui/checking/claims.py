@@ -13,7 +13,7 @@ from deep_tui.checking.figures import plain
 from deep_tui.checking.implied_dates import without_implied_dates
 from deep_tui.checking.meaning import Support, weigh
 from deep_tui.checking.premises import CitedText
-from deep_tui.checking.references import unknown_references, without_references
+from deep_tui.checking.references import unknown_references, without_addresses
 from deep_tui.checking.scores import likeness, score_of, shared_words
 from deep_tui.notices import Notify
 from deep_tui.ranking.embedding import load_embedder
@@ -92,13 +92,13 @@ class Checker:
             return ClaimCheck(0, Verdict.UNSUPPORTED, fault.reason, (fault,))
         if not (passages := [passage for passage in passages if tokens(passage.text)]):
             return ClaimCheck(0, Verdict.UNCITED, "It cites nothing.")
-        claim = without_references(_LIST_MARK.sub("", claim))
+        claim = without_addresses(_LIST_MARK.sub("", claim))
         if not tokens(claim):
             return ClaimCheck(0, Verdict.UNCHECKED, "It has no words to check.")
         return self._compare(claim, passages, _tidy(situation), read)
 
     def _compare(self, claim: str, passages: list[CitedText], situation: str, read: bool) -> ClaimCheck:
-        text = without_references("\n\n".join(passage.whole for passage in passages))
+        text = without_addresses("\n\n".join(passage.whole for passage in passages))
         language, theirs = language_of(claim), [language_of(passage.text) for passage in passages]
         if shared_words(claim, text, theirs[0]) >= _MOSTLY:  # a short claim's language is easily mistaken
             language = theirs[0]

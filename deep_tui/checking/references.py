@@ -7,7 +7,7 @@ _REFERENCE = re.compile(r"(?:https?://|(?<![\w.])www\.|(?<![\d.])10\.\d{4,9}/)[!
 _PREAMBLE = re.compile(r"^(?:https?://)?(?:www\.)?(?:(?:dx\.)?doi\.org/)?")
 
 
-def without_references(text: str) -> str:
+def without_addresses(text: str) -> str:
     return _REFERENCE.sub(" ", text)
 
 
