@@ -68,7 +68,8 @@ class TableResearch:
             if (passes := standing_passes(session, row)) and passes[-1].filled and passes[-1].filled.stand_in:
                 stand_ins.setdefault(passes[-1].filled.stand_in, []).append(row_name(session, row))
         notes += [
-            f"For {listed(names, _MOST_NAMED)} the built-in analyst stood in for the model, with quotes for values. {reason}"
+            f"For {listed(names, _MOST_NAMED)} the built-in analyst stood in for the model, "
+            f"with quotes for values. {reason}"
             for reason, names in stand_ins.items()
         ]
         if any(each.rows for each in session.events_of(TableLaidOut)):
