@@ -82,7 +82,7 @@ class Constrain(Record):
 
     def worded(self, titles: Mapping[str, str]) -> str:
         """For a model that sees the whole report. `titles` are those of the plan, by id."""
-        return f"For “{titles[self.scope]}” only: {self.text}" if self.scope in titles else self.text
+        return f"For “{titles[self.scope]}” only: {self.text}" if self.scope and self.scope in titles else self.text
 
 
 class Adjust(Record):
