@@ -15,7 +15,8 @@ from deep_tui.session.report import Block, Emphasis, Section, Sentence, Verdict,
 from deep_tui.session.report_edits import UnmetWishError
 from tests.support.model import Fault
 from tests.support.model_replies import items, restated
-from tests.support.world import TARIFFS, steered
+from tests.support.web import article
+from tests.support.world import FACTS, SITES, TARIFFS, steered
 
 INVENTED = "The silo was painted blue by volunteers"
 
@@ -74,6 +75,20 @@ async def test_a_revision_that_is_worse_or_fails_changes_nothing_and_says_why(wo
     assert "Kept the old wording of 1 sentence" in await steered(run, "plainer please")
     kept, changed, *_ = run.session.report.sections[1].sentences()
     assert kept == first and changed.text != second.text
+
+
+async def test_a_wish_for_a_fact_is_shown_the_cited_page_though_stray_pages_share_more_words(world):
+    fact = "The town has 14 employees on the site."
+    page = article("Harbour battery basics", FACTS["Basics"][0])
+    world.web.add_page("/basics", page.replace("</article>", f"<h2>Site</h2><p>{fact}</p></article>"), SITES[0])
+    run = await world.finish()
+    for number in range(7):
+        stray = f"Mill {number} cut jobs, and its workforce of employees and workers struck for {number} days."
+        await steered(run, f"/read {world.web.add_page(f'/mill{number}', article(f'Mill {number}', stray), SITES[1])}")
+    meaning(world, "expand", "B1", value="employees, workers, workforce, jobs")
+    editing(world)
+    await steered(run, "Add a sentence on how many people work there")
+    assert fact in world.model.prompts("reword")[0]
 
 
 async def test_a_selection_confines_a_wish_and_dictated_words_stay_the_users(world):

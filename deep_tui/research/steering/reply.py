@@ -1,16 +1,10 @@
 """Answer a follow-up from the report, the earlier turns and the saved pages, after a search if the model needs one."""
 
-import asyncio
-from dataclasses import replace
-from functools import partial
-
 from deep_tui.analysts.conversation import Conversant, FollowUp, Response
 from deep_tui.analysts.protocol import Analyst, QuotedSection, quotes_by_id
 from deep_tui.ranking.quotes import Quote
-from deep_tui.ranking.ranker import in_turn
-from deep_tui.ranking.sections import in_turns
-from deep_tui.research.gather.material import SectionPool
 from deep_tui.research.steering.lookup import lookup_of, lookup_steps
+from deep_tui.research.steering.saved_pages import best_sections, nearest_quotes
 from deep_tui.research.steering.turns import turns_before
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step
@@ -23,11 +17,9 @@ from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import one_line
 
-_SHORTLIST = 12
 _WORDS = 150
 _TOKENS = 4000
 _SECTION_CHARACTERS = 1500
-_FOR_A_QUERY = 6
 _LONGEST_QUERY = 200
 _QUOTED_INSTEAD = "Most of the model's answer failed its check, so the nearest passages are quoted instead."
 
@@ -50,7 +42,7 @@ async def reply(context: Context) -> None:
     shown: dict[str, Quote] = {}
 
     async def quoted() -> Section:
-        quotes = await _nearest(context, [asked.question], strict=True)
+        quotes = await nearest_quotes(context, [asked.question], strict=True)
         shown.update({quote.evidence.id: quote for quote in quotes})
         material: list[QuotedSection] = [(quote,) for quote in quotes]
         blocks = await context.services.builtin.answer(assignment, asked.question, material, _WORDS) if quotes else []
@@ -80,14 +72,6 @@ async def reply(context: Context) -> None:
     return context.emit(Replied(asked_id=asked.id, evidence=cited, section=section, by=by, stand_in=context.stand_in))
 
 
-async def _nearest(context: Context, queries: list[str], *, strict: bool) -> list[Quote]:
-    """Unless `strict`, the best passages are given even if none answers."""
-    rules, trusted, documents = context.session.rules, context.session.trusted_domains, await context.documents()
-    rank = partial(context.services.ranker.rank, queries, documents, limit=_SHORTLIST, trusted=trusted, strict=strict)
-    ranked = await in_turn(rank)
-    return [replace(context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
-
-
 async def _follow_up(context: Context, asked: Asked) -> FollowUp:
     session = context.session
     draft, turns, lookup = context.method.draft(session), turns_before(session, asked.id), lookup_of(session, asked.id)
@@ -96,14 +80,9 @@ async def _follow_up(context: Context, asked: Asked) -> FollowUp:
     queries = [asked.question, *(lookup.queries if lookup else ())]
     # "And what does it cost?" names its subject only together with the question before it.
     queries += [f"{turn.said} {asked.question}" for turn in turns[-1:] if turn.answer]
-    nearest, pool = await _nearest(context, queries, strict=False), await SectionPool.of(context, _SECTION_CHARACTERS)
-
-    def choose() -> list[QuotedSection]:
-        matches = (pool.matching(query, limit=_FOR_A_QUERY) for query in queries)
-        return pool.quoted(in_turns([pool.holding(quote.evidence for quote in nearest), *matches]), _TOKENS)
-
+    material = await best_sections(context, queries, cited, longest=_SECTION_CHARACTERS, tokens=_TOKENS)
     may_search = bool(session.run.providers) and lookup is None
-    return FollowUp(asked.question, report, turns, cited, await asyncio.to_thread(choose), may_search)
+    return FollowUp(asked.question, report, turns, cited, material, may_search)
 
 
 def _mostly_fails(section: Section) -> bool:

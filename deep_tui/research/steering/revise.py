@@ -1,12 +1,11 @@
 """Carry out a wish for the report's text. Code holds the model to the wish's parts, and checks before it changes."""
 
-import asyncio
 import re
 
 from deep_tui.analysts.conversation import Conversant, Turn, Wish
 from deep_tui.analysts.protocol import Analyst, QuotedSection, quotes_by_id
-from deep_tui.ranking.sections import in_turns
-from deep_tui.research.gather.material import SectionPool, evidence_in
+from deep_tui.research.gather.material import evidence_in
+from deep_tui.research.steering.saved_pages import best_sections
 from deep_tui.research.steering.turns import wishes_met_in
 from deep_tui.research.work.context import Context
 from deep_tui.research.write.check import check_sections
@@ -17,7 +16,6 @@ from deep_tui.strings import counted, one_line
 
 _SECTION_CHARACTERS = 1000
 _MATERIAL_TOKENS = 1500
-_FOR_A_QUERY = 6
 _TOLERATED = 1 / 3
 """The share of new statements that may fail their check, and be marked."""
 _USERS_WORDS = "No model may change your own words: edit them by hand."
@@ -31,7 +29,7 @@ async def revised(
         raise UnmetWishError("The model could not tell which part you mean. Select it, or quote a few of its words.")
     session, assignment = context.session, context.whole_assignment()
     inside = {part.id for key in wish.parts for part in walk(path_to(sections, key)[-1:])}
-    material = await _material(context, wish.facts) if wish.facts else []
+    material = await _material(context, wish.facts, sections) if wish.facts else []
     turns = [*wishes_met_in(session, inside), *([last_turn] if wish.facts and last_turn and last_turn.answer else [])]
 
     async def reword(analyst: Analyst) -> list[Patch]:
@@ -70,10 +68,9 @@ async def revised(
     return edit.model_copy(update={"checked": [each.id for each in new]}), " ".join(filter(None, remarks))
 
 
-async def _material(context: Context, facts: str) -> list[QuotedSection]:
-    pool = await SectionPool.of(context, _SECTION_CHARACTERS)
-    rankings = (pool.matching(query, limit=_FOR_A_QUERY) for query in facts.split(";"))
-    return await asyncio.to_thread(lambda: pool.quoted(in_turns(rankings), _MATERIAL_TOKENS))
+async def _material(context: Context, facts: str, sections: list[Section]) -> list[QuotedSection]:
+    queries, cited = facts.split(";"), cited_in(sections)
+    return await best_sections(context, queries, cited, longest=_SECTION_CHARACTERS, tokens=_MATERIAL_TOKENS)
 
 
 def _with_its_marks(patch: Patch, sections: list[Section]) -> Patch:
