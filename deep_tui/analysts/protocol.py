@@ -205,6 +205,8 @@ class Revision:
 class Claim:
     sentence: Sentence
     quotes: tuple[Quote, ...]
+    found: bool = False
+    """A search chose its quotes. Its ruling cites only those that the judge relies on, for it or against it."""
 
 
 class Analyst(Protocol):

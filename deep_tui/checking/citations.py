@@ -1,7 +1,7 @@
 """Checking a report's sentences against the evidence that they cite."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from deep_tui.checking.claims import OWN_WORDS, Checker, ClaimCheck
@@ -40,15 +40,16 @@ class CitationChecker:
         addresses: Sequence[str] = (),
         situation: str = "",
         source_texts: Sequence[str] = (),
+        found: Collection[str] = (),
     ) -> None:
         """`addresses` are the URLs and DOIs of the sources, and `situation` is what the user said.
 
-        A name in code may stand anywhere in `source_texts`.
+        A name in code may stand anywhere in `source_texts`. `found` are the sentences whose passages a search chose.
         """
         self._checker = checker
         self._cited = {item.id: _cited_text(item, source) for item, source in evidence}
         self._addresses = addresses
-        self._situation = situation
+        self._situation, self._found = situation, found
         self._texts = [situation, *(cited.whole for cited in self._cited.values()), *source_texts]
 
     def check(self, sentence: Sentence, place: str = "", *, read: bool = True) -> CheckedSentence:
@@ -76,19 +77,22 @@ class CitationChecker:
 
         claim = claim_in_place(sentence.text, place)
         check = self._against(claim, cited, read)
+        if sentence.id in self._found and cited[1:] and not check.verdict.doubtful:
+            cited = self._needed(claim, cited, check.verdict)
+            sentence = sentence.model_copy(update={"evidence_ids": cited})
         if sentence.by == "user" and cited:  # what the user chose to cite stays
             return self._conclude(sentence, check, place)
         if check.verdict.doubtful and sentence.kind != "reasoning" and (read or not cited):
             better = ((keys, self._against(claim, keys, read)) for keys in self._alternatives(claim, cited, check))
             cited, check = next((each for each in better if not each[1].verdict.doubtful), (cited, check))
-        elif check.verdict == Verdict.SUPPORTED:
+        elif check.verdict == Verdict.SUPPORTED and sentence.id not in self._found:
             cited = self._without_padding(claim, cited)
         return self._conclude(sentence.model_copy(update={"evidence_ids": cited}), check, place)
 
     def settle(self, checked: CheckedSentence, ruling: Sentence) -> Sentence:
         """As `after`. A judge that accepts a sentence may name other passages for it, if its figures are in them."""
         keys = [key for key in dict.fromkeys(ruling.evidence_ids) if key in self._cited]
-        if checked.sentence.by == "user" and checked.sentence.evidence_ids:
+        if checked.sentence.by == "user" and checked.sentence.evidence_ids and checked.sentence.id not in self._found:
             return checked.after(ruling)
         if checked.open_to_judge and not ruling.verdict.doubtful and keys and keys != checked.sentence.evidence_ids:
             kind = "reasoning" if checked.sentence.kind == "reasoning" else "claim"
@@ -165,6 +169,11 @@ class CitationChecker:
             key = max(shared, key=lambda key: len(shared[key] - own))
             if len(shared[key] - own) >= _FEWEST_TERMS and len(shared[key] | own) >= enough:
                 yield [*cited, key]
+
+    def _needed(self, claim: str, cited: list[str], verdict: Verdict) -> list[str]:
+        if verdict == Verdict.QUOTED:
+            return [key for key in cited if self._against(claim, [key], False).verdict == verdict] or cited
+        return self._without_padding(claim, cited) if verdict == Verdict.SUPPORTED else cited
 
     def _without_padding(self, claim: str, cited: list[str]) -> list[str]:
         """A passage that has half of the claim's words may be a second witness, so it stays."""

@@ -1,12 +1,22 @@
 """How far a chat model's ruling may change what code has found."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 from deep_tui.checking.faults import Fault
 from deep_tui.session.report import Sentence, SentenceKind, Verdict
 
 _JUDGED = "So the checker model judged."
 _CLAIMS_NOTHING = ("gap", "note")
+
+
+@dataclass(frozen=True)
+class Found:
+    """The sentences whose passages a search chose, and not their writer, so that a check may drop some."""
+
+    ids: Collection[str] = ()
+    rulings: dict[str, Sentence] = field(default_factory=dict)
+    """The check fills in the judge's, by id. One that is unsupported cites only what contradicts it."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
 """deep-tui check, on texts that cite pages on loopback."""
 
 import json
+import re
 
 import pytest
 import typst
 
 from tests.support.files import make_epub, make_odt
+from tests.support.web import article
 from tests.support.world import FACTS, SITES, TARIFFS
 
 TRUE, SECOND = FACTS["Basics"][0], FACTS["Basics"][1]
@@ -69,6 +71,39 @@ def test_a_model_only_judges(cli, world, url):
     _, sentences = checked(cli, "-", input=text, model=True)
     assert [each["verdict"] for each in sentences.values()] == ["supported", "unsupported"]
     assert {request.task for request in world.model.requests} == {"judge"}
+
+
+def test_only_what_the_judge_relies_on_is_cited_and_a_contradiction_counts(cli, world):
+    price, loss = "The Orsa mill was sold for 900 crowns.", "The Orsa mill has not turned a profit since 2010."
+    others = [f"The Orsa mill was sold with its {thing}, a buyer said in 2016." for thing in ("barn", "pond", "carts")]
+    page = article("Orsa", price).replace(
+        "</article>", "".join(f"<h2>More</h2><p>{each}</p>" for each in [loss, *others])
+    )
+    address = world.web.add_page("/mill", page, SITES[0])
+    sold, false, unknown = (
+        "The Orsa mill fetched 900 crowns when sold.",
+        "The mill made a profit.",
+        "The Orsa mill was sold twice over in secret by night.",
+    )
+    rulings = {sold: ("supported", price), false: ("contradicted", loss)}
+
+    def judge(prompt):
+        def ruling(number, text):
+            verdict, quote = rulings.get(text, ("unsupported", loss))
+            return {"number": number, "verdict": verdict, "quotes": re.findall(rf"Q(\d+): {quote}", prompt)}
+
+        return {"rulings": [ruling(*each) for each in re.findall(r"^\[(\d+)\] (.*?\.)", prompt, re.MULTILINE)]}
+
+    world.model.script["judge"] = judge
+    text = f"{sold} ({address}) {false} {unknown} {others[0]} ({address})"
+    data, sentences = checked(cli, "-", "--search", "none", input=text, model=True)
+    quotes = {each["id"]: each["quote"] for each in data["evidence"]}
+    assert [(each["verdict"], [quotes[key] for key in each["evidence_ids"]]) for each in sentences.values()] == [
+        ("supported", [price]),
+        ("unsupported", [loss]),
+        ("uncited", []),
+        ("quoted", others[:1]),
+    ]
 
 
 def test_links_and_footnotes_are_followed_in_other_formats(cli, url, tmp_path):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BeforeValidator
 
@@ -29,12 +29,13 @@ _LABEL = re.compile(r"\bQ\d+\b")
 _KINDS = {"gap": "gap", "no_claim": "note"}
 
 _QuoteNumbers = Annotated[tuple[int, ...], BeforeValidator(lambda value: re.findall(r"\d+", str(value)))]
+_Verdict = Literal["supported", "inference", "partly_supported", "unsupported", "contradicted", "gap", "no_claim"]
 
 
 class Ruling(Reply):
     number: Number
     reason: Line = ""
-    verdict: Literal["supported", "inference", "partly_supported", "unsupported", "gap", "no_claim"]
+    verdict: _Verdict
     quotes: _QuoteNumbers = ()
 
 
@@ -50,14 +51,16 @@ async def judge(caller: Caller, assignment: Assignment, claims: list[Claim]) -> 
         Item(number, claim.sentence.text, remarks=claim.sentence.reason, quotes=tuple(map(_in_place, claim.quotes)))
         for number, claim in enumerate(claims, 1)
     ]
+    found = any(claim.found for claim in claims)
     values = {
+        "found": found,
         "situation": one_line(assignment.situation),
         "settled": _grounds(assignment.settled, claims),
         "table": _fitting(assignment.table, caller.client.window("checker")),
     }
-    prompt = Prompt(
-        "judge", "checker", values, items, least=_FEWEST_CLAIMS, reply_tokens=300 + _REPLY_PER_CLAIM * len(items)
-    )
+    choices = {"verdict": [each for each in get_args(_Verdict) if found or each != "contradicted"]}
+    reply_tokens = 300 + _REPLY_PER_CLAIM * len(items)
+    prompt = Prompt("judge", "checker", values, items, least=_FEWEST_CLAIMS, reply_tokens=reply_tokens, choices=choices)
     reply, shown = await caller.ask_counting(prompt, JudgeReply)
 
     # The template numbers the quotes in the order in which they are first cited.
@@ -65,7 +68,7 @@ async def judge(caller: Caller, assignment: Assignment, claims: list[Claim]) -> 
     evidence_ids = dict(enumerate(cited.values(), 1))
     rulings = {ruling.number: ruling for ruling in reply.rulings}
     return [
-        _ruled(claim.sentence, rulings[number], evidence_ids) if number in rulings else claim.sentence
+        _ruled(claim, rulings[number], evidence_ids) if number in rulings else claim.sentence
         for number, claim in enumerate(claims[:shown], 1)
     ]
 
@@ -82,12 +85,18 @@ def _fitting(table: Sequence[str], window: int) -> Sequence[str]:
     return table if sum(map(len, table)) <= min(window, _LONGEST_TABLE) else ()
 
 
-def _ruled(sentence: Sentence, ruling: Ruling, evidence_ids: dict[int, str]) -> Sentence:
+def _ruled(claim: Claim, ruling: Ruling, evidence_ids: dict[int, str]) -> Sentence:
+    sentence = claim.sentence
     if ruling.verdict in _KINDS:
         return sentence.model_copy(update={"kind": _KINDS[ruling.verdict]})
-    cited = [evidence_ids[number] for number in ruling.quotes if number in evidence_ids] or sentence.evidence_ids
+    cited = [evidence_ids[number] for number in ruling.quotes if number in evidence_ids]
+    if claim.found and ruling.verdict == "unsupported":
+        cited = []
+    elif not (claim.found and ruling.verdict == "inference"):
+        cited = cited or sentence.evidence_ids
+    verdict = Verdict.UNSUPPORTED if ruling.verdict == "contradicted" else Verdict(ruling.verdict)
     reason = _LABEL.sub("a quote", ruling.reason)
-    return sentence.model_copy(update={"verdict": Verdict(ruling.verdict), "reason": reason, "evidence_ids": cited})
+    return sentence.model_copy(update={"verdict": verdict, "reason": reason, "evidence_ids": cited})
 
 
 def _in_place(quote: Quote) -> str:

@@ -1,5 +1,6 @@
 """Check a traced draft. It is the usual check, read in the light of how each sentence's passages were found."""
 
+from deep_tui.checking.rulings import Found
 from deep_tui.research.tracing.rulings import settled
 from deep_tui.research.tracing.trace import last_trace
 from deep_tui.research.work.context import Context
@@ -24,13 +25,15 @@ async def weigh(context: Context) -> None:
     written = {each.id: each.text for each in draft.lineage[-1].sentences()}
     # Code is a text's own work, and no statement about its sources.
     due = {each.id for each in draft.sentences() if each.id in draft.unchecked and each.kind != "code"}
+    trails = trace.trails if trace else {}
+    found = Found({s.id for s in draft.sentences() if s.id in trails and s.evidence_ids == trails[s.id].evidence_ids})
 
     def settle(sentence: Sentence) -> Sentence:
-        trail = trace.trails.get(sentence.id) if trace else None
+        trail = trails.get(sentence.id)
         if trail is None or sentence.id not in due or written.get(sentence.id) != sentence.text:
             return sentence
         found_at = {session.source_of(key).url for key in sentence.evidence_ids}
-        return settled(sentence, trail, found_at)
+        return settled(sentence, trail, found_at, found.rulings.get(sentence.id))
 
-    sections = await check_draft(context, draft, due, settle)
+    sections = await check_draft(context, draft, due, settle, found)
     context.emit(Checked(draft_id=draft.id, sections=sections, stand_in=context.stand_in))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from deep_tui.analysts.protocol import Assignment
+from deep_tui.checking.rulings import Found
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
 from deep_tui.research.work.step import Step, thinking_lane, unless_failed
@@ -34,7 +35,11 @@ async def check(context: Context) -> None:
 
 
 async def check_draft(
-    context: Context, draft: Draft, due: Collection[str], settle: Callable[[Sentence], Sentence] = lambda each: each
+    context: Context,
+    draft: Draft,
+    due: Collection[str],
+    settle: Callable[[Sentence], Sentence] = lambda each: each,
+    found: Found | None = None,
 ) -> list[Section]:
     """Verdicts on the `due` sentences are shown as they come. `settle` has the last word on each."""
     quotes = [context.quote(context.session.evidence[key]) for key in draft.cited()]
@@ -43,7 +48,7 @@ async def check_draft(
         context.emit(Judged(draft_id=draft.id, sentences=list(map(settle, sentences))))
 
     settled = [each for each in draft.sentences() if each.id not in draft.unchecked]
-    sections = await check_sections(context, draft.sections, quotes, due, show, settled)
+    sections = await check_sections(context, draft.sections, quotes, due, show, settled, found=found)
     return [section.map_sentences(settle) for section in sections]
 
 
@@ -67,6 +72,7 @@ async def check_sections(
     show: Callable[[list[Sentence]], None] = lambda _: None,
     settled: Iterable[Sentence] = (),
     assignment: Assignment | None = None,
+    found: Found | None = None,
 ) -> list[Section]:
     """The sections with their verdicts, or with those of the sentences whose ids are given. They cite these quotes.
 
@@ -81,7 +87,7 @@ async def check_sections(
     texts = [text for _, text in await context.documents()] if has_code else []
     passed = [each.text for each in settled if each.has_verdict and not each.verdict.doubtful]
     assignment = replace(assignment or _assignment(context), settled=tuple(passed))
-    checked = await Verdicts(context, quotes, texts, show, assignment).of(placed)
+    checked = await Verdicts(context, quotes, texts, show, assignment, found or Found()).of(placed)
     return [section.map_sentences(lambda sentence: checked.get(sentence.id, sentence)) for section in sections]
 
 

@@ -8,7 +8,7 @@ from deep_tui.analysts.protocol import Assignment, Claim
 from deep_tui.checking import Checker
 from deep_tui.checking.citations import CitationChecker
 from deep_tui.checking.places import claim_in_place
-from deep_tui.checking.rulings import CheckedSentence, marked
+from deep_tui.checking.rulings import CheckedSentence, Found, marked
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.work.context import Context
 from deep_tui.session.report import Sentence, Verdict
@@ -38,15 +38,18 @@ class Verdicts:
         source_texts: Sequence[str],
         show: Show,
         assignment: Assignment,
+        found: Found,
     ) -> None:
         """`show` is given the verdicts that are ready while others are still to come."""
         self._context, self._show = context, show
         self._quotes = {quote.evidence.id: quote for quote in quotes}
-        self._assignment = assignment
+        self._assignment, self._found = assignment, found
         self._checker = local_checker(context)
         evidence = [(quote.evidence, quote.source) for quote in quotes]
         addresses = _addresses(context.session)
-        self._citations = CitationChecker(self._checker, evidence, addresses, self._assignment.situation, source_texts)
+        self._citations = CitationChecker(
+            self._checker, evidence, addresses, assignment.situation, source_texts, found.ids
+        )
         self._done: dict[str, Sentence] = {}
         self._total = 0
 
@@ -101,6 +104,7 @@ class Verdicts:
             context.notify("The checker model didn't reject a false control sentence, so it is ignored.")
             return 0
         ruled = [pair for pair in zip(waiting, rulings, strict=False) if _is_a_ruling(pair[1])]
+        self._found.rulings.update({c.sentence.id: ruling for c, ruling in ruled if c.sentence.id in self._found.ids})
         self._finish(await asyncio.to_thread(lambda: [self._settle(*pair) for pair in ruled]))
         return len(rulings)
 
@@ -108,7 +112,7 @@ class Verdicts:
         """Without its tag, which would sway the judge, and without a verdict, so that a skipped one is known."""
         text, keys = claim_in_place(check.sentence.text, check.place), check.sentence.evidence_ids
         sentence = Sentence(text=text, evidence_ids=keys, reason=check.fault.reason if check.fault else "")
-        return Claim(sentence, tuple(self._quotes[key] for key in keys))
+        return Claim(sentence, tuple(self._quotes[key] for key in keys), check.sentence.id in self._found.ids)
 
     async def _read(self, checks: list[CheckedSentence]) -> None:
         for language in sorted({each.model_language for each in checks} - {""}):
