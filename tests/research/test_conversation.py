@@ -144,6 +144,19 @@ async def test_a_question_sees_the_report_and_earlier_turns_and_its_answer_can_b
     assert await exported() == []
 
 
+async def test_a_question_sees_the_reports_doubts_and_its_background_is_cited_if_a_saved_page_has_it(world):
+    run = await world.finish()
+    await steered(run, 'replace "900 tonnes" with "700 tonnes"')
+    known = "The Harbour battery stores heat in 900 tonnes of basalt"
+    world.model.script["converse"] = f"{known} [background]. {INVENTED} [background]. {{check: unsupported.}}"
+    await answered(run, "/ask How much stone is there?")
+    assert re.search(r"700 tonnes.* \{check: unsupported\. The number 700", world.model.prompts("converse")[0])
+    [reply] = run.session.dialogue.replies.values()
+    found, recalled = reply.section.sentences()
+    assert found.verdict == Verdict.SUPPORTED and "900 tonnes" in run.session.evidence[found.evidence_ids[0]].quote
+    assert recalled.is_background and recalled.text == f"{INVENTED}." and not recalled.evidence_ids
+
+
 async def test_a_question_searches_once_if_it_must_and_a_weak_answer_gives_way_to_quotes(world):
     def converse(prompt):
         found = [restated(*item) for item in items(prompt).items() if "Skarvik" in item[1]]

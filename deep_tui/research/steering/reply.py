@@ -2,6 +2,7 @@
 
 from deep_tui.analysts.conversation import Conversant, FollowUp, Response
 from deep_tui.analysts.protocol import Analyst, QuotedSection, quotes_by_id
+from deep_tui.checking.rulings import Found
 from deep_tui.ranking.quotes import Quote
 from deep_tui.research.steering.lookup import lookup_of, lookup_steps
 from deep_tui.research.steering.saved_pages import best_sections, nearest_quotes
@@ -12,7 +13,7 @@ from deep_tui.research.work.step_type import step_type
 from deep_tui.research.write.check import check_sections
 from deep_tui.research.write.edits import edited_sections
 from deep_tui.session.events.dialogue import Asked, LookupBegun, Replied
-from deep_tui.session.report import Block, Section, cited_in
+from deep_tui.session.report import Block, Section, Sentence, Verdict, cited_in
 from deep_tui.session.state import Session
 from deep_tui.settings.model import NO_MODEL
 from deep_tui.strings import one_line
@@ -21,6 +22,7 @@ _WORDS = 150
 _TOKENS = 4000
 _SECTION_CHARACTERS = 1500
 _LONGEST_QUERY = 200
+_MOST_SOUGHT, _FOR_A_SENTENCE = 6, 3
 _QUOTED_INSTEAD = "Most of the model's answer failed its check, so the nearest passages are quoted instead."
 
 
@@ -68,8 +70,24 @@ async def reply(context: Context) -> None:
     if section and _mostly_fails(section) and (quotes := await checked(await quoted())).blocks:
         blocks = [Block(kind="note", text=_QUOTED_INSTEAD), *quotes.blocks]
         section, by = quotes.model_copy(update={"blocks": blocks}), NO_MODEL
+    section = section and await _with_background_cited(context, section, shown)
     cited = [shown[key].evidence for key in section.cited()] if section else []
     return context.emit(Replied(asked_id=asked.id, evidence=cited, section=section, by=by, stand_in=context.stand_in))
+
+
+async def _with_background_cited(context: Context, section: Section, shown: dict[str, Quote]) -> Section:
+    """The model sees few of the saved pages, so one may state what it gave from memory. Adds that to `shown`."""
+    trials: dict[str, Sentence] = {}
+    for sentence in [each for each in section.sentences() if each.is_background and each.kind != "code"][:_MOST_SOUGHT]:
+        if quotes := (await nearest_quotes(context, [sentence.text], strict=True))[:_FOR_A_SENTENCE]:
+            shown.update({quote.evidence.id: quote for quote in quotes})
+            trials[sentence.id] = sentence.citing(q.evidence.id for q in quotes).model_copy(update={"kind": "claim"})
+    if not trials:
+        return section
+    trial = section.map_sentences(lambda each: trials.get(each.id, each))
+    [tried] = await check_sections(context, [trial], list(shown.values()), trials, found=Found(trials))
+    borne_out = {each.id: each for each in tried.sentences() if each.verdict in (Verdict.SUPPORTED, Verdict.QUOTED)}
+    return section.map_sentences(lambda each: borne_out.get(each.id, each))
 
 
 async def _follow_up(context: Context, asked: Asked) -> FollowUp:
