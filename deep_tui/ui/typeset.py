@@ -161,6 +161,8 @@ def _row(cells: tuple[Spans, ...], widths: list[int]) -> Iterator[Spans]:
 def _cards(header: tuple[Spans, ...], rows: list[tuple[Spans, ...]], width: int) -> Iterator[Spans]:
     """Where columns would be too narrow to read, each row is a list."""
     bar = (Span("│ ", FAINT),)
+    if any(span.target is not None for span in header[0]):  # it is left out unless the cursor may go there
+        yield from wrap(header[0], width)
     for row in rows:
         yield from wrap(row[0], width)
         for name, cell in zip(header[1:], row[1:], strict=True):
@@ -169,5 +171,5 @@ def _cards(header: tuple[Spans, ...], rows: list[tuple[Spans, ...]], width: int)
 
 def targets_in(piece: Piece) -> Iterator[Hashable]:
     """In reading order, which in a table is not the order of the lines."""
-    cells = [cell for row in piece.rows for cell in row] if isinstance(piece, Table) else [piece.spans]
+    cells = [cell for row in (piece.header, *piece.rows) for cell in row] if isinstance(piece, Table) else [piece.spans]
     return (span.target for cell in cells for span in cell if span.target is not None)

@@ -65,3 +65,15 @@ async def test_keys_edit_delete_note_and_cite_and_the_changes_show(world, tmp_pa
         assert "Last words." in [each.text for each in (await version(user, 6)).sentences()]
         await user.press("u")
         assert "Last words." not in [each.text for each in (await version(user, 7)).sentences()]
+
+
+async def test_a_sentence_can_be_edited_at_a_match(world):
+    run = await world.finish(model=False)
+    last = run.session.report.body[1].sentences()[-1]
+    async with workstation(world.settings(model=False), session_id=run.session.id) as user:
+        await user.press("3", "ctrl+f")
+        await user.say(last.text[-30:])
+        await user.press("E")
+        await user.sees("Edit the sentence")
+        await user.say(" Truly.")
+        assert "Truly." in [each.text for each in (await version(user, 2)).sentences()]

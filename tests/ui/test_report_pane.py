@@ -35,6 +35,17 @@ async def test_sound_sentences_are_marked_only_on_request():
         await user.sees("One writes. [1]✓ Both", "#report")
 
 
+async def test_find_sees_a_tables_header():
+    sample = saved_session()
+    sample.publish(*read_sections(REPLY, Citable({1: sample.evidence["writer"].id}))[0].blocks)
+    async with workstation(session_id=sample.session.id) as user:
+        await user.press("3", "ctrl+f")
+        await user.say("Engine")
+        pane = user.app.screen.query_one("#report")
+        await user.until(lambda: pane.can_match())
+        assert "Price" in "".join(span.text for span in pane.lines[pane.stops[pane.cursor][0]])
+
+
 async def test_it_follows_a_first_report_until_the_reader_scrolls():
     async with workstation(session_id=saved_session(finished=False).session.id) as user:
         await user.press("3")

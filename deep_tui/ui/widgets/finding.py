@@ -1,7 +1,7 @@
 """Finding words in a reader's text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from typing import ClassVar, NamedTuple
 
 from textual.binding import BindingType
@@ -33,7 +33,8 @@ class Findable(Reader):
     def _marked(self, piece: Piece) -> Piece:
         if isinstance(piece, Paragraph):
             return piece._replace(spans=tuple(self._split(piece.spans)))
-        return Table(piece.header, tuple(tuple(tuple(self._split(cell)) for cell in row) for row in piece.rows))
+        header = tuple(tuple(self._split(name)) for name in piece.header)
+        return Table(header, tuple(tuple(tuple(self._split(cell)) for cell in row) for row in piece.rows))
 
     def _split(self, spans: Spans) -> Iterator[Span]:
         for span in spans:
@@ -41,6 +42,13 @@ class Findable(Reader):
                 if index % 2:
                     self._found.append(span)
                 yield Span(part, _MATCH, FindMatch(len(self._found))) if index % 2 else span._replace(text=part)
+
+    @property
+    def under_cursor(self) -> Hashable:
+        """At a match, the target that it lies in."""
+        if isinstance(self.cursor, FindMatch):
+            return self._found[self.cursor.number - 1].target if self.cursor.number <= len(self._found) else None
+        return self.cursor
 
     async def action_find(self) -> None:
         await self.app.push_screen(TextDialog("Find", self.sought), self.find)
@@ -70,7 +78,6 @@ class Findable(Reader):
         self.border_subtitle = f"match {number} of {len(self._found)}"
 
     def action_end_find(self) -> None:
-        if isinstance(self.cursor, FindMatch) and self.cursor.number <= len(self._found):
-            self.cursor = self._found[self.cursor.number - 1].target
+        self.cursor = self.under_cursor
         self.find(None)
         self.refresh_bindings()

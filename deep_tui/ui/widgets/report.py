@@ -89,7 +89,8 @@ class ReportPane(Prose, Findable):
 
     def _replace(self, report: Report | None) -> None:
         """The cursor stays with its sentence, wherever that has moved."""
-        held = self.sentences[self.cursor.number] if isinstance(self.cursor, SentenceTarget) else None
+        target = self.under_cursor
+        held = self.sentences[target.number] if isinstance(target, SentenceTarget) else None
         order = [each.id for each in self.sentences]
         self._report, self.sentences, self.redline = report, [], self._redline(report)
         citations = self.view.citations
@@ -201,10 +202,10 @@ class ReportPane(Prose, Findable):
     @property
     def selection(self) -> str | None:
         """The id of the sentence under the cursor, or of the section whose title is."""
-        sections = self._report.sections if self._report else []
-        if isinstance(self.cursor, Title) and self.cursor.position < len(sections):
-            return sections[self.cursor.position].id
-        return self.sentences[self.cursor.number].id if isinstance(self.cursor, SentenceTarget) else None
+        sections, target = self._report.sections if self._report else [], self.under_cursor
+        if isinstance(target, Title) and target.position < len(sections):
+            return sections[target.position].id
+        return self.sentences[target.number].id if isinstance(target, SentenceTarget) else None
 
     def is_step(self, target: Any) -> bool:
         return not isinstance(target, Title) and super().is_step(target)
