@@ -14,7 +14,16 @@ from deep_tui.export.quotations import QuotePart, excerpt, pieces, shortened
 from deep_tui.session.events.tracing import TextGiven
 from deep_tui.session.layout import inlines
 from deep_tui.session.records import Evidence
-from deep_tui.session.report import BACKGROUND_SYMBOL, Block, Report, Section, Sentence, StopReason, Verdict
+from deep_tui.session.report import (
+    BACKGROUND_SYMBOL,
+    Block,
+    Report,
+    Section,
+    Sentence,
+    StopReason,
+    Verdict,
+    sentences_in,
+)
 from deep_tui.session.state import Session
 from deep_tui.session.store import Store
 from deep_tui.settings.model import NO_MODEL
@@ -109,6 +118,8 @@ class Edition:
         blocks = [block for section in report.sections for block in section.blocks]
         runs = map(_closing_background, blocks) if marks == "doubts" else ()
         self._labelled = {sentence.id: run[0].id for run in runs for sentence in run}
+        given = {each.id for text in session.events_of(TextGiven) for each in sentences_in(text.manuscript.sections)}
+        self._own_notes = {block.sentences[0].id for block in blocks if _is_own_note(block)} - given
         claims = defaultdict(list)
         for block in blocks:
             for sentence, place in block.placed_sentences():
@@ -133,7 +144,12 @@ class Edition:
         return found if found and found[-1].kind in ("text", "item") else [*found, QuotePart("text")]
 
     def lead_in(self, sentence: Sentence) -> str:
-        """Where the rest of a paragraph is background, one label stands in for its daggers."""
+        """Where the rest of a paragraph is background, one label stands in for its daggers.
+
+        A note of the user's has one too, or it would pass for a quotation.
+        """
+        if sentence.id in self._own_notes:
+            return self.label("own_note")
         return self.label("background_lead") if self._labelled.get(sentence.id) == sentence.id else ""
 
     def signal(self, sentence: Sentence) -> str:
@@ -263,6 +279,11 @@ class Edition:
             details="".join(f", {one_line(each)}" for each in (*headings, page, *of_source, *cautions) if each),
             remarks=", ".join(one_line(each) for each in (*headings, *details) if each),
         )
+
+
+def _is_own_note(block: Block) -> bool:
+    is_inset = block.kind == "paragraph" and block.inside[-1:] == ["inset"]
+    return is_inset and any(each.kind == "note" and each.by == "user" for each in block.sentences[:1])
 
 
 def _closing_background(block: Block) -> list[Sentence]:

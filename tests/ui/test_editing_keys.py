@@ -3,6 +3,7 @@
 import sys
 from contextlib import nullcontext
 
+from deep_tui.export.markdown import to_markdown
 from deep_tui.export.verify import verify
 from tests.support.keyboard import workstation
 
@@ -42,6 +43,7 @@ async def test_keys_edit_delete_note_and_cite_and_the_changes_show(world, tmp_pa
         await user.say("Ask Ann.")
         await version(user, 4)
         await user.sees("Ask Ann. ✎", "#report")
+        assert "\n> *Author's note:* Ask Ann." in to_markdown(user.session)
 
         await user.press("n", "o")
         await user.sees("v Select")
