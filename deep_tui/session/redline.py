@@ -28,7 +28,7 @@ class Redline:
     @classmethod
     def between(cls, before: list[Section], after: list[Section]) -> "Redline":
         old, new = sentences_in(before), sentences_in(after)
-        successors = _successors(old, new)
+        successors = successors_of(old, new)
         sections = _Restoring(after, successors).with_removed(before)
         titles = {section.id: section.title for section in before}
         return cls(
@@ -47,7 +47,7 @@ def is_rewritten(before: list[Section], after: list[Section]) -> bool:
     return sum(new) > max(5, len(new) / 2)
 
 
-def _successors(old: list[Sentence], new: list[Sentence]) -> dict[str, Sentence]:
+def successors_of(old: list[Sentence], new: list[Sentence]) -> dict[str, Sentence]:
     """By an old sentence's id, what it became: the one with its id, or else its words, or else most of them."""
     free = {each.id: each for each in new}
     found = {each.id: free.pop(each.id) for each in old if each.id in free}

@@ -54,6 +54,17 @@ async def test_a_wish_changes_only_its_parts_whatever_the_model_does_and_can_be_
     assert session.report.sentences() == before and len(world.model.requests) == calls + 3
 
 
+async def test_a_receipt_counts_no_sentence_that_only_changed_its_layout_and_names_a_new_title(world):
+    run = await world.finish()
+    first, second, *rest = run.session.report.sections[1].blocks[0].sentences
+    texts = [first.text, " ".join(second.text.split()[:-2]) + ".", *(each.text for each in rest)]
+    meaning(world, "revise", "C2")
+    bullets = "\n".join(f"- {text} [{number}]" for number, text in enumerate(texts, 1))
+    editing(world, ("B1", "replace", bullets), ("C1", "replace", "## First things"))
+    receipt = await steered(run, "make it a list, under a warmer title")
+    assert receipt.startswith("Changed 1 sentence in “First things”. Renamed “Basics” to “First things”.")
+
+
 async def test_a_revision_that_is_worse_or_fails_changes_nothing_and_says_why(world):
     run = await world.finish()
     meaning(world, "revise", "C2")

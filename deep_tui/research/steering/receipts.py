@@ -11,7 +11,8 @@ from deep_tui.research.write.changes import changes_since
 from deep_tui.session import events as ev
 from deep_tui.session import operations as op
 from deep_tui.session.events.gathering import RefreshAsked
-from deep_tui.session.report import sentences_in
+from deep_tui.session.redline import successors_of
+from deep_tui.session.report import Section, sentences_in
 from deep_tui.session.report_edits import EditReport
 from deep_tui.session.state import Session
 from deep_tui.settings.research import Budget
@@ -132,20 +133,37 @@ def _text_change(operation: op.Operation) -> str:
 
 
 def _extent(edit: EditReport) -> str:
-    old, new = (
-        {each.id: (each.text, each.evidence_ids) for each in sentences_in(s)} for s in (edit.before, edit.after)
-    )
+    """A block that is laid out anew has new ids, so its sentences are known by their words."""
+    old, new = sentences_in(edit.before), sentences_in(edit.after)
+    now = successors_of(old, new)
+    kept = [(was, now[was.id]) for was in old if was.id in now]
     counts = {
-        "changed": sum(key in old and old[key] != new[key] for key in new),
-        "added": len(new.keys() - old.keys()),
-        "removed": len(old.keys() - new.keys()),
+        "changed": sum((a.text, a.evidence_ids) != (b.text, b.evidence_ids) for a, b in kept),
+        "added": len(new) - len(now),
+        "removed": len(old) - len(now),
     }
     done = ", ".join(f"{verb} {counted(count, 'sentence')}" for verb, count in counts.items() if count)
     titles = list({each.id: each.title for each in (*edit.before, *edit.after)}.values())
     where = f" in “{one_line(titles[0], 60)}”" if len(titles) == 1 else f" in {len(titles)} sections" * bool(titles)
-    own = sum(each.by == "user" and each.id not in new for each in sentences_in(edit.before))
+    own = sum(each.by == "user" and each.id not in now for each in old)
     among = f", among them {own} of yours" if 0 < own < counts["removed"] else ""
-    return f"{done.capitalize() or 'Changed the report'}{where}{among}."
+    renamed = _renamed(edit)
+    summary = f"{done.capitalize() or 'Changed the report'}{where}{among}." if done or not renamed else ""
+    return " ".join(filter(None, [summary, *renamed]))
+
+
+def _renamed(edit: EditReport) -> list[str]:
+    def headings(section: Section) -> list[str]:
+        return [block.text for block in section.blocks if block.kind == "heading"]
+
+    before, pairs = {each.id: each for each in edit.before}, []
+    for section in edit.after:
+        if was := before.get(section.id):
+            old, new = headings(was), headings(section)
+            gone, come = [each for each in old if each not in new], [each for each in new if each not in old]
+            pairs += [(was.title, section.title), *(zip(gone, come, strict=True) if len(gone) == len(come) else ())]
+    named = [f"Renamed “{one_line(a, 60)}” to “{one_line(b, 60)}”." for a, b in pairs if a != b]
+    return [f"Renamed {len(named)} headings."] if named[2:] else named
 
 
 def _plan_change(operation: op.Operation, titles: dict[str, str]) -> str:
