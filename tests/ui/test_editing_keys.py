@@ -78,4 +78,5 @@ async def test_a_sentence_can_be_edited_at_a_match(world):
         await user.press("E")
         await user.sees("Edit the sentence")
         await user.say(" Truly.")
-        assert "Truly." in [each.text for each in (await version(user, 2)).sentences()]
+        await user.until(lambda: len(user.session.reports) == 2)
+        assert f"{last.text} Truly." in " ".join(each.text for each in user.session.report.sentences())
