@@ -22,8 +22,8 @@ _SUBJECT = 4
 """In log odds: what the best match of words is worth before and after reading, and the right page's name."""
 _SLIGHT = 3
 """What a passage loses that has little of its own to say, and twice that where a subject is to be explained."""
-_WHOLE_THOUGHT = 30
-"""Words."""
+_WHOLE_THOUGHT = 15
+"""Words, and twice as many where a subject is to be explained."""
 _CONTEXT = 0.3
 """The weight of the other queries' words."""
 _PASSAGES_A_MENTION = 10
@@ -116,7 +116,7 @@ def find_candidates(
     candidates = []
     for n in best:
         at, passage = passages[n]
-        slightness = _slightness(passage, set(wanted) - pages[at].name_terms, language)
+        slightness = _slightness(passage, set(wanted) - pages[at].name_terms, language, broad)
         odds = float(standing[n]) - _SLIGHT * (1 + broad) * slightness
         numbers = float(words[n]), float(coverage[n]), absent[at], slightness
         candidates.append(Candidate(documents[at][0], pages[at], passage, *numbers, odds))
@@ -136,11 +136,11 @@ def spread(worth: Mapping[Candidate, float], weight: float) -> dict[Candidate, f
     return lowered
 
 
-def _slightness(passage: Passage, wanted: set[str], language: str) -> float:
+def _slightness(passage: Passage, wanted: set[str], language: str, broad: bool) -> float:
     """From 0 to 1. A fragment, or a row that names nothing asked for, matches only through its page and headings."""
     if passage.table_header:
         return not any(term.isalpha() for term in wanted.intersection(search_terms(passage.text, language)))
-    return max(1 - count_words(passage.text) / _WHOLE_THOUGHT, 0)
+    return max(1 - count_words(passage.text) / (_WHOLE_THOUGHT * (1 + broad)), 0)
 
 
 def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:

@@ -34,6 +34,9 @@ _NEAR = 5
 """How far short of an answer a passage may fall and still bear on the question."""
 _OTHER_LANGUAGES = 2.5
 """The multilingual cross-encoder gives plain answers lower scores."""
+_BY_WORDS = 1
+"""How far short of an answer a passage may fall if it and its page have most of the question's words."""
+_READ_TWICE = 16
 _MOST_EMBEDDED = 120
 _threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
@@ -44,8 +47,8 @@ async def in_turn(rank: Callable[[], list[Quote]]) -> list[Quote]:
 
 
 class Ranker:
-    def __init__(self, settings: Settings, notify: Notify, *, download: bool = True) -> None:
-        self._settings, self._notify, self._download = settings.ranking, notify, download
+    def __init__(self, settings: Settings, notify: Notify) -> None:
+        self._settings, self._notify = settings.ranking, notify
 
     def rank(
         self,
@@ -78,10 +81,12 @@ class Ranker:
         reads = reads or 2 * limit
         if language == "en" and 2 * sum(each.page.language != "en" for each in waiting[:reads]) > len(waiting[:reads]):
             language = next(each.page.language for each in waiting if each.page.language != "en")
-        model = None if hurry or not waiting else load_cross_encoder(self._settings, language, *self._loading)
+        model = None if hurry or not waiting else load_cross_encoder(self._settings, language, self._notify)
         if model:
             judged = _read(model, queries[0], waiting, reads)
             leniency = leniency if language == "en" else max(leniency, _OTHER_LANGUAGES)
+            if any(each.coverage > 0.5 and odds >= -_BY_WORDS for each, odds in judged.items()):
+                leniency = max(leniency, _BY_WORDS)
             bar = -math.inf if _may_lead_on(queries[0], judged) else -leniency
             if strict and max(judged.values()) < bar:
                 unread = [each for each in waiting if each not in judged]
@@ -93,7 +98,7 @@ class Ranker:
             return []
         best = max(*judged.values(), _IN_DOUBT if strict else -math.inf)
         within = _WORTH_KEEPING + max(leniency, _NEAR * broad) if strict else math.inf
-        ranked = _ordered(judged, within, broad)
+        ranked = _ordered(_read_alone(model, queries[0], judged) if model and not broad else judged, within, broad)
         if model and not _is_borne_out(ranked[0][0].page, judged):
             best = min(best, _IN_DOUBT)
         return [
@@ -102,15 +107,11 @@ class Ranker:
             if each.passage.text not in seen
         ][:limit]
 
-    @property
-    def _loading(self) -> tuple[Notify, bool]:
-        return self._notify, self._download
-
     def _by_meaning(self, asked: str, unread: list[Candidate], language: str, reads: int) -> list[Candidate]:
         """The answer may be in other words. A passage is embedded once, whatever is asked of it later."""
         name = self._settings.embedding_model if language == "en" else self._settings.multilingual_embedding_model
         is_needed = len(unread) > reads and self._settings.embedding_model != NO_MODEL
-        embedder = load_embedder(is_needed, *self._loading, name)
+        embedder = load_embedder(is_needed, self._notify, name=name)
         if embedder is None:
             return unread
         unread = unread[:_MOST_EMBEDDED]
@@ -130,6 +131,15 @@ def _read(model: CrossEncoder, asked: str, waiting: list[Candidate], reads: int)
     worst = min(pages.values(), default=0)
     further = sorted(waiting[first:], key=lambda each: -each.promise - pages.get(each.page, worst))
     return judged | {each: log_odds(each) for each in further[: reads - first]}
+
+
+def _read_alone(model: CrossEncoder, asked: str, judged: dict[Candidate, float]) -> dict[Candidate, float]:
+    """Under a fitting title all of a page's passages sound like answers. Read without it, the one with the fact wins."""
+    best = sorted(judged, key=lambda each: -judged[each] - each.prior)[:_READ_TWICE]
+    prose = (each for each in best if not each.passage.table_header)
+    shifts = {each: (model.log_odds(asked, each.passage.text) - judged[each]) / 2 for each in prose}
+    usual = sum(shifts.values()) / max(len(shifts), 1)
+    return judged | {each: judged[each] + shift - usual for each, shift in shifts.items()}
 
 
 def _ordered(judged: dict[Candidate, float], within: float, broad: bool) -> list[tuple[Candidate, float]]:

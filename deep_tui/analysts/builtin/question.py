@@ -49,7 +49,7 @@ _POLITE = re.compile(r"(?:can|could|would) you\b", re.IGNORECASE)
 _FIRST_PERSON = re.compile(r"\b(?:I|[Ww]e|[Mm]y|[Oo]ur)\b|我")
 _EXPLAINING = re.compile(
     rf"^(?:{_VERB}|why|please)|\b(?:how(?! (?:many|much|long|old|far|tall|big|large|often)\b)"
-    r"|should|best (?!known|selling)|ways|could we|can (?:we|i)"
+    r"|should|^(?!who|when).*best (?!known|selling)|ways|could we|can (?:we|i)"
     r"|differen\w+|differ|compare\w*|pros|role of|effects?|impacts?|what (?:are|happens)|what does \w+ do)\b"
     r"|如何|为什么|有什么|有何|怎|哪些|分析|调研|研究|比较|整理|总结|区别|影响|趋势",
     re.IGNORECASE,

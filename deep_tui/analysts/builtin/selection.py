@@ -28,7 +28,7 @@ _AUXILIARY = re.compile(r"^(?:do|does|did) ", re.IGNORECASE)
 """Without it, a question reads as a statement."""
 _FAINT = 0.25
 """Below this score a quote only pads the brief."""
-_MOST_FOR_A_FACT, _BEFORE_THE_STEPS, _STEPS = 7, 5, 13
+_MOST_FOR_A_FACT, _BEFORE_THE_STEPS, _STEPS = 9, 5, 13
 _MOST_JUDGED = 6
 """Pairs that the entailment model reads, for the sides of a claim and again for paraphrases."""
 _LIKELY, _SURE = 0.5, 0.9
@@ -56,7 +56,8 @@ def select(
     if (reading.wants_fact or reading.claim) and len(parts) == 1:
         few = ordered[: _STEPS if reading.claim else _MOST_FOR_A_FACT]
         if not (reading.claim or is_settled(reading.asked, quotes, reading.language)):
-            steps = [quote for quote in few[:_BEFORE_THE_STEPS] if quote.answers]
+            answering = [quote.source for quote in (*shown, *few[:_BEFORE_THE_STEPS]) if quote.answers]
+            steps = [quote for quote in few if quote.source in answering]
             others = [quote for quote in waiting if quote not in steps]
             steps += chain(reading.asked, [*shown, *steps], others, reading.language, _STEPS)
             few = [*steps, *(quote for quote in few[: max(_MOST_FOR_A_FACT - len(steps), 0)] if quote not in steps)]

@@ -81,7 +81,7 @@ def _leniency(session: Session, subject: str) -> float:
     reading = read_question(session.goal)
     if session.uses_model or reading.claim not in ("", reading.parts[0].text):
         return _MOST_LENIENT
-    if reading.wants_fact and not reading.claim:
+    if reading.wants_fact:
         return 0
     least = _FOR_A_PART * (len(reading.parts) > 1)
     return min(max((count_words(subject) - SHORT_QUESTION) / 2, least), _MOST_LENIENT)
