@@ -16,5 +16,10 @@ def placed_claims(block: Block) -> Iterator[tuple[Sentence, str]]:
         yield sentence, _ROW_NUMBER.sub(r"\g<word>", place).replace(" ,", ",").strip(", ") if counted else place
 
 
+def is_a_span(place: str) -> bool:
+    """As in "1990–1995" or "May 21 to 23"."""
+    return bool(re.search(r"\d(?: ?[–—~] ?| to | - )\w", place))
+
+
 def claim_in_place(text: str, place: str) -> str:
     return f"{place}: {text}" if place else text

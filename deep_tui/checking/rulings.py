@@ -55,7 +55,7 @@ class CheckedSentence:
         if fault is None or (fault.kind == "derived number" and ruling.verdict.doubtful):
             return marked(sentence, ruling.verdict, ruling.reason or _JUDGED)
         # A row such as "March 21 to 23" gathers cells, and no one cell's quote need state all of it.
-        is_grouped = fault.kind == "label" and not ruling.verdict.doubtful
+        is_grouped = fault.kind == "span" and not ruling.verdict.doubtful
         is_reasoned = fault.kind == "number" and ruling.verdict == Verdict.INFERENCE
         if fault.kind == "derived number" or is_grouped or is_reasoned:
             return marked(sentence, Verdict.INFERENCE, f"The writer's reasoning. {fault.reason}")

@@ -41,7 +41,7 @@ _MOST_EMBEDDED = 120
 _threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
 
-async def in_turn(rank: Callable[[], list[Quote]]) -> list[Quote]:
+async def in_ranking_thread(rank: Callable[[], list[Quote]]) -> list[Quote]:
     """In threads of its own. A burst of topics would fill the loop's, and keep arriving pages from being saved."""
     return await asyncio.get_running_loop().run_in_executor(_threads(), rank)
 
@@ -134,7 +134,7 @@ def _read(model: CrossEncoder, asked: str, waiting: list[Candidate], reads: int)
 
 
 def _read_alone(model: CrossEncoder, asked: str, judged: dict[Candidate, float]) -> dict[Candidate, float]:
-    """Under a fitting title all of a page's passages sound like answers. Read without it, the one with the fact wins."""
+    """Under a fitting title all of a page's passages sound like answers. Without it, the one with the fact wins."""
     best = sorted(judged, key=lambda each: -judged[each] - each.prior)[:_READ_TWICE]
     prose = (each for each in best if not each.passage.table_header)
     shifts = {each: (model.log_odds(asked, each.passage.text) - judged[each]) / 2 for each in prose}

@@ -56,3 +56,10 @@ async def test_a_file_is_found_by_a_part_of_its_compound(world, tmp_path):
     files = notes(tmp_path, haus=answer, garten="Im Betrieb blühen Rosen und Tulpen.")
     run = await world.finish("Wie leise ist eine Wärmepumpe im Betrieb?", model=False, **files)
     assert run.session.report.answer() == answer
+
+
+async def test_a_length_is_kept_to_and_another_wish_on_form_is_named_wherever_they_stand(world):
+    report = (await world.finish(f"{QUESTION[:-1]}, in 40 words? Put it in a table.", model=False)).session.report
+    assert 0 < sum(len(each.text.split()) for each in report.sentences()) <= 40
+    limits = " ".join(block.text for block in report.sections[-1].blocks)
+    assert "can't follow “Put it in a table.”" in limits and "40 words" not in limits

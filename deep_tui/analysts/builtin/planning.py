@@ -10,6 +10,7 @@ from deep_tui.analysts.builtin.series import Series
 from deep_tui.analysts.builtin.steering import wishes_in
 from deep_tui.analysts.builtin.subject import key_phrase, standing_alone
 from deep_tui.analysts.builtin.wording import heading_of, keywords, query_of, title_of, unasked
+from deep_tui.analysts.outlines import with_earlier_ids
 from deep_tui.analysts.protocol import Assignment, Topic
 from deep_tui.session.operations import AddNode
 from deep_tui.settings.ranking import RankingSettings
@@ -55,18 +56,7 @@ def plan(assignment: Assignment, ranking: RankingSettings | None = None) -> list
                 topics.append(replace(topic, queries=queries, scholarly=scholarly))
         if topics:
             planned.append(replace(chapter, topics=tuple(topics), scholarly=scholarly))
-    return _with_ids(planned, assignment.outline)
-
-
-def _with_ids(topics: Sequence[Topic], outline: Sequence[Topic]) -> list[Topic]:
-    """What an earlier plan had under the same title is kept, with its work."""
-    earlier = {topic.title: topic for topic in outline}
-    return [
-        replace(topic, id=old.id, topics=tuple(_with_ids(topic.topics, old.topics)))
-        if (old := earlier.get(topic.title))
-        else topic
-        for topic in topics
-    ]
+    return list(with_earlier_ids(planned, assignment.outline))
 
 
 def _chapters(reading: Reading, phrase: str, focus: str) -> Iterator[Topic]:

@@ -97,7 +97,7 @@ class Reading:
     wishes: tuple[str, ...] = ()
     """Its sentences that steer, as in "Skip replication"."""
     form: tuple[str, ...] = ()
-    """Its sentences about the report."""
+    """What it says about the report."""
 
     @property
     def only_looks_up(self) -> bool:
@@ -115,13 +115,15 @@ def read_question(question: str) -> Reading:
         part = Part(question.strip(), keywords(claim, language) or claim, (), False)
         subject, names = keywords(claim, language, most=7), " ".join(names_in(claim))
         return Reading(language, (part,), "", claim, None, subject, names, _wants_fact(question), claim)
-    sentences = _sentences(question, language)
+    sentences = _sentences(question)
+    asides = [aside for each in sentences for aside in _ASIDE.findall(each) if is_about_form(aside, language, 0)]
+    sentences = [_ASIDE.sub(lambda found: "" if found[1] in asides else found[0], each).strip() for each in sentences]
     # Before the question, "We don't need the cloud" tells the situation.
     after = list(dropwhile(lambda each: not _asks(each), sentences))[1:]
     wishes = tuple(each for each in after if re.match(SKIP, without_courtesy(each), re.I) and not _is_question(each))
     sentences = [each for each in sentences if each not in wishes]
     asking, telling = _sorted_out(sentences, language)
-    form = tuple(each for each in sentences if each not in asking + telling and is_about_form(each, language))
+    form = (*asides, *(each for each in sentences if each not in asking + telling and is_about_form(each, language)))
     clauses: list[str] = []
     situation = []
     for sentence in sentences:
@@ -159,7 +161,7 @@ def is_about_form(text: str, language: str, other_words: int = _FEW_WORDS) -> bo
     return count_words(keywords(_FORM.sub(" ", request), language)) <= other_words
 
 
-def _sentences(question: str, language: str) -> list[str]:
+def _sentences(question: str) -> list[str]:
     """A line of a list stands alone. Other lines may have been wrapped, so they are joined."""
     blocks: list[str] = []
     for line in question.splitlines():
@@ -168,8 +170,7 @@ def _sentences(question: str, language: str) -> list[str]:
         else:
             blocks[-1] += f"\n{line}"
     pieces = (piece for block in blocks for piece in _AFTER_A_QUESTION.split(block))
-    found = (" ".join(piece[start:end].split()) for piece in pieces for start, end in sentence_spans(piece))
-    return [_ASIDE.sub(lambda it: "" if is_about_form(it[1], language, 0) else it[0], each).strip() for each in found]
+    return [" ".join(piece[start:end].split()) for piece in pieces for start, end in sentence_spans(piece)]
 
 
 def _sorted_out(sentences: list[str], language: str) -> tuple[list[str], list[str]]:

@@ -56,8 +56,7 @@ def select(
     if (reading.wants_fact or reading.claim) and len(parts) == 1:
         few = ordered[: _STEPS if reading.claim else _MOST_FOR_A_FACT]
         if not (reading.claim or is_settled(reading.asked, quotes, reading.language)):
-            answering = [quote.source for quote in (*shown, *few[:_BEFORE_THE_STEPS]) if quote.answers]
-            steps = [quote for quote in few if quote.source in answering]
+            steps = few[:_BEFORE_THE_STEPS]
             others = [quote for quote in waiting if quote not in steps]
             steps += chain(reading.asked, [*shown, *steps], others, reading.language, _STEPS)
             few = [*steps, *(quote for quote in few[: max(_MOST_FOR_A_FACT - len(steps), 0)] if quote not in steps)]

@@ -8,6 +8,7 @@ from deep_tui.analysts.builtin.question import read_question
 from deep_tui.analysts.model.caller import Caller
 from deep_tui.analysts.model.grounding import adds_a_figure, is_stated_date, names, shares_a_term
 from deep_tui.analysts.model.material import Item, numbered_outline, quote_items
+from deep_tui.analysts.outlines import title_key, with_earlier_ids
 from deep_tui.analysts.protocol import Assignment, Scope, Topic
 from deep_tui.errors import UnusableReplyError
 from deep_tui.llm.replies import Line, Reply, at_most
@@ -102,15 +103,15 @@ async def plan(caller: Caller, assignment: Assignment, glimpses: list[Quote]) ->
     known += [quote.source.title for quote in glimpses]
     if not shares_a_term(" ".join([*planned, *(chapter.intent for chapter in chapters)]), " ".join(known)):
         raise UnusableReplyError("The model's plan had no chapter on the question.")
-    return list(_with_ids(chapters, assignment.outline))
+    return list(with_earlier_ids(chapters, assignment.outline))
 
 
 def distinct(texts: Iterable[str], known: Iterable[str] = ()) -> list[str]:
     """Those that say something, once each, and are not among the known ones."""
-    seen, kept = {_key(text) for text in known}, []
+    seen, kept = {title_key(text) for text in known}, []
     for text in texts:
-        if _key(text) not in seen and any(character.isalnum() for character in text):
-            seen.add(_key(text))
+        if title_key(text) not in seen and any(character.isalnum() for character in text):
+            seen.add(title_key(text))
             kept.append(text)
     return kept
 
@@ -118,10 +119,6 @@ def distinct(texts: Iterable[str], known: Iterable[str] = ()) -> list[str]:
 def searchable(queries: Iterable[str]) -> tuple[str, ...]:
     """Queries of more than one term. A lone word finds nothing to the point."""
     return tuple(query for query in distinct(queries) if len(terms(query)) > 1)
-
-
-def _key(text: str) -> str:
-    return one_line(text).casefold().strip(".?")
 
 
 def _topic_of(title: str, query: str) -> Topic:
@@ -154,14 +151,4 @@ def chapters_of(
             or (_topic_of(chapter.title, chapter.title),),
         )
         for chapter in map(by_title.__getitem__, distinct((c.title for c in planned), [*assignment.dropped, *known]))
-    )
-
-
-def _with_ids(proposed: Sequence[Topic], existing: Sequence[Topic]) -> tuple[Topic, ...]:
-    """What kept its title is the same node, and so keeps its work."""
-    unclaimed = {_key(topic.title): topic for topic in existing}
-    matches = [(topic, unclaimed.pop(_key(topic.title), None)) for topic in proposed]
-    return tuple(
-        replace(topic, id=old.id, by_user=old.by_user, topics=_with_ids(topic.topics, old.topics)) if old else topic
-        for topic, old in matches
     )

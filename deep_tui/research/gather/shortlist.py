@@ -8,7 +8,7 @@ from functools import partial
 
 from deep_tui.analysts.builtin.question import PRONOUN, Reading, read_question
 from deep_tui.ranking.quotes import ANSWERS, Quote
-from deep_tui.ranking.ranker import SHORT_QUESTION, in_turn
+from deep_tui.ranking.ranker import SHORT_QUESTION, in_ranking_thread
 from deep_tui.ranking.tables import tables_around
 from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.work.context import Context
@@ -100,7 +100,7 @@ async def _rank(context: Context, topic: Node, current: Round, kept: Sequence[Qu
     named = map(session.source_at, current.chosen.urls) if topic.links and current.chosen else None
     documents = await context.documents(None if named is None else filter(None, named))
     subject = _subject(session, topic)
-    aside = asyncio.to_thread if hurry else in_turn
+    aside = asyncio.to_thread if hurry else in_ranking_thread
     rank = partial(
         context.services.ranker.rank,
         seen=[quote.evidence.quote for quote in kept],

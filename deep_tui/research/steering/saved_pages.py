@@ -7,7 +7,7 @@ from functools import partial
 
 from deep_tui.analysts.protocol import QuotedSection
 from deep_tui.ranking.quotes import Quote
-from deep_tui.ranking.ranker import in_turn
+from deep_tui.ranking.ranker import in_ranking_thread
 from deep_tui.ranking.sections import in_turns
 from deep_tui.research.gather.material import SectionPool
 from deep_tui.research.work.context import Context
@@ -20,7 +20,7 @@ async def nearest_quotes(context: Context, queries: list[str], *, strict: bool) 
     """Unless `strict`, the best passages are given even if none answers."""
     rules, trusted, documents = context.session.rules, context.session.trusted_domains, await context.documents()
     rank = partial(context.services.ranker.rank, queries, documents, limit=_SHORTLIST, trusted=trusted, strict=strict)
-    ranked = await in_turn(rank)
+    ranked = await in_ranking_thread(rank)
     return [replace(context.quote(q.evidence), score=q.score) for q in ranked if rules.allows_words(q.evidence)]
 
 

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from deep_tui.ranking.quotes import Quote
-from deep_tui.ranking.ranker import in_turn
+from deep_tui.ranking.ranker import in_ranking_thread
 from deep_tui.research.gather.rounds import searches_of
 from deep_tui.research.gather.versions import Version
 from deep_tui.research.work.context import Context
@@ -82,4 +82,4 @@ async def new_quotes(context: Context, refresh: Refresh) -> dict[str, list[Quote
         return quotes
 
     topics = [topic for topic in session.topics() if topic.queries or topic.links or topic.by_user]
-    return {topic.id: await in_turn(partial(best_for, topic)) for topic in topics}
+    return {topic.id: await in_ranking_thread(partial(best_for, topic)) for topic in topics}
