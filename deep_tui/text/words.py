@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # Python's \w leaves out the vowel marks of Indic scripts, Thai and Arabic, and would cut their words apart.
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _UNSPACED = f"{CJK}\u0e00-\u0e7f\uac00-\ud7af"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]|[{_MARKS}])+(?:\+\+|#)?")
+_TOKEN = re.compile(rf"[{_UNSPACED}]+|\d+(?:[.,]\d+)+|(?:[^\W_{_UNSPACED}]++|[{_MARKS}])+(?:\+\+|#)?")
 _UNSPACED_START = re.compile(f"[{_UNSPACED}]")
 _CHINESE_PARTICLES = re.compile("如何|什么时候|为什么|什么|哪些|怎么|怎样|是否|以及|[的了吗呢和与及或是]")
 _OTHER_SCRIPTS = {"zh", "ja", "ko", "th", "ru", "uk", "bg", "sr", "el", "he", "ar", "fa", "ur", "hi", "bn", "ta"}
@@ -76,7 +76,7 @@ def terms(text: str, language: str = "en") -> list[str]:
     skipped = stop_words(language)
     found: list[str] = []
     for previous, token in pairwise(["", *tokens(text)]):
-        if _UNSPACED_START.match(token):
+        if not token.isascii() and _UNSPACED_START.match(token):
             for run in _CHINESE_PARTICLES.split(token):
                 found += [run[i : i + 2] for i in range(max(len(run) - 1, 1)) if run]
         elif token not in skipped or (previous == "the" and token in KEYWORDS):

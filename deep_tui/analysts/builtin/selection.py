@@ -56,7 +56,9 @@ def select(
     if (reading.wants_fact or reading.claim) and len(parts) == 1:
         few = ordered[: _STEPS if reading.claim else _MOST_FOR_A_FACT]
         if not (reading.claim or is_settled(reading.asked, quotes, reading.language)):
-            steps = few[:_BEFORE_THE_STEPS]
+            # Steps lead on from a passage that answers. Without one, the nearest are the better guess.
+            has_footing = any(quote.answers for quote in shown)
+            steps = [quote for quote in few[:_BEFORE_THE_STEPS] if quote.answers or not has_footing]
             others = [quote for quote in waiting if quote not in steps]
             steps += chain(reading.asked, [*shown, *steps], others, reading.language, _STEPS)
             few = [*steps, *(quote for quote in few[: max(_MOST_FOR_A_FACT - len(steps), 0)] if quote not in steps)]

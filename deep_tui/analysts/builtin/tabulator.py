@@ -10,7 +10,7 @@ from deep_tui.analysts.tables import LayoutTask, ProposedLayout, Sections, Table
 from deep_tui.session.records import Evidence
 from deep_tui.session.report import Block
 from deep_tui.session.table_records import DESCRIPTION, REVIEW_COLUMNS, Column, Row
-from deep_tui.strings import count_words, counted
+from deep_tui.strings import count_words, counted, listed
 from deep_tui.text.words import language_of, terms
 
 _NUMBERING = re.compile(r"^(?:[A-Z]|#?\d+)(?:\.\d+)*[.)]\s+")
@@ -94,6 +94,5 @@ def sum_up(table: TableContents) -> list[Block]:
     if lacking := [f"{name} in {counted(count, 'row')}" for name, count in gaps if count]:
         notes.append(f"Not found: {'; '.join(lacking)}.")
     if empty := [name for name, cells in table.rows if not any(cell.values for cell in cells)]:
-        more = f" and {len(empty) - _MOST_NAMED} more" if len(empty) > _MOST_NAMED else ""
-        notes.append(f"There is nothing for {', '.join(empty[:_MOST_NAMED])}{more}.")
+        notes.append(f"There is nothing for {listed(empty, _MOST_NAMED)}.")
     return [Block(kind="note", text=" ".join(notes))]

@@ -97,8 +97,9 @@ class Services:
             gateway.start()
         with suppress(DeepTuiError):
             # Imports share one interpreter, so they go in the order in which the run needs them.
-            await self.web.warm_up(self.settings.search.active)
-            await readers.warm_up()
+            if set(self.settings.search.active) - {"docs", "library"}:
+                await self.web.warm_up(self.settings.search.active)
+                await readers.warm_up()
             await asyncio.to_thread(terms, "stop words")
             if model:
                 await self.client(model)
