@@ -1,18 +1,29 @@
 """A saved page as passages and terms, worked out once however many topics rank it."""
 
+import json
 import re
 from array import array
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
+from deep_tui.cache import cache_database
+from deep_tui.errors import SourceError
 from deep_tui.session.records import Source
+from deep_tui.strings import digest
 from deep_tui.text.passages import BIBLIOGRAPHY, Passage, split_passages
 from deep_tui.text.words import language_of, names_in, terms
 
 _OPENING_PASSAGES = 40
+_WORTH_KEEPING = 50_000
+"""Characters."""
+_MOST_KEPT = 200
+_ANALYSIS_VERSION = 1
+"""Raise it when passages or terms are made in another way."""
+_SCHEMA = "create table if not exists page (key text primary key, value text);"
 _LETTERS_MEET_DIGITS = re.compile(r"(?<=[^\W\d])(?=\d{4})|(?<=\d{4})(?=[^\W\d])")
 
 
@@ -46,6 +57,33 @@ def search_terms(text: str, language: str) -> list[str]:
 
 @lru_cache(maxsize=160)
 def _page(title: str, file_name: str, text: str, language: str) -> Page:
+    """A long file is likely to be asked about again, so it is kept on disk. A cache that fails only costs time."""
+    if not file_name or len(text) < _WORTH_KEEPING:
+        return _analysed(title, file_name, text, language)
+    key = digest(_ANALYSIS_VERSION, title, file_name, text, language, length=24)
+    with suppress(SourceError), cache_database("pages", _SCHEMA) as cache:
+        if row := cache.execute("select value from page where key = ?", [key]).fetchone():
+            return _unpacked(row[0], text)
+    page = _analysed(title, file_name, text, language)
+    with suppress(SourceError), cache_database("pages", _SCHEMA) as cache:
+        cache.execute("insert or ignore into page values (?, ?)", [key, _packed(page)])
+        cache.execute("delete from page where rowid <= (select max(rowid) from page) - ?", [_MOST_KEPT])
+    return page
+
+
+def _packed(page: Page) -> str:
+    spans = [(each.start, each.end, each.headings, each.table_header) for each in page.passages]
+    return json.dumps([page.name, page.name_terms, spans, page.lengths, page.places, page.language], default=list)
+
+
+def _unpacked(packed: str, text: str) -> Page:
+    name, name_terms, spans, lengths, places, language = json.loads(packed)
+    passages = (Passage(start, end, text[start:end], tuple(above), header) for start, end, above, header in spans)
+    places = {term: array("i", uses) for term, uses in places.items()}
+    return Page(name, frozenset(name_terms), tuple(passages), tuple(lengths), places, language)
+
+
+def _analysed(title: str, file_name: str, text: str, language: str) -> Page:
     passages = () if BIBLIOGRAPHY.fullmatch(title) else tuple(split_passages(text))
     names = Counter(name for passage in passages[:_OPENING_PASSAGES] for name in names_in(passage.text))
     subject = [name for name, count in names.most_common(1) if count > 2]
