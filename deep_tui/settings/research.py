@@ -30,7 +30,7 @@ class Limits:
 
 PRESETS: dict[Depth, Limits] = {
     "quick": Limits("quick", 1, 2, 1, 15, 0, 400, 12_000),
-    "standard": Limits("standard", 4, 3, 3, 40, 2, 2000, 35_000),
+    "standard": Limits("standard", 4, 3, 3, 40, 1, 2000, 35_000),
     "deep": Limits("deep", 7, 4, 6, 150, 3, 5000, 120_000),
 }
 
@@ -41,7 +41,7 @@ class ResearchSettings(Section):
     max_topics: int | None = Field(None, ge=1, le=10, description="Topics planned for a chapter (2, 3, 4).")
     max_iterations: int | None = Field(None, ge=1, le=50, description="Rounds of searching a topic (1, 3, 6).")
     max_pages: int | None = Field(None, ge=1, description="Pages read in all (15, 40, 150).")
-    max_audits: int | None = Field(None, ge=0, le=10, description="Reviews for gaps and counter-evidence (0, 2, 3).")
+    max_audits: int | None = Field(None, ge=0, le=10, description="Reviews for gaps and counter-evidence (0, 1, 3).")
     length: int | None = Field(None, ge=50, description="Words in the report (400, 2000, 5000).")
     material: int | None = Field(None, ge=500, description="Tokens that the writer reads (12000, 35000, 120000).")
     sources_only: bool | None = Field(

@@ -26,7 +26,7 @@ def number_of(prompt, words):
 
 async def test_its_search_reaches_the_writer_and_a_settled_doubt_reaches_nobody(world):
     reviews(world, {"doubts": [DOUBT], "searches": [{"topic": "1.1", "query": "customs tariffs Skarvik"}]})
-    session = (await world.finish()).session
+    session = (await world.finish(research__max_audits=2)).session
     first, second = world.model.prompts("review")
     [written] = world.model.prompts("write")
     assert DOUBT in second and DOUBT not in written + notes(session.report)
@@ -63,7 +63,7 @@ async def test_it_can_find_words_in_a_page_that_the_writer_would_not_have_seen(w
         return {"find": [{"page": number, "words": "brass valve"} for number in pages]}
 
     reviews(world, find)
-    await world.finish(research__material=500, research__max_chapters=1)
+    await world.finish(research__material=500, research__max_chapters=1, research__max_audits=2)
     assert VALVE in world.model.prompts("review")[1].partition("# What you opened")[2]
     assert VALVE in world.model.prompts("write")[-1]
 
@@ -71,7 +71,7 @@ async def test_it_can_find_words_in_a_page_that_the_writer_would_not_have_seen(w
 async def test_it_adds_and_drops_chapters_but_never_the_users(world):
     topic = {"title": "Tariffs", "queries": ["customs tariffs basalt"]}
     reviews(world, {"add": [{"title": "Costs", "topics": [topic]}], "drop": ["2"]}, {"drop": ["1"]})
-    run = await world.start(interactive=True, research__hold_plan=True)
+    run = await world.start(interactive=True, research__hold_plan=True, research__max_audits=2)
     await until(lambda: run.session.status == "waiting")
     await run.apply([RenameNode(id=run.session.direction.chapter_ids[0], title="Basics")], "rename")
     await run.steer("/resume")
