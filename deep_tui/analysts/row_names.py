@@ -98,7 +98,7 @@ class RowNames:
 
     def said_of_another(self, row: Row, value: str, cited: Sequence[tuple[Source, Evidence]]) -> str:
         """The other row's name, if every sentence that states the value names that row first and this one nowhere."""
-        if row.url or self.named_in(value):
+        if row.url or self.named_in(value) or not any(self.named_in(each.quote) - {row.id} for _, each in cited):
             return ""
         others, stating = [], pattern_for([value])
         for source, passage in cited:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from deep_tui.checking.claims import OWN_WORDS, Checker, ClaimCheck
 from deep_tui.checking.faults import Fault
-from deep_tui.checking.places import claim_in_place, is_a_span
+from deep_tui.checking.places import claim_in_place
 from deep_tui.checking.premises import CitedText, roots
 from deep_tui.checking.references import unknown_references
 from deep_tui.checking.rulings import CheckedSentence, marked
@@ -110,9 +110,9 @@ class CitationChecker:
         verdict, reason, fault = check.verdict, check.reason, next(iter(check.faults), None)
         if sentence.kind == "background" and verdict == Verdict.UNCITED:
             return CheckedSentence(marked(sentence, verdict, sentence.reason, kind="background"))
-        in_a_span = fault and fault.kind == "number" and is_a_span(place)
-        if in_a_span and not self._against(sentence.text, sentence.evidence_ids, read=False).faults:
-            fault = Fault("span", reason)
+        is_placed = place and fault and fault.kind == "number"
+        if is_placed and not self._against(sentence.text, sentence.evidence_ids, read=False).faults:
+            fault = Fault("place", reason)
         open_to_judge = not check.settled or verdict == Verdict.UNCITED
         was_read = not check.settled and not fault and not check.model_language
         if sentence.kind == "reasoning" and was_read and not check.contradicted:

@@ -20,8 +20,8 @@ _PICKS_OUT = re.compile(r"\b(?:the|first|last|other|these|those|next|top|all) $"
 
 @dataclass(frozen=True)
 class Fault:
-    kind: Literal["reference", "number", "derived number", "span", "code name"]
-    """A derived number is not in the cited text, but arithmetic gives it. A span's only names a table's row."""
+    kind: Literal["reference", "number", "derived number", "place", "code name"]
+    """A derived number is not in the cited text, but arithmetic gives it. "place" is one in a cell's row or column."""
     reason: str
 
 

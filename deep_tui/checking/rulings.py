@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from deep_tui.checking.faults import Fault
+from deep_tui.checking.places import needs_no_quote
 from deep_tui.session.report import Sentence, SentenceKind, Verdict
 
 _JUDGED = "So the checker model judged."
@@ -54,10 +55,12 @@ class CheckedSentence:
             return marked(sentence, Verdict.UNCITED, "It cites nothing.")
         if fault is None or (fault.kind == "derived number" and ruling.verdict.doubtful):
             return marked(sentence, ruling.verdict, ruling.reason or _JUDGED)
-        # A row such as "March 21 to 23" gathers cells, and no one cell's quote need state all of it.
-        is_grouped = fault.kind == "span" and not ruling.verdict.doubtful
-        is_reasoned = fault.kind == "number" and ruling.verdict == Verdict.INFERENCE
-        if fault.kind == "derived number" or is_grouped or is_reasoned:
+        if fault.kind == "place" and (ruling.verdict.doubtful or not needs_no_quote(self.place)):
+            verdict = ruling.verdict if ruling.verdict.doubtful else Verdict.PARTLY_SUPPORTED
+            return marked(sentence, verdict, f"{fault.reason} {ruling.reason}".strip())
+        if fault.kind in ("derived number", "place") or (
+            fault.kind == "number" and ruling.verdict == Verdict.INFERENCE
+        ):
             return marked(sentence, Verdict.INFERENCE, f"The writer's reasoning. {fault.reason}")
         if ruling.verdict.doubtful:
             verdict = ruling.verdict if fault.kind == "code name" else Verdict.UNSUPPORTED

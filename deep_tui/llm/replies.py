@@ -1,6 +1,7 @@
 """Structured replies: a strict schema goes out, and what comes back is read leniently."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, TypeVar
 
 import json_repair
@@ -47,6 +48,11 @@ def at_most(count: int) -> Any:
     return Bound(keep_good)
 
 
+@cache
+def _schema_of(reply: type[BaseModel]) -> dict[str, Any]:
+    return reply.model_json_schema()
+
+
 def strict_schema(
     reply: type[BaseModel], shown: int, choices: Mapping[str, Sequence[str]], *, bounded: bool = False
 ) -> dict[str, Any]:
@@ -54,7 +60,7 @@ def strict_schema(
 
     `bounded` limits short strings too. Only Ollama enforces that, and its small models need it most.
     """
-    root = reply.model_json_schema()
+    root = _schema_of(reply)
 
     def convert(node: dict[str, Any], name: str) -> dict[str, Any]:
         if "$ref" in node:

@@ -131,6 +131,14 @@ def test_a_judge_may_accept_a_rows_label_that_the_quote_lacks_but_it_gets_no_tic
     assert judged(checked("4,300 cars a day", "cars", place="May 21 to 23, Traffic"), Verdict.SUPPORTED).doubtful
 
 
+@pytest.mark.parametrize(("kind", "verdict"), [("claim", Verdict.PARTLY_SUPPORTED), ("background", Verdict.INFERENCE)])
+def test_a_sound_cell_is_not_called_unsupported_for_its_rows_date(kind, verdict):
+    cells = [Sentence(text="May 21", kind=kind, verdict=Verdict.UNCITED), Sentence(text="4,200 cars a day")]
+    row = TableRow(cells=[Cell(sentences=[each]) for each in cells])
+    _, (sentence, place) = placed_claims(Block(kind="table", header=["Day", "Traffic"], rows=[row]))
+    assert judged(checked(sentence.text, "cars", place=place), Verdict.SUPPORTED).verdict == verdict
+
+
 def test_a_cited_sentence_is_a_note_only_if_it_leads_in():
     assert judged(checked("Its traffic is made up as follows:", "cars"), Verdict.UNCHECKED, kind="note").kind == "note"
     assert judged(checked("Its traffic is a nuisance.", "cars"), Verdict.UNCHECKED, kind="note").kind == "claim"

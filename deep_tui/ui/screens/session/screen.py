@@ -118,12 +118,14 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         if self.view.past is None:
             self._attention.draw_to(item)
         if not self._next_frame:
-            self._next_frame = asyncio.get_running_loop().call_later(_FRAME_SECONDS, self.call_later, self.redraw)
+            self._next_frame = asyncio.get_running_loop().call_later(_FRAME_SECONDS, self.call_later, self._draw_frame)
+
+    def _draw_frame(self) -> None:
+        self._next_frame = None
+        self.redraw()
 
     def redraw(self) -> None:
-        if self._next_frame:
-            self._next_frame.cancel()
-        view, navigation, self._next_frame = self.view, self.navigation, None
+        view, navigation = self.view, self.navigation
         if not (is_open(self) and self.is_current):
             return
         view.is_live = view.past is None and view.run.is_live
@@ -136,8 +138,10 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         for pane in navigation.panes.values():
             if pane.display:
                 pane.redraw()
-        for widget in (self._status, self._timeline if view.past else navigation.steer_box, self._keys):
+        for widget in (self._timeline if view.past else navigation.steer_box, self._keys):
             widget.redraw()
+        if not self._next_frame:  # its counts take long in a large run, and a key shouldn't wait for them
+            self._status.redraw()
 
     def _go(self, name: str) -> None:
         self.navigation.action_go(name)
