@@ -8,8 +8,8 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 """The body of a character class: scripts written without spaces."""
-_ANY_CJK = re.compile(f"[{CJK}]")
-_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
+_WORD = rf"[{CJK}]{{1,2}}|[^\s{CJK}]+"
+"""Compiled only when needed, since such wide classes would slow every start."""
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 _OTHER_NAMES = ("x-user-defined", "replacement", "euc-jp", "iso-2022-jp")
 """Names that chardet doesn't take. It tells the Japanese ones unaided."""
@@ -58,7 +58,7 @@ def text_hash(text: str) -> str:
 
 def count_words(text: str) -> int:
     """Two characters count as a word in scripts without spaces."""
-    return len(_WORD.findall(text) if not text.isascii() and _ANY_CJK.search(text) else text.split())
+    return len(re.findall(_WORD, text) if not text.isascii() and re.search(f"[{CJK}]", text) else text.split())
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

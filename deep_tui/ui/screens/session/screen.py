@@ -138,10 +138,10 @@ class SessionScreen(BaseScreen[None], GuardedActions):
         for pane in navigation.panes.values():
             if pane.display:
                 pane.redraw()
-        for widget in (self._timeline if view.past else navigation.steer_box, self._keys):
-            widget.redraw()
-        if not self._next_frame:  # its counts take long in a large run, and a key shouldn't wait for them
+        (self._timeline if view.past else navigation.steer_box).redraw()
+        if not self._next_frame:  # they are slow to work out, and a key shouldn't wait for what that frame will draw
             self._status.redraw()
+            self._keys.redraw()
 
     def _go(self, name: str) -> None:
         self.navigation.action_go(name)
