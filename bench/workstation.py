@@ -83,7 +83,7 @@ class Terminal:
         return time.perf_counter() - self._started
 
 
-def first_frame(rounds=7):
+def first_frame(rounds=15):
     empty, ours = [], []
     for _ in range(rounds):
         with Terminal("-c", EMPTY_APP) as terminal:
