@@ -41,7 +41,7 @@ async def test_questions_the_brief_and_a_held_plan(world, monkeypatch, tmp_path)
         await user.press("0")
         await user.sees("The plan waits for your review.", "#dialogue")
         assert list(user.session.dialogue.answers.values()) == ["2024 rebuild", "New", ""]
-        assert "of $5.00" in user.text("Status")
+        await user.sees("of $5.00", "Status")
 
         editor = tmp_path / "editor.py"
         editor.write_text("import sys\nopen(sys.argv[1], 'a').write(' Mind the heat.')")
@@ -153,7 +153,8 @@ async def test_a_failure_says_what_to_do_and_resumes_with_mended_settings(world)
     world.model.fault = lambda request: Fault(status=401)
     async with workstation(world.settings(research__depth="quick"), question=QUESTION) as user:
         await user.sees("^r Resume.", "#dialogue")
-        assert "key" in user.text("#dialogue") and "✗ failed" in user.text("Status")
+        await user.sees("✗ failed", "Status")
+        assert "key" in user.text("#dialogue")
         user.app.flags = world.overrides(model=False)
         user.app.reload_settings()
         await user.press("ctrl+r")
@@ -203,6 +204,6 @@ async def test_a_session_left_paused_says_so_and_resumes(world):
     store.unlock()
     async with workstation(world.settings(model=False), session_id="tides") as user:
         await user.sees("The research is paused. ^r Resume.", "#dialogue")
-        assert "■ paused" in user.text("Status")
+        await user.sees("■ paused", "Status")
         await user.press("ctrl+r")
         await user.until(lambda: user.session.ending)
