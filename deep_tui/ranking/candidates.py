@@ -92,7 +92,7 @@ def find_candidates(
     words = own.sum(axis=0) + others.sum(axis=0) * min(_CONTEXT, len(wanted) / (2 * len(others) or 1))
     words /= words.max() or 1
     known = standings([source for source, _ in documents], question, trusted)
-    standing = np.array(known) + _SUBJECT * np.array(_named(queries[0], pages, language))
+    standing = np.array(known) + _SUBJECT * np.array(_named(queries[0], pages, language, broad))
     page_at = np.array([at for at, _ in passages])
     standing = standing[page_at]
     if broad:
@@ -143,7 +143,7 @@ def _slightness(passage: Passage, wanted: set[str], language: str, broad: bool) 
     return max(1 - count_words(passage.text) / (_WHOLE_THOUGHT * (1 + broad)), 0)
 
 
-def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:
+def _named(asked: str, pages: Sequence[Page], language: str, broad: bool) -> list[float]:
     """From 0 to 1, how far each page is about the names and years in the question. The rare ones count more."""
 
     def share(name: str, page: Page) -> float:
@@ -155,6 +155,10 @@ def _named(asked: str, pages: Sequence[Page], language: str) -> list[float]:
     # A name that no page is about must not water down the others.
     weights = [max(own) * math.log((len(pages) + 1) / max(sum(own), 1)) for own in shares]
     whole = sum(weights) or 1
+    if broad and shares:
+        # Where every page speaks of a product, the one that repeats its name explains a feature no better.
+        mentions = min(sum(map(bool, own)) for own in shares)
+        whole /= min(math.log((len(pages) + 1) / mentions), 1)
     return [sum(w * own[at] for w, own in zip(weights, shares, strict=True)) / whole for at in range(len(pages))]
 
 

@@ -10,7 +10,7 @@ from deep_tui.notices import Notify
 from deep_tui.ranking.candidates import Candidate, find_candidates, spread
 from deep_tui.ranking.cross_encoder import CrossEncoder, load_cross_encoder
 from deep_tui.ranking.embedding import load_embedder
-from deep_tui.ranking.pages import Page
+from deep_tui.ranking.pages import Page, search_terms
 from deep_tui.ranking.quotes import Quote
 from deep_tui.ranking.standing import predates, supersedes
 from deep_tui.session.records import Evidence, Source
@@ -37,6 +37,8 @@ _OTHER_LANGUAGES = 2.5
 _BY_WORDS = 1
 """How far short of an answer a passage may fall if it and its page have most of the question's words."""
 _READ_TWICE = 16
+_WITNESSES, _AS_GOOD = 5, 2
+"""How many of the best passages show what the subject is, and how far behind them one may read in other words."""
 _MOST_EMBEDDED = 120
 _threads = per_process(lambda: ThreadPoolExecutor(2, "ranking"))
 
@@ -98,6 +100,8 @@ class Ranker:
             return []
         best = max(*judged.values(), _IN_DOUBT if strict else -math.inf)
         within = _WORTH_KEEPING + max(leniency, _NEAR * broad) if strict else math.inf
+        if model and broad and strict:
+            judged = _on_the_subject(queries[0], judged, language)
         ranked = _ordered(_read_alone(model, queries[0], judged) if model and not broad else judged, within, broad)
         if model and not _is_borne_out(ranked[0][0].page, judged):
             best = min(best, _IN_DOUBT)
@@ -140,6 +144,23 @@ def _read_alone(model: CrossEncoder, asked: str, judged: dict[Candidate, float])
     shifts = {each: (model.log_odds(asked, each.passage.text) - judged[each]) / 2 for each in prose}
     usual = sum(shifts.values()) / max(len(shifts), 1)
     return judged | {each: judged[each] + shift - usual for each, shift in shifts.items()}
+
+
+def _on_the_subject(asked: str, judged: dict[Candidate, float], language: str) -> dict[Candidate, float]:
+    """The question's words that the best passages share are its subject. One with none of them matched by its wording.
+
+    So "How does PostgreSQL handle inheritance?" is not explained by PostgreSQL's page on error handling.
+    """
+    wanted = set(search_terms(asked, language)).difference(*(search_terms(name, language) for name in names_in(asked)))
+    held = {each: wanted.intersection(search_terms(each.page.in_context(each.passage), language)) for each in judged}
+    best = sorted(judged, key=lambda each: -judged[each])[:_WITNESSES]
+    subject = {term for term in wanted if 2 * sum(term in held[each] for each in best) > _WITNESSES}
+    in_other_words = judged[best[-1]] - _AS_GOOD
+    return {
+        each: odds
+        for each, odds in judged.items()
+        if not subject or subject & held[each] or odds >= in_other_words or each.page.language != language
+    }
 
 
 def _ordered(judged: dict[Candidate, float], within: float, broad: bool) -> list[tuple[Candidate, float]]:

@@ -121,6 +121,22 @@ def test_a_row_inherits_its_files_name_and_can_be_the_answer(local_models):
     assert "14%" in read("What was Acme's effective tax rate in FY2022?", filings)[0].evidence.quote
 
 
+def test_a_page_that_has_only_the_questions_wording_explains_nothing(local_models):
+    refunds = document(
+        "Refunds",
+        "Acme pays a refund to the card that was used, within five working days of the parcel's return.",
+        "A refund from Acme covers the price of the goods and the postage, but not any gift wrapping.",
+        "Acme refuses a refund when the goods were used, or when more than thirty days have gone by.",
+        "Each refund above 500 euros is approved by a second clerk at Acme before any money is sent.",
+        "Acme sends an e-mail when the refund is on its way, with a number to quote in any complaint.",
+    )
+    lifting = document("Manual handling", "At Acme, heavy crates are handled by two people, who lift with bent knees.")
+    ranked = Ranker(Settings(), print).rank(
+        ["How does Acme handle refunds?"], [lifting, refunds], limit=9, broad=True, leniency=5
+    )
+    assert [each.source for each in ranked] == [refunds[0]] * 5
+
+
 def test_an_english_page_answers_a_german_question(local_models):
     assert read("Wann schwärmen die Honigbienen im Jahr?", [BEES])[0].evidence.quote == ANSWER
 
