@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import string
 import time
 from collections.abc import Callable
 from contextlib import aclosing
@@ -21,7 +22,7 @@ _FIRST_THOUGHT_SECONDS = 2.0
 _SHOW_SECONDS = 0.1
 _PINGING_FACTOR = 5
 """A server that sends only pings is given this many times the patience of one that sends nothing."""
-_UNFINISHED_WORD = re.compile(r"(?<![!-~])[!-~]+\Z")
+_KEY_CHARACTERS = string.ascii_letters + string.digits + string.punctuation
 _LOOP_CHARACTERS = 300
 _LOOP_REPEATS = 4
 _MOST_CHARACTERS_A_TOKEN = 10
@@ -94,7 +95,7 @@ async def receive(
                             break
                     if piece.content and time.monotonic() >= next_showing:
                         next_showing = time.monotonic() + _SHOW_SECONDS
-                        show(_UNFINISHED_WORD.sub("", into.text))  # it may be the start of a key
+                        show(into.text.rstrip(_KEY_CHARACTERS))  # an unfinished word may be the start of a key
                     await asyncio.sleep(0)  # buffered chunks would otherwise keep the keys waiting
     except TimeoutError:
         raise gateway.GatewayError("silence", status=408) from None

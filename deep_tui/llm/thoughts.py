@@ -22,7 +22,8 @@ _CLOSERS = (
 _CLOSER = "|".join(_CLOSERS)
 # A marker in code is being written about. A lone closing one ends a thought that the chat template opened.
 _PIECES = re.compile(
-    rf"(?P<code>^```.*?^```|`[^`\n]+`)|(?:{'|'.join(_OPENERS)}).*?(?:{_CLOSER}|\Z)|(?P<lone>{_CLOSER})",
+    r"(?=[`<\[◁])"  # how each begins, which spares trying them all at every letter
+    rf"(?:(?P<code>^```.*?^```|`[^`\n]+`)|(?:{'|'.join(_OPENERS)}).*?(?:{_CLOSER}|\Z)|(?P<lone>{_CLOSER}))",
     re.DOTALL | re.IGNORECASE | re.MULTILINE,
 )
 _HALF_MARKER = re.compile(r"(?:<[/|]?[a-zA-Z_:]{0,16}\|?|<\|channel\|?>[a-z]{0,7}|\[/?T[HINK]{0,4}|◁/?[a-z]{0,5})\Z")

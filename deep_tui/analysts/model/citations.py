@@ -22,7 +22,8 @@ MARK = re.compile(
 """It holds numbers, ranges, our few words, or an id of the model's invention."""
 _RANGE = re.compile(r"(?<![a-z\d])(\d+)(?: ?[-–] ?(\d+))?")
 _MARK_OR_LITERAL = re.compile(
-    rf"(?P<literal>^ *```.*?(?:^ *```|\Z)|`[^`\n]*`|\$[^\s$][^$\n]*(?<! )\$|\\\(.*?\\\))|[ \t]*{MARK.pattern}",
+    r"(?=[ \t`$\\<\[【［])"  # four times as fast, and a growing reply is searched again and again
+    rf"(?:(?P<literal>^ *```.*?(?:^ *```|\Z)|`[^`\n]*`|\$[^\s$][^$\n]*(?<! )\$|\\\(.*?\\\))|[ \t]*{MARK.pattern})",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
 _LONGEST_RANGE = 8

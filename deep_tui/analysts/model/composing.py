@@ -14,7 +14,7 @@ from deep_tui.session.report import Block
 CUT_OFF = "The model's text was cut off here."
 PLAN_TAG = re.compile(r" *\{([\d., {}]*)$", re.MULTILINE)
 """At the end of a heading, the chapters of the plan that its section covers."""
-_UNFINISHED_MARK = re.compile(r" *(?:[\[【][^\]】\n]{0,30})?\Z")
+_UNFINISHED_MARK = re.compile(r"[\[【][^\]】\n]{0,30}\Z")
 _FINISHED = re.compile(r".*(?:\n|[.!?](?: ?\[[^\]\n]*\])*(?= [^\[])|[。！？](?:\[[^\]\n]*\])*(?=[^\[]))", re.DOTALL)
 _CONTINUATIONS = 2
 _TAIL = 1500
@@ -68,7 +68,7 @@ class _Narrator:
         self._told = ""
 
     def __call__(self, text: str) -> None:
-        readable = _UNFINISHED_MARK.sub("", PLAN_TAG.sub("", without_marks(text)))
+        readable = _UNFINISHED_MARK.sub("", PLAN_TAG.sub("", without_marks(text))).rstrip(" ")
         if readable.startswith(self._told) and (news := readable[len(self._told) :]):
             self._stream(news)
         self._told = readable
