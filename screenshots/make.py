@@ -117,7 +117,8 @@ async def revise(user: Photographer) -> None:
         await user.sees(f"version {versions + 1} of")
 
     await user.pilot.resize_terminal(*NARROW)
-    await user.press("3", "g", "n", "A")
+    await user.press("3")
+    await user.press("g", "n", "A")
     await user.sees("Add a note")
     await user.press(*"Try this on the staging copy first.")
     await saved()

@@ -123,7 +123,7 @@ def find_candidates(
     promises = {each: each.promise for each in candidates}
     if broad:
         promises = spread(promises, 2)
-    return [each for each in sorted(promises, key=lambda each: -promises[each]) if not _is_navigation(each)]
+    return [each for each in sorted(promises, key=lambda each: -promises[each]) if not _is_navigation(each, broad)]
 
 
 def spread(worth: Mapping[Candidate, float], weight: float) -> dict[Candidate, float]:
@@ -171,13 +171,19 @@ def _focus(page: Page, wanted: list[str], context: list[str]) -> list[float]:
     return [_SUBJECT * (titled + dwelling) * (1 + 1 / (1 + place / 5)) for place in range(len(page.passages))]
 
 
-def _is_navigation(candidate: Candidate) -> bool:
-    """It has no sentence, and is mostly the words of links or a row of short labels."""
+def _is_navigation(candidate: Candidate, broad: bool) -> bool:
+    """It has no sentence, and is mostly the words of links or a row of short labels.
+
+    Links with a few words on each may hold a fact. Where a subject is to be explained, they are a table of contents.
+    """
     text = candidate.passage.text
     if candidate.passage.table_header or "```" in text:
         return False
     if any(ends_sentence(text[start:end]) for start, end in sentence_spans(text)):
         return False
     linked = {link.text for link in candidate.source.links if link.text in text}
+    entries = [line.lstrip("- ") for line in text.splitlines()]
+    if broad and len(entries) > 2 and all(entry.startswith(tuple(filter(None, linked))) for entry in entries):
+        return True
     labels = re.split(r" [|·•›»>] ", text)
     return 2 * sum(map(len, linked)) > len(text) or (len(labels) > 3 and not re.search(r"\d", text))

@@ -36,6 +36,19 @@ async def test_a_comparison_is_planned_as_aspects_by_things():
     assert chapters[1].topics[1].queries[0] == "Exim queue mail safety"
 
 
+@pytest.mark.parametrize(
+    ("question", "items"),
+    [
+        ("What are the health effects of air pollution, noise and heat?", ("air pollution", "noise", "heat")),
+        ("How do France and Spain regulate nuclear power, wind and solar?", ("nuclear power", "wind", "solar")),
+        ("How do Norway and Chile tax mining, fishing and forestry?", ("mining", "fishing", "forestry")),
+        ("How does it affect sleep, mood and memory?", ("sleep", "mood", "memory")),
+    ],
+)
+def test_the_first_item_of_a_list_keeps_its_modifier_but_not_the_verb(question, items):
+    assert read_question(question).parts[0].series[-1].items == items
+
+
 async def test_a_later_part_is_searched_with_its_subject():
     chapters = await analyst.plan(asked("How does a heat pump work, and what does it cost?"), [])
     assert "heat pump" in chapters[1].topics[0].queries[0]

@@ -1,6 +1,7 @@
 import pytest
 
 from deep_tui.ranking.ranker import Ranker
+from deep_tui.session.records import Link
 from deep_tui.settings import Settings, override
 from tests.support.passages import document
 
@@ -71,6 +72,15 @@ def test_chinese_is_ranked_and_finds_english_pages_by_shared_names():
 def test_a_navigation_bar_is_never_quoted():
     bar = "Home | Honey bees | When bees swarm | Swarm alerts | Contact the bee keepers"
     assert [each.evidence.quote for each in rank([document("Bees", bar, "## Spring", ANSWER)])] == [ANSWER]
+
+
+def test_a_table_of_contents_explains_nothing_but_may_hold_a_fact():
+    contents = "- Swarms — why honey bees swarm in spring\n- Wax — how combs are built\n- Stings — what to do after one"
+    source, text = document("Bees", contents)
+    links = tuple(Link(url=f"https://bees.example/{name}", text=name) for name in ("Swarms", "Wax", "Stings"))
+    pages = [(source.model_copy(update={"links": links}), text)]
+    assert rank(pages, broad=True) == []
+    assert [each.evidence.quote for each in rank(pages)] == [contents]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,8 @@ async def test_keys_edit_delete_note_and_cite_and_the_changes_show(world, tmp_pa
         await user.press("c")
         await user.until(lambda: not looks(user, "strike"))
 
-        await user.press("A")
+        await user.press("2")
+        await user.press("3", "A")  # typed before the report has heard that it has the focus
         await user.sees("Add a note")
         await user.say("Ask Ann.")
         await version(user, 4)

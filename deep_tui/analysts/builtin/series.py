@@ -18,6 +18,8 @@ _SHAPE = re.compile(
 
 N is a name, w another content word, & a conjunction, v a word that a verb follows, and - any other.
 """
+_OPENS_A_NOUN = re.compile(r"(?:\b(?:of|on|in|for|about|between)|\bdo(?:es)? (?:[A-Z]\S* |and )+[a-z]+) $")
+"""After a preposition, or a name's verb, "air" in "air pollution, noise and heat" belongs to the first item."""
 _QUOTATION = re.compile(r"""(?<!\w)["'“‘]\w[^"'”’]*""")
 _COMPARING = re.compile(r"\b(?:differ\w*|compar\w*|versus|vs|between|better|or|oder|ou)\b|比较|对比|区别|差异", re.I)
 _CJK_ITEM = r"(?:(?![的和与及或在等])[\w+#/.-])"
@@ -46,7 +48,8 @@ def series_in(clause: str, language: str) -> tuple[Series, ...]:
         ending = [word[0] for word in runs[-1]]
         if len(runs) > 2 and "w" in match[0]:
             longest = max(map(len, runs[1:-1]))
-            del runs[0][:-longest], runs[-1][longest + (longest > 1) :]
+            has_modifier = len(runs[0]) > longest and _OPENS_A_NOUN.search(clause, 0, runs[0][-longest - 1].start())
+            del runs[0][: -longest - bool(has_modifier)], runs[-1][longest + (longest > 1) :]
         elif runs[0][-1][0] in ending:
             del runs[-1][ending.index(runs[0][-1][0]) + 1 :]
         items = tuple(clause[run[0].start() : run[-1].end()] for run in runs)

@@ -12,10 +12,10 @@ _WORD = re.compile(rf"the (?:{'|'.join(KEYWORDS)})(?= )|\.?\w(?:[\w+#/-]|[.'’]
 _FRAME = """
     additionally affect already analyse analysis analyze aspects assess based better choice choose compare compared
     comparing comparison comprehensive cover describe detail detailed differ difference differences different discuss
-    elaborate etc e.g explain explanation focus furthermore give good happen happens i.e include including instead
-    investigate kind like many much offer offers overview please provide provides regarding related relevant report
-    research researching specific specifically summarise summarize tell topic trace trying us use used uses using
-    various want ways write
+    elaborate etc e.g explain explanation focus furthermore give good handle handles happen happens i.e include
+    including instead investigate kind like many much offer offers overview please provide provides regarding related
+    relevant report research researching specific specifically summarise summarize tell topic trace trying us use used
+    uses using various want ways write
 """
 FRAME_WORDS = frozenset(_FRAME.split())
 """Words about the asking, which say nothing of the subject."""

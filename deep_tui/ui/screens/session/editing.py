@@ -58,7 +58,7 @@ class EditingActions(_Editing):
         return self.is_editable
 
     def can_add_note(self) -> bool:
-        return self.is_editable and not self.view.typing and self.navigation.pane(ReportPane).has_focus
+        return self.is_editable and not self.view.typing and self.navigation.current == "report"
 
     def can_edit_sentence(self) -> bool:
         """From the report, or from the evidence of its selected sentence."""
