@@ -114,7 +114,7 @@ async def revise(user: Photographer) -> None:
         versions = len(user.session.reports)
         await user.press("enter")
         await user.until(lambda: len(user.session.reports) > versions and user.session.ending, PATIENCE)
-        await user.sees(f"version {versions + 1} of")
+        await user.sees("✎")
 
     await user.pilot.resize_terminal(*NARROW)
     await user.press("3")

@@ -15,7 +15,7 @@ def looks(user, style):
 
 async def version(user, number):
     await user.until(lambda: len(user.session.reports) == number and user.session.ending)
-    await user.sees(f"version {number} of {number}", "#report")
+    await user.until(lambda: f"version {number} of {number}" in looks(user, ""))
     return user.session.report
 
 
@@ -81,3 +81,12 @@ async def test_a_sentence_can_be_edited_at_a_match(world):
         await user.say(" Truly.")
         await user.until(lambda: len(user.session.reports) == 2)
         assert f"{last.text} Truly." in " ".join(each.text for each in user.session.report.sentences())
+
+
+async def test_a_note_that_lands_below_the_fold_is_brought_into_sight(world):
+    run = await world.finish(model=False)
+    async with workstation(world.settings(model=False), size=(80, 16), session_id=run.session.id) as user:
+        await user.press("3", "n", "A")
+        await user.sees("Add a note")
+        await user.say("Ask Ann.")
+        await user.sees("Ask Ann. ✎", "#report")

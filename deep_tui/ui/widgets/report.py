@@ -71,9 +71,17 @@ class ReportPane(Prose, Findable):
         """It keeps to the end of a first report as that is written, and then returns to the answer."""
         was_following = self.FOLLOWS and self._at_end
         self.FOLLOWS = bool(self._streams()) and not self.view.report
+        earlier = self._report
         super().redraw()
         if was_following and not self.FOLLOWS:
             self.scroll_to(y=0, animate=False, force=True, immediate=True)
+        elif earlier and earlier is not self._report:
+            self._reveal_what_was_typed({each.id for each in earlier.sentences()})
+
+    def _reveal_what_was_typed(self, known: set[str]) -> None:
+        typed = (number for number, each in enumerate(self.sentences) if each.by == "user" and each.id not in known)
+        if (number := next(typed, None)) is not None:
+            self.reveal(SentenceTarget(number))
 
     def pieces(self) -> Iterator[Piece]:
         report, streams = self.view.report, self._streams()
