@@ -258,3 +258,15 @@ async def test_the_summarys_judge_sees_the_table_and_may_pass_a_count_of_its_row
     session = (await finish(world)).session
     assert "\nRow | Capacity | Price\nAster | 120 MWh | 4 million euros\n" in world.model.prompts("judge")[-1]
     assert [each.verdict for each in session.report.sections[0].sentences()] == [Verdict.INFERENCE]
+
+
+async def test_without_a_model_a_namesake_from_another_field_describes_nothing(world):
+    herb = article("Dill", "Dill is an annual herb of the celery family, grown widely for its leaves and its seeds.")
+    world.web.add_page("/herb", herb, SITES[1])
+    news = article(
+        "Storage news", "Among the heat batteries that are planned for next year is one by the name of Dill."
+    )
+    world.web.add_page("/news", news, SITES[2])
+    session = (await finish(world, request(["Aster", "Dill"], ["Description"]), model=False)).session
+    assert "heat battery" in values(session)["Aster"][0]
+    assert "herb" not in values(session)["Dill"][0]

@@ -1,8 +1,10 @@
 """A cell without a model: the source's own sentence or table row that answers it, or nothing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from deep_tui.analysts.builtin.paper_parts import is_part_of_a_paper, signs_of
 from deep_tui.analysts.protocol import Assignment
@@ -48,14 +50,17 @@ class _Excerpt:
 
 def fill_row(assignment: Assignment, task: RowTask) -> FilledRow:
     language = language_of(assignment.question)
-    excerpts = list(_own_excerpts(task, set(terms(assignment.question, language)), language))
+    subject = set(terms(assignment.question, language))
+    excerpts = list(_own_excerpts(task, subject, language))
     labelled = [each for each in excerpts if each.label]
     chosen: dict[str, _Excerpt | None] = {}
     for column in task.columns:
         if task.row.url and is_part_of_a_paper(column.id):
             chosen[column.id] = _part_of_a_paper(column, excerpts, taken=list(chosen.values()))
         elif column.id == DESCRIPTION.id:
-            chosen[column.id] = _answer(column, labelled, language, task) or _introduction(excerpts)
+            in_field = _sources_on(subject, task, language)
+            own = [each for each in excerpts if each.quote.source.id in in_field]
+            chosen[column.id] = _answer(column, labelled, language, task) or _introduction(own)
         else:
             chosen[column.id] = _answer(column, excerpts, language, task)
     return FilledRow({key: Filling(values=[_quoted(each)] if each else []) for key, each in chosen.items()})
@@ -124,6 +129,15 @@ def _best_answer(reader: CrossEncoder, name: str, column: str, candidates: list[
 
     likely = sorted((each for each in candidates if odds(each) > _LEAST_ODDS), key=odds, reverse=True)
     return next((each for each in likely if odds(each) >= odds(each, f"What is {name}?")), None)
+
+
+def _sources_on(subject: set[str], task: RowTask, language: str) -> set[str]:
+    """Those with at least half as many of the subject's words as any. The others may be about a namesake."""
+    shared: defaultdict[str, set[str]] = defaultdict(set)
+    for quote in chain.from_iterable(task.sections):
+        shared[quote.source.id] |= subject.intersection(terms(f"{quote.source.title} {quote.evidence.quote}", language))
+    most = max(map(len, shared.values()), default=0)
+    return {key for key, own in shared.items() if 2 * len(own) >= most}
 
 
 def _introduction(excerpts: list[_Excerpt]) -> _Excerpt | None:
