@@ -58,9 +58,8 @@ def fill_row(assignment: Assignment, task: RowTask) -> FilledRow:
         if task.row.url and is_part_of_a_paper(column.id):
             chosen[column.id] = _part_of_a_paper(column, excerpts, taken=list(chosen.values()))
         elif column.id == DESCRIPTION.id:
-            in_field = _sources_on(subject, task, language)
-            own = [each for each in excerpts if each.quote.source.id in in_field]
-            chosen[column.id] = _answer(column, labelled, language, task) or _introduction(own)
+            stated = _answer(column, labelled, language, task)
+            chosen[column.id] = stated or _introduction(excerpts, _sources_on(subject, task, language))
         else:
             chosen[column.id] = _answer(column, excerpts, language, task)
     return FilledRow({key: Filling(values=[_quoted(each)] if each else []) for key, each in chosen.items()})
@@ -140,9 +139,10 @@ def _sources_on(subject: set[str], task: RowTask, language: str) -> set[str]:
     return {key for key, own in shared.items() if 2 * len(own) >= most}
 
 
-def _introduction(excerpts: list[_Excerpt]) -> _Excerpt | None:
-    """The first full sentence about the row, in the source that suits it best."""
-    sentences = [each for each in excerpts if ends_sentence(each.text) and count_words(each.text) > _WORDS_OF_A_REMARK]
+def _introduction(excerpts: list[_Excerpt], source_ids: set[str]) -> _Excerpt | None:
+    """The first full sentence about the row, in the one of these sources that suits it best."""
+    in_field = (each for each in excerpts if each.quote.source.id in source_ids)
+    sentences = [each for each in in_field if ends_sentence(each.text) and count_words(each.text) > _WORDS_OF_A_REMARK]
     own = (each for each in sentences if each.quote.source.id == sentences[0].quote.source.id)
     return min(own, key=lambda each: each.quote.evidence.start, default=None)
 
